@@ -1,0 +1,1 @@
+from topicrawl.pages.page import extract

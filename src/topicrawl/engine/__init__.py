@@ -1,0 +1,1 @@
+"""The crawl loop: choose, fetch, read, judge, commit, learn."""

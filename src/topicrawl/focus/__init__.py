@@ -1,0 +1,1 @@
+"""What the topic is, which pages are about it, and which links lead there."""

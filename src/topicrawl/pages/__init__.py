@@ -1,0 +1,1 @@
+"""From the bytes of a page to its text, metadata, links and fingerprint."""

@@ -1,0 +1,89 @@
+"""What a document declares about itself in its title, meta, link and JSON-LD elements."""
+
+import json
+import re
+from collections import defaultdict
+from dataclasses import dataclass, field
+from typing import Any
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from topicrawl.pages.blocks import tidy
+
+_SELECTOR = 'title, base[href], meta[content], link[href], script[type="application/ld+json" i], time[datetime]'
+_REFRESH = re.compile(r"""\s*[\d.]+(?:\s*[;,]\s*|\s+)(?:url\s*=\s*)?(?:"([^"]*)|'([^']*)|(.+))""", re.I | re.S)
+_FEED_TYPES = ("application/rss+xml", "application/atom+xml")
+
+
+@dataclass(slots=True)
+class Declarations:
+    title: str = ""
+    language: str = ""
+    base: str | None = None
+    refresh: str | None = None
+    refresh_needs_no_script: bool = False
+    meta: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))  # By lower-case name.
+    links: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))  # Hrefs by relation.
+    feeds: list[str] = field(default_factory=list)
+    times: list[str] = field(default_factory=list)
+    things: list[dict[str, Any]] = field(default_factory=list)  # The top-level JSON-LD objects.
+
+    def metas(self, *names: str) -> list[str]:
+        return [value for name in names for value in self.meta.get(name, ())]
+
+    def stated(self, name: str) -> list[Any]:
+        """The values of a JSON-LD property, with lists flattened."""
+        values = [thing[name] for thing in self.things if thing.get(name)]
+        return [item for value in values for item in (value if isinstance(value, list) else [value])]
+
+
+def read_declarations(tree: LexborHTMLParser) -> Declarations:
+    found = Declarations()
+    if tree.root:
+        found.language = tree.root.attrs.get("lang") or tree.root.attrs.get("xml:lang") or ""
+    for node in tree.css(_SELECTOR):
+        tag, attributes = node.tag, {name: value or "" for name, value in node.attributes.items()}
+        if tag == "meta":
+            _add_meta(found, node, attributes)
+        elif tag == "link":
+            _add_link(found, attributes)
+        elif tag == "script":
+            found.things += _things(node.text())
+        elif tag == "time":
+            found.times.append(attributes["datetime"])
+        elif tag == "base" and found.base is None:
+            found.base = attributes["href"]
+        elif tag == "title" and not found.title and node.parent and node.parent.tag in ("head", "body"):
+            found.title = tidy(node.text())
+    return found
+
+
+def _add_meta(found: Declarations, node: LexborNode, attributes: dict[str, str]) -> None:
+    content = attributes["content"]
+    for name in {attributes.get(kind, "").strip().lower() for kind in ("name", "property", "itemprop", "http-equiv")}:
+        if name and content.strip():
+            found.meta[name].append(tidy(content))
+    is_refresh = attributes.get("http-equiv", "").lower() == "refresh"
+    if is_refresh and found.refresh is None and (match := _REFRESH.match(content)):
+        found.refresh = match[1] or match[2] or match[3]
+        found.refresh_needs_no_script = node.parent is not None and node.parent.tag == "noscript"
+
+
+def _add_link(found: Declarations, attributes: dict[str, str]) -> None:
+    relations, href = attributes.get("rel", "").lower().split(), attributes["href"]
+    for relation in relations:
+        found.links[relation].append(href)
+    is_feed = "alternate" in relations and attributes.get("type", "").lower() in _FEED_TYPES
+    # Blogs declare a feed of comments for every post.
+    if is_feed and "comment" not in f"{href} {attributes.get('title', '')}".lower():
+        found.feeds.append(href)
+
+
+def _things(source: str) -> list[dict[str, Any]]:
+    try:
+        data = json.loads(source, strict=False)
+    except (ValueError, RecursionError):
+        return []
+    things = [thing for thing in (data if isinstance(data, list) else [data]) if isinstance(thing, dict)]
+    graphs = [thing["@graph"] for thing in things if isinstance(thing.get("@graph"), list)]
+    return things + [thing for graph in graphs for thing in graph if isinstance(thing, dict)]

@@ -1,0 +1,57 @@
+"""Fingerprints of a page's text, for finding exact and near duplicates. They depend on that page alone."""
+
+import hashlib
+import zlib
+from dataclasses import dataclass
+
+import numpy as np
+from xxhash import xxh3_64_intdigest
+
+# Stored fingerprints were made with these: changing one is a change of the folder's format.
+_SHINGLE_WORDS = 3
+_HASHES = 128
+_BANDS, _BAND_HASHES = 20, 3  # Pages half alike share a band 93% of the time, pages 70% alike 99.98%.
+_MULTIPLIERS = np.array([xxh3_64_intdigest(bytes([n])) & 0xFFFFFFFF | 1 for n in range(_HASHES)], np.uint32)[:, None]
+
+# Below this, a changed price or name is a large part of what a page says.
+_FEWEST_WORDS_FOR_NEAR = 50
+# Least estimated share of common shingles. Pages with different titles must be more alike.
+_NEAR, _NEAR_WITH_SAME_TITLE = 0.8, 0.6
+
+
+@dataclass(frozen=True, slots=True)
+class Fingerprint:
+    content_hash: str
+    """SHA-256 of the text."""
+    sketch: bytes
+    """MinHash of the text's shingles; empty for a short text."""
+    title: str
+
+    def buckets(self) -> list[int]:
+        """Signed 64-bit keys, one of which a duplicate almost surely shares."""
+        size = 2 * _BAND_HASHES
+        bands = [bytes([n]) + self.sketch[n * size : (n + 1) * size] for n in range(_BANDS)] if self.sketch else []
+        return [xxh3_64_intdigest(key) - 2**63 for key in bands or [f"{self.content_hash}{self.title}".encode()]]
+
+    def resemblance(self, other: "Fingerprint") -> float:
+        """The share of text in common if the pages are duplicates, else 0."""
+        if not self.sketch or not other.sketch:
+            return float((self.content_hash, self.title) == (other.content_hash, other.title))
+        share = np.count_nonzero(np.frombuffer(self.sketch, "<u2") == np.frombuffer(other.sketch, "<u2")) / _HASHES
+        return float(share) if share >= (_NEAR_WITH_SAME_TITLE if self.title == other.title else _NEAR) else 0.0
+
+
+def fingerprint(title: str, text: str, text_words: list[str]) -> Fingerprint:
+    sketch = _sketch(text_words) if len(text_words) >= _FEWEST_WORDS_FOR_NEAR else b""
+    return Fingerprint(hashlib.sha256(text.encode()).hexdigest(), sketch, title)
+
+
+def _sketch(words: list[str]) -> bytes:
+    hashes = np.fromiter(map(zlib.crc32, map(str.encode, words)), np.uint32, len(words))
+    count = len(words) - _SHINGLE_WORDS + 1
+    shingles = np.zeros(count, np.uint32)
+    for offset in range(_SHINGLE_WORDS):
+        shingles = (shingles ^ hashes[offset : offset + count]) * np.uint32(0x9E3779B1)
+        shingles ^= shingles >> np.uint32(15)
+    least = np.min([(_MULTIPLIERS * shingles[n : n + 1024]).min(axis=1) for n in range(0, count, 1024)], axis=0)
+    return bytes((least >> np.uint32(1)).astype("<u2").tobytes())

@@ -1,0 +1,1 @@
+"""A small sample web, written for this project, for the demo and the tests."""

@@ -1,0 +1,60 @@
+"""Static English word embeddings, read straight from the two data files in the wordllama package."""
+
+from collections.abc import Mapping
+from functools import cache, lru_cache
+from importlib.util import find_spec
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from safetensors.numpy import load_file
+from tokenizers import Tokenizer
+
+from topicrawl.errors import TopicrawlError
+from topicrawl.text.words import script
+
+Vector = NDArray[np.float32]
+DIMENSIONS = 256
+
+
+def embed(weights: Mapping[str, float]) -> Vector:
+    """The unit vector of weighted words, or zeros if the model knows none of them."""
+    rows: list[int] = []
+    row_weights: list[float] = []
+    for word, weight in weights.items():
+        for row in _rows(word):
+            rows.append(row)
+            row_weights.append(weight)
+    if not rows:
+        return zeros()
+    return unit(np.array(row_weights, np.float32) @ _model()[1].take(rows, axis=0))
+
+
+def unit(vector: Vector) -> Vector:
+    length = float(vector @ vector) ** 0.5
+    return vector / np.float32(length) if length else vector
+
+
+def zeros() -> Vector:
+    return np.zeros(DIMENSIONS, np.float32)
+
+
+@lru_cache(maxsize=100_000)
+def _rows(word: str) -> tuple[int, ...]:
+    # The model spells other scripts letter by letter, which would make any two Hindi texts look alike.
+    if script(word) != "LATIN":
+        return ()
+    # Words arrive case-folded but the model is cased: it knows "Africa" whole and "africa" only in pieces.
+    pieces = _model()[0].model.tokenize
+    return tuple(piece.id for piece in min(pieces(f"▁{word}"), pieces(f"▁{word.capitalize()}"), key=len))
+
+
+@cache
+def _model() -> tuple[Tokenizer, Vector]:
+    # Importing wordllama would be slow, and its loader goes to the network for a file that it already has.
+    spec = find_spec("wordllama")
+    if spec is None or spec.origin is None:
+        raise TopicrawlError("The wordllama package is missing. Install topicrawl again, with its dependencies.")
+    folder = Path(spec.origin).parent
+    tokenizer = Tokenizer.from_file(str(folder / "tokenizers/l2_supercat_tokenizer_config.json"))
+    return tokenizer, load_file(folder / "weights/l2_supercat_256.safetensors")["embedding.weight"].astype(np.float32)
