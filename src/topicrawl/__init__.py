@@ -1,1 +1,64 @@
-from topicrawl.pages.page import extract
+"""A focused web crawler: name a topic and get the part of the web that is about it."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from topicrawl.errors import CrawlError, FolderBusyError, FolderError, InputError, MissingExtraError, TopicrawlError
+from topicrawl.version import VERSION
+
+if TYPE_CHECKING:
+    from topicrawl.api import CrawlOptions, crawl, crawl_async
+    from topicrawl.corpus.corpus import Corpus, open
+    from topicrawl.corpus.explanation import Explanation
+    from topicrawl.corpus.pages import StoredPage
+    from topicrawl.corpus.status import Status
+    from topicrawl.engine.progress import Progress
+    from topicrawl.pages.page import Page, extract
+    from topicrawl.store.reasons import Ending, Reason
+
+__version__ = VERSION
+__all__ = [
+    "Corpus",
+    "CrawlError",
+    "CrawlOptions",
+    "Ending",
+    "Explanation",
+    "FolderBusyError",
+    "FolderError",
+    "InputError",
+    "MissingExtraError",
+    "Page",
+    "Progress",
+    "Reason",
+    "Status",
+    "StoredPage",
+    "TopicrawlError",
+    "crawl",
+    "crawl_async",
+    "extract",
+    "open",
+]
+
+# Names are imported when first used, so that `--help` and each reader process start quickly.
+_HOMES = {
+    "api": ["CrawlOptions", "crawl", "crawl_async"],
+    "corpus.corpus": ["Corpus", "open"],
+    "corpus.explanation": ["Explanation"],
+    "corpus.pages": ["StoredPage"],
+    "corpus.status": ["Status"],
+    "engine.progress": ["Progress"],
+    "pages.page": ["Page", "extract"],
+    "store.reasons": ["Ending", "Reason"],
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        for module, names in _HOMES.items():
+            if name in names:
+                globals()[name] = getattr(import_module(f"topicrawl.{module}"), name)
+                return globals()[name]
+        raise AttributeError(f"module 'topicrawl' has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return [*__all__, "__version__"]

@@ -12,7 +12,8 @@ _BOXES = HEADINGS | frozenset(
     tr ul""".split()
 )
 _NO_TEXT = frozenset(
-    "script style template svg select textarea object canvas audio video noembed noframes rt rp title annotation".split()
+    """script style template svg select textarea object canvas audio video noembed noframes rt rp title
+    annotation""".split()
 )
 _STYLES = {"b": "**", "strong": "**", "i": "*", "em": "*", "code": "`", "tt": "`", "kbd": "`", "samp": "`"}
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)

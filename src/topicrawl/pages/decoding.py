@@ -18,6 +18,7 @@ _XML_DECLARATION = re.compile(r"""<\?xml[^>]*?encoding\s*=\s*["']([\w-]+)""")
 # What the Encoding Standard means by these names is wider than Python's codecs of the same name.
 _WIDER = {"gbk": "gb18030", "shift_jis": "cp932", "euc-kr": "cp949", "big5": "big5hkscs"}
 _IN_META = {"utf-16le": "utf-8", "utf-16be": "utf-8", "x-user-defined": "windows-1252"}
+_CONTROL_BYTES = bytes([*range(9), 11, *range(14, 27), *range(28, 32)])  # WHATWG's "binary data bytes".
 _GUESSES = "cp1252 cp1250 cp1251 cp1253 cp1254 cp1255 cp1256 cp874 koi8_r gb18030 big5 cp932 euc_jp cp949".split()
 
 
@@ -31,6 +32,14 @@ def decode(body: bytes, content_type: str = "") -> str:
     if name in _WIDER:
         return body.decode(_WIDER[name], "replace")
     return str(webencodings.lookup(name).codec_info.decode(body, "replace")[0])
+
+
+def is_binary(body: bytes) -> bool:
+    """Whether the bytes are a PDF, an image or the like, whatever they are said to be."""
+    if body.startswith(tuple(_BOMS)):
+        return False
+    head = body[:1024]
+    return head.startswith(b"%PDF-") or len(head.translate(None, _CONTROL_BYTES)) < 0.98 * len(head)
 
 
 def declared_encoding(body: bytes) -> str | None:

@@ -25,7 +25,10 @@ def title_of(declared: Declarations, blocks: list[Block]) -> str:
 def author_of(declared: Declarations, blocks: list[Block]) -> str | None:
     stated = [value.get("name") if isinstance(value, dict) else value for value in declared.stated("author")]
     names = [tidy(html.unescape(name)).encode(errors="replace").decode() for name in stated if isinstance(name, str)]
-    others = [*declared.metas("author", "article:author", "dc.creator"), *(b.text for b in blocks if b.label == "author")]
+    others = [
+        *declared.metas("author", "article:author", "dc.creator"),
+        *(b.text for b in blocks if b.label == "author"),
+    ]
     names = list(filter(_is_name, names)) or [_BY.sub("", tidy(name)) for name in others if _is_name(name)][:1]
     return "; ".join(dict.fromkeys(names)) or None
 

@@ -30,6 +30,10 @@ def embed(weights: Mapping[str, float]) -> Vector:
     return unit(np.array(row_weights, np.float32) @ _model()[1].take(rows, axis=0))
 
 
+def is_known(word: str) -> bool:
+    return bool(_rows(word))
+
+
 def unit(vector: Vector) -> Vector:
     length = float(vector @ vector) ** 0.5
     return vector / np.float32(length) if length else vector

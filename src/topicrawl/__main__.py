@@ -1,0 +1,5 @@
+"""`python -m topicrawl`."""
+
+from topicrawl.cli.main import main
+
+main()

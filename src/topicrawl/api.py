@@ -1,0 +1,88 @@
+"""Starting and continuing a crawl from Python."""
+
+import os
+from collections.abc import Callable, Iterable
+from typing import TypedDict, Unpack
+
+from topicrawl.corpus.corpus import Corpus
+from topicrawl.corpus.status import Status
+from topicrawl.engine.order import make_order
+from topicrawl.engine.progress import Progress
+from topicrawl.engine.run import Run
+from topicrawl.errors import CrawlError
+from topicrawl.focus.links import Focus
+from topicrawl.store.folder import Folder
+from topicrawl.store.reasons import Ending
+from topicrawl.urls.scope import ScopeName
+
+_Path = str | os.PathLike[str]
+
+
+class CrawlOptions(TypedDict, total=False):
+    """The keyword arguments of `crawl`. One that is left out or None keeps its value from the folder's last run."""
+
+    topic: str | Iterable[str] | None
+    """What to look for, in a few words; or several such topics. Without topic and examples, every page is kept."""
+    examples: _Path | Iterable[_Path] | None
+    """URLs or files of pages on the topic. The URLs are the start pages if there are no others."""
+    counter_examples: _Path | Iterable[_Path] | None
+    """URLs or files of pages that are off the topic."""
+    max_pages: int | None
+    """Page URLs to fetch over all runs; 1,000 at first."""
+    max_depth: int | None
+    """Links away from a start page."""
+    max_time: float | None
+    """Seconds for each run."""
+    max_pages_per_host: int | None
+    scope: ScopeName | None
+    """Under a start URL's folder, on its host, on its registrable domain (at first), or anywhere."""
+    include: str | Iterable[str] | None
+    """Patterns, one of which a link must match."""
+    exclude: str | Iterable[str] | None
+    """Patterns that a link must not match."""
+    focus: Focus | None
+    """How links are ranked; "learned" at first."""
+    sitemaps: bool | None
+    """Whether sitemaps and feeds are read; true at first."""
+    delay: float | None
+    """The least seconds between requests to a host; 1 at first."""
+    user_agent: str | None
+    allow_private: bool | None
+    """Whether links may lead to loopback, private and link-local addresses."""
+    workers: int | None
+    """The most reader processes; one for each core at first."""
+    on_progress: Callable[[Progress], object] | None
+    """Called about four times a second, from the crawl's own thread."""
+
+
+def crawl(urls: str | Iterable[str] = (), *, out: _Path, **options: Unpack[CrawlOptions]) -> Status:
+    """Crawl into the folder `out`, or continue the crawl that is there, and return its status.
+
+    Ctrl-C stops it cleanly and then raises KeyboardInterrupt. Raises CrawlError if no start page can be fetched.
+    """
+    _prepare(urls, out, options).complete()
+    return _result(out)
+
+
+async def crawl_async(urls: str | Iterable[str] = (), *, out: _Path, **options: Unpack[CrawlOptions]) -> Status:
+    """As `crawl`, without blocking the caller's event loop. Cancelling it stops the crawl cleanly."""
+    await _prepare(urls, out, options).complete_async()
+    return _result(out)
+
+
+def _prepare(urls: str | Iterable[str], out: _Path, options: CrawlOptions) -> Run:
+    if unknown := options.keys() - CrawlOptions.__annotations__.keys():
+        raise TypeError(
+            f"crawl() has no argument {min(unknown)!r}. It takes: {', '.join(CrawlOptions.__annotations__)}."
+        )
+    order = make_order(
+        urls, **{name: options.get(name) for name in CrawlOptions.__annotations__ if name != "on_progress"}
+    )
+    return Run(Folder(out), order, options.get("on_progress"))
+
+
+def _result(out: _Path) -> Status:
+    status = Corpus(out).status()
+    if status.ending == Ending.NO_START:
+        raise CrawlError(f"The crawl could not start. {status.advice}")
+    return status

@@ -1,0 +1,111 @@
+"""The commands that fetch: crawl and resume."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import typer
+from typer import Argument, Option
+
+import topicrawl
+from topicrawl.cli.progress import progress_display
+from topicrawl.cli.reports import describe_status
+from topicrawl.cli.terminal import INTERRUPTED, command_line, say
+
+Folder = Annotated[Path, Argument(metavar="DIR", help="A crawl's folder.")]
+MaxPages = Annotated[int | None, Option(metavar="N", help="Page URLs to fetch, over all runs.  [default: 1000]")]
+MaxTime = Annotated[float | None, Option(metavar="SECONDS", help="Stop each run after this long.")]
+Delay = Annotated[
+    float | None,
+    Option(metavar="SECONDS", help="Least gap between requests to a host; with 0, several at once.  [default: 1]"),
+]
+Workers = Annotated[int | None, Option(metavar="N", help="Processes that read pages.  [default: one for each core]")]
+
+
+def crawl(
+    out: Annotated[Path, Option(metavar="DIR", help="The crawl's folder.")],
+    urls: Annotated[
+        list[str] | None, Argument(metavar="[URL]...", help="Pages, sitemaps or feeds to start from.")
+    ] = None,
+    topic: Annotated[
+        list[str] | None, Option(metavar="TEXT", help="What to look for. May repeat. With none, every page is kept.")
+    ] = None,
+    example: Annotated[list[str] | None, Option(metavar="URL_OR_FILE", help="A page on the topic. May repeat.")] = None,
+    counter_example: Annotated[
+        list[str] | None, Option(metavar="URL_OR_FILE", help="A page off the topic. May repeat.")
+    ] = None,
+    max_pages: MaxPages = None,
+    max_depth: Annotated[int | None, Option(metavar="N", help="Links away from a start page.")] = None,
+    max_time: MaxTime = None,
+    max_pages_per_host: Annotated[int | None, Option(metavar="N", help="Page URLs to fetch from each host.")] = None,
+    scope: Annotated[
+        Literal["path", "host", "site", "web"] | None,
+        Option(help="Under a start URL's folder, on its host, on its domain, or anywhere.  [default: site]"),
+    ] = None,
+    include: Annotated[
+        list[str] | None,
+        Option(metavar="PATTERN", help="Follow only links that contain this; * is anything, re: a regex. May repeat."),
+    ] = None,
+    exclude: Annotated[
+        list[str] | None, Option(metavar="PATTERN", help="Follow no link that contains this. May repeat.")
+    ] = None,
+    focus: Annotated[
+        Literal["learned", "soft", "hard", "none"] | None,
+        Option(help="How links are ranked; none is breadth-first.  [default: learned]"),
+    ] = None,
+    sitemaps: Annotated[
+        bool | None, Option("--sitemaps/--no-sitemaps", help="Read sitemaps and feeds.  [default: yes]")
+    ] = None,
+    delay: Delay = None,
+    user_agent: Annotated[
+        str | None, Option(metavar="TEXT", help='Who is asking, such as "mybot/1.0 (+https://example.org/bot)".')
+    ] = None,
+    allow_private: Annotated[
+        bool | None,
+        Option(
+            "--allow-private/--no-allow-private", help="Follow links to loopback and private addresses.  [default: no]"
+        ),
+    ] = None,
+    workers: Workers = None,
+) -> None:
+    """Crawl a topic into a folder.
+
+    The same command on the same folder continues the crawl. An option that is left out then keeps its last value.
+    """
+    run_crawl(
+        urls or [],
+        out,
+        topic=topic,
+        examples=example,
+        counter_examples=counter_example,
+        max_pages=max_pages,
+        max_depth=max_depth,
+        max_time=max_time,
+        max_pages_per_host=max_pages_per_host,
+        scope=scope,
+        include=include or None,
+        exclude=exclude or None,
+        focus=focus,
+        sitemaps=sitemaps,
+        delay=delay,
+        user_agent=user_agent,
+        allow_private=allow_private,
+        workers=workers,
+    )
+
+
+def resume(
+    folder: Folder, max_pages: MaxPages = None, max_time: MaxTime = None, delay: Delay = None, workers: Workers = None
+) -> None:
+    """Continue a crawl with the settings that it had."""
+    topicrawl.open(folder).close()
+    run_crawl([], folder, max_pages=max_pages, max_time=max_time, delay=delay, workers=workers)
+
+
+def run_crawl(urls: list[str], out: Path, **options: Any) -> None:
+    try:
+        with progress_display() as on_progress:
+            status = topicrawl.crawl(urls, out=out, on_progress=on_progress, **options)
+    except KeyboardInterrupt:
+        say(f"\nInterrupted, with nothing lost. To go on, run the same command or: {command_line('resume', out)}")
+        raise typer.Exit(INTERRUPTED) from None
+    say(describe_status(status, out))

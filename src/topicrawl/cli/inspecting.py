@@ -1,0 +1,82 @@
+"""The commands that read a crawl's folder: status, explain and export."""
+
+import io
+import sys
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Option
+
+import topicrawl
+from topicrawl.cli.crawling import Folder
+from topicrawl.cli.reports import describe_explanation, describe_status
+from topicrawl.cli.terminal import counted, say, show
+
+AsJson = Annotated[bool, Option("--json", help="Print one JSON object.")]
+_Format = Literal["jsonl", "csv", "parquet", "markdown"]
+_FORMAT_OF_SUFFIX: dict[str, _Format] = {".csv": "csv", ".parquet": "parquet"}
+_CHUNK_SIZE = 2000
+
+
+def status(folder: Folder, as_json: AsJson = False) -> None:
+    """Show where a crawl stands and what became of its URLs."""
+    from topicrawl.corpus.exports import to_json
+
+    found = topicrawl.open(folder).status()
+    show(to_json(asdict(found) | {"harvest_rate": found.harvest_rate}) if as_json else describe_status(found, folder))
+
+
+def explain(folder: Folder, url: Annotated[str, Argument(metavar="URL")], as_json: AsJson = False) -> None:
+    """Show what became of one URL, and why."""
+    from topicrawl.corpus.exports import to_json
+
+    found = topicrawl.open(folder).explain(url)
+    show(to_json(asdict(found)) if as_json else describe_explanation(found))
+
+
+def export(
+    folder: Folder,
+    format: Annotated[_Format | None, Option(help="[default: by the suffix of --to, else jsonl]")] = None,
+    to: Annotated[
+        Path | None, Option(metavar="PATH", help="A file, or for markdown a folder.  [default: standard output]")
+    ] = None,
+    include_off_topic: Annotated[
+        bool, Option("--include-off-topic", help="Also the pages that were not kept.")
+    ] = False,
+    chunks: Annotated[bool, Option("--chunks", help="Cut pages into chunks by their headings, for retrieval.")] = False,
+    chunk_size: Annotated[
+        int | None, Option(metavar="N", help=f"Most characters in a chunk; implies --chunks.  [default: {_CHUNK_SIZE}]")
+    ] = None,
+    licenses: Annotated[
+        list[str] | None,
+        Option("--license", metavar="TEXT", help='Only pages whose licence URL contains this, or "any". May repeat.'),
+    ] = None,
+    respect_opt_outs: Annotated[
+        bool, Option("--respect-opt-outs", help="Leave out pages that opt out of AI training or text mining.")
+    ] = False,
+) -> None:
+    """Write the kept pages as JSON Lines, CSV, Parquet or Markdown files."""
+    to = None if to == Path("-") else to
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(newline="")
+    size = _CHUNK_SIZE if chunks and chunk_size is None else chunk_size
+    with topicrawl.open(folder) as corpus:
+        try:
+            count = corpus.export(
+                to or sys.stdout,
+                format or _FORMAT_OF_SUFFIX.get(to.suffix.lower() if to else "", "jsonl"),
+                chunk_size=size,
+                include_off_topic=include_off_topic,
+                licenses=licenses or (),
+                respect_opt_outs=respect_opt_outs,
+            )
+            sys.stdout.flush()
+        except BrokenPipeError:  # As with `| head`. Typer ends quietly on it.
+            raise
+        except OSError as error:
+            raise topicrawl.FolderError(f"Cannot write the output: {error.strerror}. Send it elsewhere.") from error
+        say(f"Exported {counted(count, 'page' if size is None else 'chunk')}{f' to {to}' if to else ''}.")
+        if not count:
+            found = corpus.status()
+            say(found.advice or ("No kept page passes the filters." if found.kept else "No page has been kept yet."))

@@ -1,0 +1,60 @@
+"""The `topicrawl` command: its subcommands, and how errors become messages and exit codes."""
+
+import io
+import os
+import sys
+from contextlib import suppress
+from typing import Annotated
+
+import typer
+
+from topicrawl.cli import crawling, demo, inspecting
+from topicrawl.cli.terminal import INTERRUPTED, say
+from topicrawl.errors import FolderBusyError, InputError, TopicrawlError
+from topicrawl.version import VERSION
+
+FAILED, BAD_INPUT, BUSY = 1, 2, 3
+_WANTED_FILE_LIMIT = 10_000
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+for command in crawling.crawl, crawling.resume, inspecting.status, inspecting.explain, inspecting.export, demo.demo:
+    app.command()(command)
+
+
+def _show_version(is_asked: bool) -> None:
+    if is_asked:
+        print(f"topicrawl {VERSION}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None:
+    """Name a topic and get the part of the web that is about it. To see it work: topicrawl demo"""
+
+
+def main() -> None:
+    _prepare_process()
+    try:
+        app(prog_name="topicrawl")
+    except TopicrawlError as error:
+        say(f"Error: {error}")
+        sys.exit(BAD_INPUT if isinstance(error, InputError) else BUSY if isinstance(error, FolderBusyError) else FAILED)
+    except KeyboardInterrupt:
+        sys.exit(INTERRUPTED)
+
+
+def _prepare_process() -> None:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Our products are tiny, and idle threads spin.
+    for stream in sys.stdout, sys.stderr:
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    if sys.platform != "win32":  # macOS starts with 256 open files, too few for many hosts at once.
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        if 0 <= soft < _WANTED_FILE_LIMIT:
+            with suppress(ValueError, OSError):
+                wanted = _WANTED_FILE_LIMIT if hard < 0 else min(hard, _WANTED_FILE_LIMIT)
+                resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))

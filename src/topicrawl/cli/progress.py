@@ -1,0 +1,46 @@
+"""Shows a running crawl: a live line on a terminal, and a plain one now and then elsewhere."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from topicrawl.cli.terminal import duration, say
+from topicrawl.engine.progress import Progress
+
+_FIRST_LINE_SECONDS, _LINE_SECONDS = 2, 10
+
+
+@contextmanager
+def progress_display() -> Iterator[Callable[[Progress], None]]:
+    if not sys.stderr.isatty():
+        yield _PlainLines()
+        return
+    from rich.console import Console, Group
+    from rich.live import Live
+    from rich.progress_bar import ProgressBar
+    from rich.text import Text
+
+    def update(progress: Progress) -> None:
+        bar = ProgressBar(progress.max_pages, progress.fetched, width=60)
+        live.update(Group(Text(_describe(progress)), bar), refresh=True)
+
+    with Live(Text("Starting..."), console=Console(stderr=True), transient=True, auto_refresh=False) as live:
+        yield update
+
+
+class _PlainLines:
+    def __init__(self) -> None:
+        self._due: float = _FIRST_LINE_SECONDS
+
+    def __call__(self, progress: Progress) -> None:
+        if progress.seconds >= self._due:
+            self._due = progress.seconds + _LINE_SECONDS
+            say(_describe(progress))
+
+
+def _describe(progress: Progress) -> str:
+    left = "" if progress.seconds_left is None else f", {duration(progress.seconds_left)} left"
+    return (
+        f"fetched {progress.fetched:,}/{progress.max_pages:,}, kept {progress.kept:,}, "
+        f"harvest {progress.harvest_rate:.0%}, {progress.pages_per_second:.1f} pages/s{left}"
+    )

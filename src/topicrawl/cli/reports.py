@@ -1,0 +1,59 @@
+"""A status and an explanation, in words."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from topicrawl.cli.terminal import command_line, counted, duration
+from topicrawl.store.reasons import Ending, Reason
+
+if TYPE_CHECKING:
+    from topicrawl import Explanation, Status
+
+_MOST_LISTED = 5
+
+
+def describe_status(status: "Status", folder: Path) -> str:
+    state = "The crawl is running." if status.ending == Ending.RUNNING else f"The crawl ended: {status.ending.meaning}."
+    lines = [
+        state,
+        f"Topic: {status.topic}",
+        f"Fetched {counted(status.fetched, 'page')} in {duration(status.seconds)} and kept {status.kept:,} "
+        f"(harvest {status.harvest_rate:.0%}).",
+        "",
+        *(f"{count:>9,}  {reason:<16}{reason.meaning}" for reason, count in status.reasons.items()),
+        "",
+        *(f"Paused: {host}: {problem}" for host, problem in list(status.paused_hosts.items())[:_MOST_LISTED]),
+    ]
+    if status.advice:
+        lines.append(f"Nothing was kept. {status.advice}")
+    if status.kept:
+        lines.append(f"To get the pages: {command_line('export', folder, '--to', 'pages.jsonl')}")
+    if status.ending == Ending.MAX_PAGES:
+        lines.append(f"To go further:    {command_line('resume', folder, '--max-pages', 2 * status.fetched)}")
+    elif status.ending not in (Ending.RUNNING, Ending.EXHAUSTED):
+        lines.append(f"To go on:         {command_line('resume', folder)}")
+    return "\n".join(lines).rstrip()
+
+
+def describe_explanation(found: "Explanation") -> str:
+    is_redirect = found.reason == Reason.REDIRECT
+    linked = f"{counted(found.parents, 'page')}, {found.on_topic_parents:,} on topic" if found.parents else None
+    facts = {
+        "Reason": f"{found.reason}: {found.reason.meaning}" + (f" ({found.detail})" if found.detail else ""),
+        "Redirects to" if is_redirect else "Duplicate of": found.target,
+        "Title": found.title,
+        "Relevance": None if found.relevance is None else f"{found.relevance:.2f} (0.50 or more is kept)",
+        "Fetched": found.fetched_at and f"{found.fetched_at}, HTTP {found.status}",
+        "Archived": found.archived_at and "archive/{} at byte {}".format(*found.archived_at),
+        "Depth": str(found.depth),
+        "Reached by": _column(found.path),
+        "Anchor text": found.anchor,
+        "Linked from": linked,
+        "Link score": None if found.score is None else f"{found.score:.3f}",
+        "Also at": _column(found.aliases[:_MOST_LISTED]) + (" ..." if len(found.aliases) > _MOST_LISTED else ""),
+    }
+    return "\n".join([found.url, *(f"  {name:<14}{value}" for name, value in facts.items() if value)])
+
+
+def _column(urls: tuple[str, ...]) -> str:
+    return f"\n{'':16}".join(urls)

@@ -1,0 +1,77 @@
+"""What most likely went wrong with a crawl that kept nothing."""
+
+import sqlite3
+
+from topicrawl.engine.settings import Settings
+from topicrawl.store.reasons import READ, Ending, Reason
+from topicrawl.store.urls import Entry, Role, UrlTable
+from topicrawl.text.words import script, words
+from topicrawl.urls.parsing import host_of
+
+_FEW_PAGES = 5
+_REMEDY_FOR_START = {
+    Reason.ROBOTS: "The site does not want this crawled: start elsewhere, or ask its owner.",
+    Reason.PRIVATE_ADDRESS: "If you trust it, add --allow-private.",
+    Reason.UNSUPPORTED: "Start from an HTML page, a sitemap or a feed.",
+}
+_REMEDY_FOR_LINKS = {
+    Reason.OUT_OF_SCOPE: "Widen --scope, or add start URLs.",
+    Reason.EXCLUDED: "Loosen the patterns: the pages that lead to the wanted ones must pass them too.",
+    Reason.TOO_DEEP: "Raise --max-depth.",
+    Reason.HOST_LIMIT: "Raise --max-pages-per-host.",
+    Reason.UNFOCUSED: "Use the default --focus, which goes through off-topic pages.",
+    Reason.PRIVATE_ADDRESS: "If you trust them, add --allow-private.",
+    Reason.ROBOTS: "The site does not want them crawled.",
+    Reason.NOFOLLOW: "The site does not want them crawled.",
+    Reason.UNSUPPORTED: "Only HTML pages are read.",
+    Reason.ERROR: "`topicrawl explain` tells what went wrong with each.",
+}
+
+
+def advise(
+    db: sqlite3.Connection, settings: Settings, ending: Ending, reasons: dict[Reason, int], paused: dict[str, str]
+) -> str:
+    read = sum(reasons.get(reason, 0) for reason in READ - {Reason.LISTING})
+    if ending == Ending.NO_START:
+        return _about_start(UrlTable(db).given(), paused)
+    if ending == Ending.HOSTS_PAUSED and paused:
+        return "{}: {}. Continue the crawl later.".format(*next(iter(paused.items())))
+    if 2 * reasons.get(Reason.NOINDEX, 0) > read:
+        return "The pages ask not to be indexed (noindex), and topicrawl respects that."
+    if 2 * reasons.get(Reason.EMPTY, 0) > read:
+        return "The pages have no text in their HTML. The site probably builds them with JavaScript, which is not run."
+    if read < _FEW_PAGES and reasons.get(Reason.WAITING, 0) + reasons.get(Reason.FETCHING, 0):
+        return "The crawl ended before it had seen much. Continue it, with higher limits if it reached one."
+    blocker = max(_REMEDY_FOR_LINKS, key=lambda reason: reasons.get(reason, 0))
+    if read < _FEW_PAGES and blocker in reasons:
+        return f"Few pages could be reached. Most links were: {blocker.meaning}. {_REMEDY_FOR_LINKS[blocker]}"
+    return _about_topic(db, settings, ending)
+
+
+def _about_start(given: list[Entry], paused: dict[str, str]) -> str:
+    failed = [e for e in given if e.reason not in (*READ, Reason.REDIRECT) and e.role != Role.COUNTER_EXAMPLE]
+    if not failed:
+        return "The pages given have no text, or only redirect to each other. Give other pages, or a --topic."
+    entry = max(failed, key=lambda entry: entry.role)
+    reason, host = Reason(entry.reason), host_of(entry.url)
+    problem = paused.get(host) if reason in (Reason.WAITING, Reason.FETCHING) else None
+    remedy = _REMEDY_FOR_START.get(reason, "Check the URL and the connection, then run the command again.")
+    if entry.detail and entry.detail.startswith(("HTTP 401", "HTTP 403")):
+        remedy = "The site wants a login, or turns crawlers away."
+    return f"{entry.url}: {problem or entry.detail or reason.meaning}. {remedy}"
+
+
+def _about_topic(db: sqlite3.Connection, settings: Settings, ending: Ending) -> str:
+    query = "SELECT url, title, relevance, language FROM pages JOIN urls USING (id) ORDER BY relevance DESC LIMIT 1"
+    if not (closest := db.execute(query).fetchone()):
+        return "The start pages have neither text nor links to follow. Start from other pages."
+    url, title, relevance, language = closest
+    topic_scripts = {script(word) for text in settings.topics for word in words(text)}
+    if topic_scripts and language and not topic_scripts & set(map(script, words(title))) and words(title):
+        return f"The pages are in another language ({language}) than the topic. Describe the topic in theirs."
+    more = "Raise --max-pages, start" if ending == Ending.MAX_PAGES else "Start"
+    return (
+        f"No page was about the topic; the closest was {url}, with relevance {relevance:.2f} where 0.5 is needed. "
+        f"{more} nearer to the topic, or describe it in the site's own words. "
+        "`export --include-off-topic` gives all that was read."
+    )

@@ -1,0 +1,93 @@
+"""`Corpus`, a crawl folder opened for reading."""
+
+import os
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Self, TextIO
+
+from topicrawl.corpus.explanation import Explanation, explain
+from topicrawl.corpus.exports import Format, export
+from topicrawl.corpus.pages import StoredPage, read_pages
+from topicrawl.corpus.status import Status, read_status
+from topicrawl.errors import InputError
+from topicrawl.store.folder import Folder
+
+
+class Corpus:
+    """It never writes to the folder, and works while a crawl runs there."""
+
+    def __init__(self, folder: str | os.PathLike[str]) -> None:
+        self._folder = Folder(folder)
+        self._connections: set[sqlite3.Connection] = set()
+        self._folder.read().close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Let go of the folder, even if an iterator of pages was not read to its end."""
+        while self._connections:
+            self._connections.pop().close()
+
+    def pages(
+        self, *, include_off_topic: bool = False, licenses: str | Sequence[str] = (), respect_opt_outs: bool = False
+    ) -> Iterator[StoredPage]:
+        """The kept pages, read one at a time.
+
+        `licenses` keeps the pages whose licence URL contains one of these texts, where "any" means any licence.
+        `respect_opt_outs` leaves out the pages that opt out of AI training, text mining or archiving.
+        """
+        wanted = [licenses] if isinstance(licenses, str) else licenses
+        with self._snapshot() as db:
+            yield from read_pages(
+                db, include_off_topic=include_off_topic, licenses=wanted, respect_opt_outs=respect_opt_outs
+            )
+
+    def export(
+        self,
+        to: str | os.PathLike[str] | TextIO,
+        format: Format = "jsonl",
+        *,
+        chunk_size: int | None = None,
+        include_off_topic: bool = False,
+        licenses: str | Sequence[str] = (),
+        respect_opt_outs: bool = False,
+    ) -> int:
+        """Write the pages, or with `chunk_size` their chunks of at most so many characters. Returns how many."""
+        place = Path(to).expanduser() if isinstance(to, str | os.PathLike) else to
+        if isinstance(place, Path) and self._folder.owns(place):
+            raise InputError(f"{place} is part of the crawl itself. Give another place as --to.")
+        pages = self.pages(include_off_topic=include_off_topic, licenses=licenses, respect_opt_outs=respect_opt_outs)
+        return export(pages, format, place, chunk_size)
+
+    def status(self) -> Status:
+        is_locked = self._folder.is_locked()
+        with self._snapshot() as db:
+            return read_status(db, is_locked=is_locked)
+
+    def explain(self, url: str) -> Explanation:
+        """What became of a URL, and why. Raises InputError if the crawl never met it."""
+        with self._snapshot() as db:
+            return explain(db, url)
+
+    @contextmanager
+    def _snapshot(self) -> Iterator[sqlite3.Connection]:
+        db = self._folder.read()
+        self._connections.add(db)
+        try:
+            with self._folder.errors():
+                db.execute("BEGIN")
+                yield db
+        finally:
+            self._connections.discard(db)
+            db.close()
+
+
+def open(folder: str | os.PathLike[str]) -> Corpus:
+    """Open a crawl folder for reading."""
+    return Corpus(folder)

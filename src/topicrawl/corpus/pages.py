@@ -1,0 +1,68 @@
+"""The pages of a crawl, as they are given out."""
+
+import sqlite3
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from topicrawl.store.reasons import Reason
+
+
+@dataclass(frozen=True, slots=True)
+class StoredPage:
+    id: str
+    """The same for the same URL in every crawl."""
+    url: str
+    """After redirects."""
+    title: str
+    text: str
+    markdown: str
+    author: str | None
+    date: str | None
+    language: str | None
+    topic: str | None
+    """The description that the page is closest to; None if it is off topic or the crawl has no description."""
+    relevance: float
+    on_topic: bool
+    fetched_at: str
+    content_hash: str
+    license: str | None
+    """The URL of the licence that the page declares."""
+    opt_outs: tuple[str, ...]
+    """Those of noai, noimageai, noarchive and tdm-reservation that the page declares."""
+
+
+def read_pages(
+    db: sqlite3.Connection, *, include_off_topic: bool, licenses: Sequence[str], respect_opt_outs: bool
+) -> Iterator[StoredPage]:
+    """One statement, so one consistent view, even while a crawl runs."""
+    rows = db.execute(
+        """
+        SELECT key, url, title, text, markdown, author, date, language, topic, relevance, reason, fetched_at,
+            content_hash, license, opt_outs
+        FROM pages CROSS JOIN urls USING (id) CROSS JOIN fetches USING (id)
+        WHERE (reason = ? OR ?) AND (opt_outs = '' OR NOT ?) ORDER BY pages.id
+        """,
+        [Reason.KEPT, include_off_topic, respect_opt_outs],
+    )
+    for key, url, title, text, markdown, author, date, language, topic, relevance, reason, *rest in rows:
+        fetched_at, content_hash, licence, opt_outs = rest
+        if licenses and not (licence and any(part == "any" or part.lower() in licence.lower() for part in licenses)):
+            continue
+        on_topic = reason == Reason.KEPT
+        yield StoredPage(
+            id=f"{key + 2**63:016x}",
+            url=url,
+            title=title,
+            text=text,
+            markdown=markdown,
+            author=author,
+            date=date,
+            language=language,
+            topic=topic if on_topic else None,
+            relevance=relevance,
+            on_topic=on_topic,
+            fetched_at=fetched_at,
+            content_hash=content_hash,
+            license=licence,
+            opt_outs=tuple(opt_outs.split()),
+        )

@@ -1,0 +1,201 @@
+"""The loop of one run: sends requests, takes in results one at a time, commits, and knows when to stop."""
+
+import asyncio
+import math
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+from topicrawl.engine.answers import Answers
+from topicrawl.engine.crawl import Crawl
+from topicrawl.engine.hosts import Request
+from topicrawl.engine.judging import Judge
+from topicrawl.engine.progress import Progress
+from topicrawl.engine.readers import Readers, usable_cores
+from topicrawl.engine.reading import (
+    MOST_PAGE_BYTES,
+    ListingReading,
+    PageReading,
+    Refresh,
+    Unread,
+    may_be_page,
+    may_be_start,
+)
+from topicrawl.net import listings, robots
+from topicrawl.net.cookies import SiteCookies
+from topicrawl.net.fetcher import Fetcher
+from topicrawl.net.messages import Failure, Response
+from topicrawl.store.reasons import READ, Ending, Reason
+from topicrawl.store.urls import Role
+
+_COMMIT_SECONDS = 0.25
+_TICK_SECONDS = 0.1
+_GRACE_SECONDS = 1.0  # For requests under way at Ctrl-C.
+_PATIENCE_SECONDS = 120.0  # With nothing else to do, a crawl ends rather than wait longer than this for a host.
+# Each link chosen before the last page is judged is chosen on older knowledge, which costs most while little is known.
+_FIRST_WINDOW, _PAGES_A_WIDENING, _WIDEST_WINDOW = 4, 50, 64
+_SLOW_SECONDS = 0.25  # A request that has taken this long leaves the window, so that slow hosts hold up nobody.
+_MOST_IN_FLIGHT = 200
+
+
+class Clock:
+    """Seconds since the epoch, which do not jump when the system's clock is set."""
+
+    def __init__(self) -> None:
+        self._offset = time.time() - time.monotonic()
+
+    def __call__(self) -> float:
+        return self._offset + time.monotonic()
+
+
+class Coordinator:
+    def __init__(
+        self, crawl: Crawl, clock: Clock, stop: threading.Event, on_progress: Callable[[Progress], object] | None
+    ) -> None:
+        settings = crawl.settings
+        self._crawl, self._clock, self._stop, self._on_progress = crawl, clock, stop, on_progress
+        self._answers, self._judge = Answers(crawl), Judge(crawl)
+        self._fetcher = Fetcher(settings.user_agent, crawl.guard, SiteCookies(crawl.sites.cookies))
+        self._readers = Readers(settings.workers or usable_cores(), settings.agent)
+        self._tasks: dict[Request, asyncio.Task[None]] = {}
+        self._fetching: set[Request] = set()
+        self._wake = asyncio.Event()
+        self._error: Exception | None = None
+        self._started = self._committed = clock()
+        self._deadline = self._started + (settings.max_time or math.inf)
+        self._patience = _PATIENCE_SECONDS + settings.delay
+        self._spent_before = crawl.frontier.spent
+        self._seconds_before: float = crawl.state.get("seconds", 0.0)
+
+    async def run(self) -> None:
+        try:
+            ending = await self._loop()
+            if ending == Ending.INTERRUPTED and self._tasks:
+                await asyncio.wait(self._tasks.values(), timeout=_GRACE_SECONDS)
+        finally:
+            tasks = list(self._tasks.values())
+            for task in tasks:
+                task.cancel()
+            await asyncio.gather(*tasks, return_exceptions=True)
+            await self._readers.close()
+            await self._fetcher.close()
+        if self._error:
+            raise self._error
+        for request in self._fetching:
+            self._crawl.scheduler.release(request, self._clock())
+        self._crawl.state.set(ending=ending)
+        self._commit()
+
+    async def _loop(self) -> Ending:
+        crawl = self._crawl
+        while True:
+            if self._error:  # The transaction may hold half a step, and must not be committed.
+                raise self._error
+            if self._stop.is_set():
+                return Ending.INTERRUPTED
+            if crawl.must_commit or self._clock() >= self._committed + _COMMIT_SECONDS:
+                crawl.rescoring.sweep()
+                self._commit()
+            if self._clock() >= self._deadline:
+                return Ending.MAX_TIME
+            if crawl.scheduler.wants_examples_only and not self._end_examples():
+                return Ending.NO_START
+            while self._has_room() and (request := crawl.scheduler.next(self._clock())):
+                self._fetching.add(request)
+                self._tasks[request] = asyncio.create_task(self._handle(request))
+            next_time = crawl.scheduler.next_time()
+            wait = math.inf if next_time is None else next_time - self._clock()
+            # While examples are awaited, the next turn lets the other pages in.
+            if not self._tasks and wait > self._patience and not crawl.scheduler.wants_examples_only:
+                return self._ending(is_paused=next_time is not None)
+            self._wake.clear()
+            with suppress(TimeoutError):
+                async with asyncio.timeout(min(_TICK_SECONDS, wait if self._has_room() else math.inf)):
+                    await self._wake.wait()
+
+    def _has_room(self) -> bool:
+        crawl, slow_before = self._crawl, self._clock() - _SLOW_SECONDS
+        window = _WIDEST_WINDOW
+        if crawl.topic.subjects and crawl.settings.focus != "none":
+            window = min(window, _FIRST_WINDOW + crawl.frontier.spent // _PAGES_A_WIDENING)
+        if len(self._tasks) < window:
+            return True
+        outside = sum(request.entry is None or request.sent_at < slow_before for request in self._fetching)
+        return len(self._tasks) < min(_MOST_IN_FLIGHT, window + outside)
+
+    async def _handle(self, request: Request) -> None:
+        try:
+            if self._clock() >= self._deadline:
+                return
+            answer = await self._fetch(request)
+            self._fetching.remove(request)
+            response = self._answers.take(request, answer, self._clock())
+            if response and request.entry is not None:
+                self._wake.set()
+                await self._read(request.entry, response, is_listing=request.is_listing)
+        except Exception as error:  # noqa: BLE001 - the loop raises it.
+            self._error = self._error or error
+        finally:
+            del self._tasks[request]
+            self._wake.set()
+
+    async def _fetch(self, request: Request) -> Response | Failure:
+        if request.entry is None or request.is_listing:
+            most = listings.MOST_BYTES if request.is_listing else robots.MOST_BYTES
+            return await self._fetcher.fetch(request.url, most, lambda _: True)
+        return await self._fetcher.fetch(
+            request.url, MOST_PAGE_BYTES, may_be_start if request.is_given else may_be_page
+        )
+
+    async def _read(self, url_id: int, response: Response, *, is_listing: bool) -> None:
+        reading = await self._readers.read(response, is_listing=is_listing)
+        entry = self._answers.archive(url_id, response)
+        match reading:
+            case PageReading():
+                self._judge.take_page(entry, reading, is_truncated=response.truncated)
+            case ListingReading():
+                self._judge.take_listing(entry, reading)
+            case Refresh():
+                self._answers.follow(entry, reading.url)
+            case Unread():
+                self._crawl.frontier.finish(entry, reading.reason, reading.detail)
+
+    def _end_examples(self) -> bool:
+        """Let other pages in once the examples have been read. False if that leaves the crawl without a topic."""
+        crawl, latest = self._crawl, self._clock() + self._patience
+        open_reasons = [Reason.FETCHING] if crawl.scheduler.is_budget_spent else [Reason.FETCHING, Reason.WAITING]
+        examples = [entry for entry in crawl.urls.given() if entry.role != Role.START]
+        next_time = crawl.scheduler.next_time()
+        is_moving = bool(self._tasks) or (next_time is not None and next_time <= latest)
+        if is_moving and any(entry.reason in open_reasons for entry in examples):
+            return True
+        crawl.scheduler.wants_examples_only = False
+        if examples and crawl.state.get("examples_applied") != len(crawl.topic.examples):
+            crawl.state.set(examples_applied=len(crawl.topic.examples))
+            crawl.scorer.refresh()
+            crawl.frontier.reconsider([Reason.WAITING])
+        return bool(crawl.topic.subjects) or not crawl.settings.examples
+
+    def _ending(self, *, is_paused: bool) -> Ending:
+        crawl = self._crawl
+        if not any(entry.reason in READ and entry.role != Role.COUNTER_EXAMPLE for entry in crawl.urls.given()):
+            return Ending.NO_START
+        if crawl.scheduler.is_budget_spent and crawl.urls.tally[Reason.WAITING]:
+            return Ending.MAX_PAGES
+        return Ending.HOSTS_PAUSED if is_paused else Ending.EXHAUSTED
+
+    def _commit(self) -> None:
+        crawl, seconds = self._crawl, self._clock() - self._started
+        crawl.state.set(seconds=round(self._seconds_before + seconds, 2))
+        crawl.commit()
+        self._committed = self._clock()
+        if self._on_progress:
+            spent, limit, waiting = crawl.frontier.spent, crawl.settings.max_pages, crawl.urls.tally[Reason.WAITING]
+            speed = (spent - self._spent_before) / seconds if seconds else 0.0
+            left = (
+                min(max(0, min(limit - spent, waiting)) / speed, max(0.0, self._deadline - self._clock()))
+                if speed
+                else None
+            )
+            self._on_progress(Progress(spent, crawl.urls.tally[Reason.KEPT], waiting, limit, seconds, speed, left))

@@ -1,0 +1,210 @@
+"""The frontier: takes in links, keeps their scores and depths current, and hands out places in the budget."""
+
+from collections import deque
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from topicrawl.engine.admission import Admission
+from topicrawl.engine.hosts import Host, Hosts
+from topicrawl.engine.reading import FoundLink
+from topicrawl.engine.settings import Settings
+from topicrawl.focus.links import LinkScorer
+from topicrawl.store.folder import State
+from topicrawl.store.reasons import UNDECIDED, Reason
+from topicrawl.store.urls import Entry, Role, Standing, UrlTable, key_for
+from topicrawl.urls.parsing import host_of
+
+# What the user gave goes before any link, and examples before all, since pages are judged by them.
+START_SCORE, EXAMPLE_SCORE = 2e6, 3e6
+_MOST_INVALID_CHARACTERS = 200
+
+
+class Frontier:
+    """The waiting rows of the URL table, which an index keeps in order of score for each host."""
+
+    def __init__(self, settings: Settings, state: State, urls: UrlTable, hosts: Hosts, scorer: LinkScorer) -> None:
+        self._settings = settings
+        self._state = state
+        self._urls = urls
+        self._hosts = hosts
+        self._scorer = scorer
+        self._admission = Admission(settings, state.get("landings", []))
+        self._start_keys = set(map(key_for, settings.start_urls))
+        self.spent: int = state.get("spent", 0)
+        self.touched: set[Host] = set()
+        """Hosts whose best URL may have changed; the scheduler empties it."""
+
+    def entry_for(self, url: str, depth: int, *, parent: int | None = None, is_listing: bool = False) -> Entry:
+        key = key_for(url, is_listing=is_listing)
+        return self._urls.find(key) or self._urls.new(key, url, is_listing=is_listing, depth=depth, parent=parent)
+
+    def add_given(self, url: str, role: Role) -> None:
+        entry = self.entry_for(url, 0)
+        entry.role, entry.standing = max(entry.role, role), Standing.ENDORSED
+        self._save_closer(entry, 0, None)
+
+    def add_sitemap(self, url: str, depth: int) -> None:
+        entry = self.entry_for(url, depth, is_listing=True)
+        entry.standing = Standing.ENDORSED
+        self.save([entry])
+
+    def add_links(self, source: Entry, links: Sequence[FoundLink], standing: Standing, relevance: float | None) -> None:
+        """`relevance` is the source's; None for a listing, which says nothing of its links."""
+        known = self._urls.with_keys([link.key for link in links])
+        targets, changed, closer = [], [], []
+        for link in links:
+            depth = source.depth + (not link.is_listing)
+            entry = known.get(link.key)
+            if entry is None:
+                entry = self._urls.new(link.key, link.url, is_listing=link.is_listing, depth=depth, parent=source.id)
+                entry.hops = source.hops + 1 if link.is_listing and source.is_listing else 0
+            elif entry.id == source.id:
+                continue
+            is_closer = standing != Standing.NOFOLLOW and _moved_closer(entry, depth, source.id)
+            targets.append(entry.id)
+            if entry.reason in UNDECIDED:
+                self._add_evidence(entry, link, standing, relevance)
+            if is_closer or entry.reason in UNDECIDED:
+                changed.append(entry)
+                closer += [entry] if is_closer else []
+        self.save(changed)
+        if standing != Standing.NOFOLLOW:
+            self._urls.set_links(source.id, targets)
+        self._pass_depth_on(closer)
+
+    def add_invalid(self, source: Entry, hrefs: Iterable[str]) -> None:
+        for href in hrefs:
+            entry = self.entry_for(href[:_MOST_INVALID_CHARACTERS], source.depth + 1, parent=source.id)
+            if entry.stored_reason is None:
+                entry.reason = Reason.INVALID
+                self._urls.save([entry])
+
+    def redirect(self, source: Entry, url: str) -> Entry | None:
+        """End a URL as a redirect. Return its target if that is to be fetched now, in the source's place."""
+        self.finish(source, Reason.REDIRECT)
+        target = self.entry_for(url, source.depth, parent=source.id, is_listing=source.is_listing)
+        if target.id != source.id:
+            source.target = target.id
+            self._urls.save([source])
+            self._urls.set_links(source.id, [target.id])
+        if target.stored_reason is None:
+            target.evidence = replace(source.evidence, affinity=None)
+        target.role, target.standing = target.role or source.role, max(target.standing, source.standing)
+        # A URL that redirected before is asked again, as a site may set a cookie and send us back.
+        is_open = target.reason in UNDECIDED or target.reason == Reason.REDIRECT
+        if is_open:
+            target.url, target.reason, target.target = url, Reason.WAITING, None
+        is_same_host = host_of(source.url) == host_of(url)
+        # A hop within a host is not a further page of that host.
+        if is_open and is_same_host and not self._admission.refusal(target):
+            target.is_paid = True
+        self._save_closer(target, source.depth, source.id)
+        if not is_open or target.reason != Reason.WAITING:
+            return None
+        target.hops, target.attempts = source.hops + 1, 0
+        self.claim(target, is_free=True)
+        return target
+
+    def claim(self, entry: Entry, *, is_free: bool = False) -> None:
+        """Take a URL out of the frontier to fetch it, and count it unless it has been counted before."""
+        host = self._hosts.of(entry.url)
+        was_paid, entry.is_paid, entry.reason, entry.host = entry.is_paid, True, Reason.FETCHING, host.id
+        self._urls.save([entry])
+        if was_paid:
+            return
+        self._hosts.mark_changed(host)
+        if entry.is_listing:
+            host.listings += 1
+            return
+        self.spent += not is_free
+        host.pages += 1
+        while self._is_full(host) and (rest := self._urls.best(host.id, is_listing=False, limit=1000)):
+            for other in rest:
+                other.reason = Reason.HOST_LIMIT
+            self._urls.save(rest)
+            self.touched.add(host)
+
+    def finish(self, entry: Entry, reason: Reason, detail: str | None = None, target: int | None = None) -> None:
+        entry.reason, entry.detail, entry.target = reason, detail, target
+        self._urls.save([entry])
+
+    def note_landing(self, entry: Entry) -> None:
+        """A start URL that redirects, as to its www host, takes the scope along."""
+        if self._admission.scope.holds(entry.url):
+            return
+        first = entry
+        while first.key not in self._start_keys and first.parent is not None:
+            first = self._urls.get(first.parent)
+        if first.key in self._start_keys:
+            self._admission.scope.widen(entry.url)
+            self._state.set(landings=[*self._state.get("landings", []), entry.url])
+            self.reconsider([Reason.OUT_OF_SCOPE])
+
+    def reconsider(self, reasons: Iterable[Reason]) -> None:
+        """Admit and score anew all URLs that have one of these reasons."""
+        for entries in self._urls.with_reasons(reasons):
+            for entry in entries:
+                entry.evidence.affinity = None
+                if entry.reason != Reason.FETCHING or self._admission.refusal(entry):
+                    entry.reason = Reason.WAITING
+            self.save(entries)
+
+    def save(self, entries: list[Entry]) -> None:
+        """Store entries, each undecided one with the reason and the score that it should have now."""
+        for entry in entries:
+            if entry.reason in UNDECIDED:
+                self._place(entry)
+        self._urls.save(entries)
+
+    def _place(self, entry: Entry) -> None:
+        if entry.stored_reason == Reason.WAITING:
+            self.touched.add(self._hosts.of(entry.url))
+        if refusal := self._admission.refusal(entry):
+            entry.reason, entry.detail = refusal
+            return
+        host = self._hosts.of(entry.url)
+        is_over = self._is_full(host) and not entry.is_listing and not entry.is_paid
+        entry.reason, entry.detail, entry.host = Reason.HOST_LIMIT if is_over else Reason.WAITING, None, host.id
+        if entry.role == Role.LINK:
+            entry.score = self._scorer.score(entry.url, entry.depth, entry.evidence)
+        else:
+            entry.score = START_SCORE if entry.role == Role.START else EXAMPLE_SCORE
+        self.touched.add(host)
+
+    def _is_full(self, host: Host) -> bool:
+        return self._settings.max_pages_per_host is not None and host.pages >= self._settings.max_pages_per_host
+
+    def _add_evidence(self, entry: Entry, link: FoundLink, standing: Standing, relevance: float | None) -> None:
+        entry.standing = max(entry.standing, standing)
+        entry.evidence.in_body |= link.in_body
+        self._scorer.add_anchor(entry.url, entry.evidence, link.anchor)
+        if relevance is not None:
+            entry.evidence.add_parent(relevance)
+
+    def _save_closer(self, entry: Entry, depth: int, parent: int | None) -> None:
+        is_closer = _moved_closer(entry, depth, parent)
+        self.save([entry])
+        self._pass_depth_on([entry] if is_closer else [])
+
+    def _pass_depth_on(self, moved: list[Entry]) -> None:
+        """Best-first order may reach a page by a long way. When a shorter one turns up, all below it moves up."""
+        pending = deque(moved)
+        while pending:
+            source = pending.popleft()
+            closer = [
+                entry
+                for entry in self._urls.linked_from(source.id)
+                if _moved_closer(
+                    entry, source.depth + (not entry.is_listing and source.reason != Reason.REDIRECT), source.id
+                )
+            ]
+            self.save(closer)
+            pending += closer
+
+
+def _moved_closer(entry: Entry, depth: int, parent: int | None) -> bool:
+    is_orphan = entry.parent is None and depth == entry.depth > 0  # Its parent was lost in a kill.
+    if depth >= entry.depth and not is_orphan:
+        return False
+    entry.depth, entry.parent = depth, parent
+    return True

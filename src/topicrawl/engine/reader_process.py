@@ -1,0 +1,46 @@
+"""A reader: a process that takes responses on standard input and gives readings on standard output.
+
+It ends when its input does, so it never outlives the coordinator. Each message is a pickle after its length.
+"""
+
+import faulthandler
+import os
+import pickle
+import sys
+from contextlib import suppress
+
+from topicrawl.engine.reading import Unread, read
+from topicrawl.store.reasons import Reason
+from topicrawl.text.embeddings import embed
+
+LENGTH_BYTES = 8
+
+
+def framed(message: object) -> bytes:
+    data = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
+    return len(data).to_bytes(LENGTH_BYTES) + data
+
+
+def serve() -> None:
+    embed({"ready": 1.0})  # A broken install must fail here, and not once for every page.
+    source, sink = sys.stdin.buffer, sys.stdout.buffer
+    with open(os.devnull, "w") as nowhere:  # noqa: PTH123
+        sink.write(framed(None))
+        sink.flush()
+        while length := source.read(LENGTH_BYTES):
+            seconds, *arguments = pickle.loads(source.read(int.from_bytes(length)))
+            # This watchdog is a C thread, so it also ends a process that is stuck inside the HTML parser.
+            faulthandler.dump_traceback_later(seconds, exit=True, file=nowhere)
+            try:
+                reading = read(*arguments)
+            except Exception as error:  # noqa: BLE001 - whatever a page sets off must cost that page only.
+                reading = Unread(Reason.ERROR, f"could not be read ({error!r:.200})")
+            faulthandler.cancel_dump_traceback_later()
+            sink.write(framed(reading))
+            sink.flush()
+
+
+if __name__ == "__main__":
+    with suppress(OSError, EOFError, pickle.UnpicklingError):  # The coordinator was killed.
+        serve()
+    os._exit(0)

@@ -1,0 +1,101 @@
+"""The pool of reader processes.
+
+They are plain subprocesses, not `multiprocessing` children, so that they need neither fork nor a `__main__` guard.
+"""
+
+import asyncio
+import os
+import pickle
+import subprocess
+import sys
+from contextlib import suppress
+from typing import Any
+
+from topicrawl.engine import reader_process
+from topicrawl.engine.reader_process import LENGTH_BYTES, framed
+from topicrawl.engine.reading import Reading, Unread
+from topicrawl.errors import CrawlError
+from topicrawl.net.messages import Response
+from topicrawl.store.reasons import Reason
+
+SECONDS_A_PAGE = 30.0
+# Ctrl-C is for the coordinator, which then ends the readers itself.
+if sys.platform == "win32":
+    _OWN_GROUP: dict[str, Any] = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
+else:
+    _OWN_GROUP: dict[str, Any] = {"start_new_session": True}
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class Readers:
+    def __init__(self, count: int, agent: str) -> None:
+        self._agent = agent
+        self._all = [_Reader() for _ in range(count)]
+        # Last in, first out: a process is started only when all that have been started are busy.
+        self._idle: asyncio.LifoQueue[_Reader] = asyncio.LifoQueue()
+        for reader in self._all:
+            self._idle.put_nowait(reader)
+
+    async def read(self, response: Response, *, is_listing: bool) -> Reading:
+        reader = await self._idle.get()
+        try:
+            for _ in range(2):  # The first death may not be the page's doing.
+                if reading := await reader.ask((SECONDS_A_PAGE, response, self._agent, is_listing)):
+                    return reading
+            return Unread(Reason.ERROR, f"reading it crashed, or took over {SECONDS_A_PAGE:g} seconds")
+        finally:
+            self._idle.put_nowait(reader)
+
+    async def close(self) -> None:
+        await asyncio.gather(*(reader.stop() for reader in self._all))
+
+
+class _Reader:
+    def __init__(self) -> None:
+        self._process: asyncio.subprocess.Process | None = None
+
+    async def ask(self, job: object) -> Reading | None:
+        """None if the process died."""
+        process = self._process or await self._start()
+        assert process.stdin
+        try:
+            process.stdin.write(framed(job))
+            reading: Reading = await _receive(process)
+        except (asyncio.IncompleteReadError, ConnectionError):
+            await self.stop()
+            return None
+        return reading
+
+    async def stop(self) -> None:
+        if process := self._process:
+            self._process = None
+            with suppress(ProcessLookupError):
+                process.kill()
+            assert process.stdin
+            process.stdin.close()
+            await process.communicate()
+
+    async def _start(self) -> asyncio.subprocess.Process:
+        command = [sys.executable, "-P", "-m", reader_process.__name__]
+        # One thread each: the pool already fills the cores.
+        environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path)), "OPENBLAS_NUM_THREADS": "1"}
+        for _ in range(3):
+            self._process = await asyncio.create_subprocess_exec(
+                *command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment, limit=2**22, **_OWN_GROUP
+            )
+            try:
+                await _receive(self._process)
+            except asyncio.IncompleteReadError:
+                await self.stop()
+            else:
+                return self._process
+        raise CrawlError("A reader process would not start. Check the free memory, or install topicrawl again.")
+
+
+async def _receive(process: asyncio.subprocess.Process) -> Any:
+    assert process.stdout
+    length = int.from_bytes(await process.stdout.readexactly(LENGTH_BYTES))
+    return pickle.loads(await process.stdout.readexactly(length))

@@ -1,0 +1,122 @@
+"""A crawl's settings: their defaults, their checks, and how a later command may change them."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, get_args
+
+from topicrawl.errors import InputError
+from topicrawl.focus.links import Focus
+from topicrawl.net.robots import product_token
+from topicrawl.text.words import words
+from topicrawl.urls.patterns import Patterns
+from topicrawl.urls.scope import ScopeName
+from topicrawl.version import VERSION
+
+_TOPIC_FIELDS = ("topics", "examples", "counter_examples")
+_LEAST = {"max_pages": 1, "max_depth": 0, "max_pages_per_host": 1, "workers": 1}
+
+
+@dataclass(frozen=True, slots=True)
+class Settings:
+    """The fields are those of `topicrawl.crawl`. An example is a URL, or `file:` and the hash of a file's content."""
+
+    urls: list[str] = field(default_factory=list)
+    topics: list[str] = field(default_factory=list)
+    examples: list[str] = field(default_factory=list)
+    counter_examples: list[str] = field(default_factory=list)
+    max_pages: int = 1000
+    max_depth: int | None = None
+    max_time: float | None = None
+    max_pages_per_host: int | None = None
+    scope: ScopeName = "site"
+    include: list[str] = field(default_factory=list)
+    exclude: list[str] = field(default_factory=list)
+    focus: Focus = "learned"
+    sitemaps: bool = True
+    delay: float = 1.0
+    user_agent: str = f"topicrawl/{VERSION} (focused crawler)"
+    allow_private: bool = False
+    workers: int | None = None
+
+    @property
+    def example_urls(self) -> list[str]:
+        return [example for example in self.examples if not example.startswith("file:")]
+
+    @property
+    def counter_example_urls(self) -> list[str]:
+        return [example for example in self.counter_examples if not example.startswith("file:")]
+
+    @property
+    def start_urls(self) -> list[str]:
+        """What the scope is drawn around."""
+        return self.urls or self.example_urls
+
+    @property
+    def agent(self) -> str:
+        return product_token(self.user_agent)
+
+    def describe_topic(self) -> str:
+        parts = [f'"{text}"' for text in self.topics]
+        for name, count in ("example", len(self.examples)), ("counter-example", len(self.counter_examples)):
+            parts += [f"{count} {name}{'s' * (count > 1)}"] if count else []
+        return " and ".join(parts) or "none (every page is kept)"
+
+    def admits_as(self, other: "Settings") -> bool:
+        """Whether both let in the same links and rank them alike."""
+        ignored: dict[str, Any] = {"max_pages": 0, "max_time": None, "delay": 0, "workers": None}
+        return replace(self, **ignored) == replace(other, **ignored)
+
+
+def settle(stored: Settings | None, given: Mapping[str, Any]) -> Settings:
+    """What was given, over what the crawl had before, over the defaults. Start URLs add up; the topic cannot change."""
+    settings = replace(stored or Settings(), **given)
+    if stored is not None:
+        asked = Settings(**{name: given.get(name, []) for name in _TOPIC_FIELDS})
+        differs = any(set(getattr(asked, name)) != set(getattr(stored, name)) for name in _TOPIC_FIELDS)
+        if differs and asked != Settings():
+            raise InputError(
+                f"This folder holds a crawl with a different topic: {stored.describe_topic()}. Nothing was changed. "
+                "Use another --out for the new topic, or leave the topic out to continue this crawl."
+            )
+        urls = list(dict.fromkeys([*stored.start_urls, *given["urls"]])) if "urls" in given else stored.urls
+        settings = replace(settings, urls=urls, **{name: getattr(stored, name) for name in _TOPIC_FIELDS})
+    _check_topic(settings)
+    _check_options(settings)
+    return settings
+
+
+def _check_topic(settings: Settings) -> None:
+    if not settings.start_urls:
+        raise InputError("There is no page to start from. Give a URL, or an --example that is a URL.")
+    for text in settings.topics:
+        if not words(text):
+            raise InputError(f"The topic {text!r} has no words. Describe it, or leave --topic out to keep every page.")
+    if settings.counter_examples and not settings.topics and not settings.examples:
+        raise InputError("A counter-example needs something to counter. Add a --topic or an --example.")
+    if set(settings.counter_examples) & {*settings.examples, *settings.urls}:
+        raise InputError("A counter-example is also given as an example or a start page. Leave out one of the two.")
+
+
+def _check_options(settings: Settings) -> None:
+    for name, least in _LEAST.items():
+        value = getattr(settings, name)
+        if value is not None and (not isinstance(value, int) or value < least):
+            raise InputError(f"{_flag(name)} must be a whole number, {least} or more, not {value!r}.")
+    for name in "delay", "max_time":
+        value = getattr(settings, name)
+        if value is not None and not (isinstance(value, int | float) and math.isfinite(value) and value >= 0):
+            raise InputError(f"{_flag(name)} must be a number of seconds, 0 or more, not {value!r}.")
+    if settings.max_time == 0:
+        raise InputError("--max-time must be more than 0 seconds.")
+    for name, choices in ("scope", get_args(ScopeName)), ("focus", get_args(Focus)):
+        if getattr(settings, name) not in choices:
+            raise InputError(f"{_flag(name)} must be one of {', '.join(choices)}, not {getattr(settings, name)!r}.")
+    agent = settings.user_agent
+    if not (isinstance(agent, str) and agent.isascii() and agent.isprintable() and settings.agent):
+        raise InputError('--user-agent must be one line of ASCII, such as "mybot/1.0 (+https://example.org/bot)".')
+    Patterns([*settings.include, *settings.exclude])
+
+
+def _flag(name: str) -> str:
+    return "--" + name.replace("_", "-")

@@ -1,0 +1,120 @@
+"""Scores a link before it is fetched, by its anchor, its URL and the pages that point to it."""
+
+import math
+import re
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+
+from topicrawl.focus.features import PageFeatures, name_features
+from topicrawl.focus.topic import KEEP, Judgement, Topic
+from topicrawl.text.embeddings import Vector, unit, zeros
+
+Focus = Literal["learned", "soft", "hard", "none"]
+
+# Weights in units of the name's cosine to the topic, set by harvest on the Wikispeedia web.
+_WORD_MATCH = 0.15
+_MEAN_PARENT = 0.35
+_ON_TOPIC_PARENTS = 0.03
+_OFF_TOPIC_PARENTS = -0.04
+_PRIOR_RELEVANCE = 0.3  # Of one imagined parent, so that a sitemap's link ranks amid the others.
+_KEPT_PAGES = 1.0  # What the kept pages' mean vector comes to weigh beside the topic's own.
+_KEPT_PAGES_FOR_HALF = 5
+# These are judgement: a menu's links say little about the page that they are on, and a media file is no page.
+_OUTSIDE_BODY = -0.05
+_NOT_A_PAGE = -1000.0
+_FILE_SUFFIX = re.compile(
+    r"\.(?:png|jpe?g|gif|webp|svg|ico|mp[34]|webm|avi|mov|ogg|wav|zip|gz|tgz|bz2|xz|7z|rar|exe|dmg|iso|deb|rpm|apk|css|js"
+    r"|woff2?|pdf|txt|epub|docx?|xlsx?|pptx?)(?:\?|$)",
+    re.IGNORECASE,
+)
+
+
+@dataclass(slots=True)
+class Evidence:
+    """What is known of a link, in raw form: scores go stale as the scorer learns, but this does not."""
+
+    anchor: str = ""
+    """The most promising of its anchor texts."""
+    in_body: bool = False
+    parents: int = 0
+    on_topic_parents: int = 0
+    relevance_sum: float = 0.0
+    best_parent: float = 0.0
+    affinity: float | None = None
+    """How close anchor and URL were to the topic when last looked at."""
+
+    def add_parent(self, relevance: float) -> None:
+        self.parents += 1
+        self.on_topic_parents += relevance >= KEEP
+        self.relevance_sum += relevance
+        self.best_parent = max(self.best_parent, relevance)
+
+
+class LinkScorer:
+    """Higher is fetched sooner. It learns from the kept pages which names go with the topic."""
+
+    def __init__(self, topic: Topic, focus: Focus, learnt: dict[str, Any]) -> None:
+        self._topic = topic
+        self._focus = focus
+        # By topic text: the number of kept pages and the sum of their vectors.
+        self._kept = {text: (count, np.array(total, np.float32)) for text, (count, total) in learnt.items()}
+        self._vectors: list[Vector] = []
+        self.refresh()
+
+    @property
+    def is_learning(self) -> bool:
+        return self._focus == "learned" and bool(self._topic.subjects)
+
+    @property
+    def pages_learnt(self) -> int:
+        return sum(count for count, _ in self._kept.values())
+
+    def learnt(self) -> dict[str, Any]:
+        """The state to give to a later scorer, as JSON data."""
+        return {text: (count, total.tolist()) for text, (count, total) in self._kept.items()}
+
+    def learn(self, page: PageFeatures, judgement: Judgement) -> None:
+        """Take in a kept page. It has no effect until `refresh`, so that scores stay comparable in between."""
+        count, total = self._kept.get(judgement.topic or "", (0, zeros()))
+        self._kept[judgement.topic or ""] = count + 1, total + page.vector
+
+    def refresh(self) -> None:
+        self._vectors = []
+        for subject in self._topic.subjects:
+            count, total = self._kept.get(subject.text or "", (0, zeros()))
+            weight = _KEPT_PAGES * count / (count + _KEPT_PAGES_FOR_HALF) if subject.vector.any() else 0.0
+            self._vectors.append(unit(subject.vector + weight * unit(total)))
+
+    def add_anchor(self, url: str, evidence: Evidence, anchor: str) -> None:
+        if not evidence.anchor:
+            evidence.anchor, evidence.affinity = anchor, None
+        elif anchor and anchor != evidence.anchor and self.is_learning:
+            affinity = self._affinity(anchor, url)
+            if evidence.affinity is None or affinity > evidence.affinity:
+                evidence.anchor, evidence.affinity = anchor, affinity
+
+    def score(self, url: str, depth: int, evidence: Evidence) -> float:
+        last_resort = _NOT_A_PAGE if _FILE_SUFFIX.search(url) else 0.0
+        if self._focus == "none" or not self._topic.subjects:
+            return last_resort - depth
+        if self._focus != "learned":
+            return last_resort + (evidence.best_parent if evidence.parents else _PRIOR_RELEVANCE)
+        if evidence.affinity is None:
+            evidence.affinity = self._affinity(evidence.anchor, url)
+        return (
+            last_resort
+            + evidence.affinity
+            + _MEAN_PARENT * (evidence.relevance_sum + _PRIOR_RELEVANCE) / (evidence.parents + 1)
+            + _ON_TOPIC_PARENTS * math.log1p(evidence.on_topic_parents)
+            + _OFF_TOPIC_PARENTS * math.log1p(evidence.parents - evidence.on_topic_parents)
+            + (_OUTSIDE_BODY if evidence.parents and not evidence.in_body else 0.0)
+        )
+
+    def _affinity(self, anchor: str, url: str) -> float:
+        name = name_features(anchor, url)
+        return max(
+            float(name.vector @ vector) + _WORD_MATCH * math.sqrt(len(name.stems & subject.stems))
+            for subject, vector in zip(self._topic.subjects, self._vectors, strict=True)
+        )

@@ -1,0 +1,97 @@
+"""What a fetch comes to: a response or a failure. Both are plain data that can cross to another process."""
+
+import email.utils
+import zlib
+from dataclasses import dataclass
+from datetime import UTC
+from enum import Enum, auto
+
+Headers = list[tuple[str, str]]
+
+
+class Fault(Enum):
+    NETWORK = auto()
+    """Worth another try soon: a refused or broken connection, a timeout."""
+    HOST = auto()
+    """Not worth another try soon: no such name, a bad certificate."""
+    FORBIDDEN_ADDRESS = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Failure:
+    fault: Fault
+    problem: str
+
+
+@dataclass(frozen=True, slots=True)
+class Response:
+    url: str
+    status: int
+    headers: Headers
+    """With lower-case names."""
+    body: bytes
+    """As sent, so perhaps compressed."""
+    truncated: bool
+    """Whether the body was left unread or cut short, for its type or its size."""
+    head: bytes
+    """The status line and headers as received."""
+    request_head: bytes
+    fetched_at: float
+    latency: float
+    """Seconds until the headers came."""
+
+    def header(self, name: str) -> str:
+        return next((value for key, value in self.headers if key == name), "")
+
+    @property
+    def media_type(self) -> str:
+        return media_type(self.header("content-type"))
+
+    @property
+    def location(self) -> str | None:
+        """Where a redirect points, as written."""
+        return (self.header("location") or None) if self.status in (301, 302, 303, 307, 308) else None
+
+    def retry_after(self) -> float | None:
+        """Seconds that the server asks us to wait. A date is read against the server's clock, which may be wrong."""
+        value = self.header("retry-after")
+        if value.isascii() and value.replace(".", "", 1).isdigit():
+            return float(value[:12])
+        until = _timestamp(value)
+        return None if until is None else max(0.0, until - (_timestamp(self.header("date")) or self.fetched_at))
+
+    def content(self, most: int) -> bytes:
+        """The body without its Content-Encoding, cut off after `most` bytes. Raises ValueError if it is corrupt."""
+        body = self.body
+        for coding in reversed(self.header("content-encoding").lower().replace(",", " ").split()):
+            if coding in ("gzip", "x-gzip", "deflate"):
+                body = inflate(body, most)
+            elif coding in ("br", "zstd", "compress"):  # Other values, such as "utf-8", are slips that browsers ignore.
+                raise ValueError(f"sent as {coding}, which was not asked for")
+        return body[:most]
+
+
+def media_type(content_type: str) -> str:
+    return content_type.partition(";")[0].strip().lower()
+
+
+def inflate(data: bytes, most: int) -> bytes:
+    """Undo gzip, zlib or bare deflate, giving at most `most` bytes."""
+    is_wrapped = data.startswith(b"\x1f\x8b") or (data[:1] == b"\x78" and int.from_bytes(data[:2]) % 31 == 0)
+    out = bytearray()
+    while data and len(out) < most:
+        inflater = zlib.decompressobj(32 + zlib.MAX_WBITS if is_wrapped else -zlib.MAX_WBITS)
+        try:
+            out += inflater.decompress(data, most - len(out))
+        except zlib.error:
+            raise ValueError("the compressed body is corrupt") from None
+        data = inflater.unused_data if inflater.unused_data.startswith(b"\x1f\x8b") else b""
+    return bytes(out)
+
+
+def _timestamp(date: str) -> float | None:
+    try:
+        moment = email.utils.parsedate_to_datetime(date)
+    except (ValueError, OverflowError):
+        return None
+    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()

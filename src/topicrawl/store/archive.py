@@ -1,0 +1,75 @@
+"""The folder's WARC files. They hold exactly what the database has committed, once `Archive` has been opened."""
+
+import os
+import time
+import zlib
+from pathlib import Path
+from typing import NamedTuple
+
+from topicrawl.store.warc import info_record
+
+FILE_BYTES = 1_000_000_000  # The size that the WARC standard suggests.
+
+
+class Position(NamedTuple):
+    file: int
+    offset: int
+
+
+class Archive:
+    def __init__(self, folder: Path, committed: Position, software: str) -> None:
+        """Cut the archive back to its committed length; if some of that is lost, to its last whole record."""
+        self._folder = folder
+        self._software = software
+        self._held: list[bytes] = []
+        folder.mkdir(exist_ok=True)
+        self._path(committed.file + 1).unlink(missing_ok=True)
+        path = self._path(committed.file)
+        size = path.stat().st_size if path.exists() else 0
+        length = committed.offset if size >= committed.offset else _whole_length(path) if size else 0
+        if length < size:
+            os.truncate(path, length)
+        self.end = Position(committed.file, length)
+
+    def append(self, records: bytes) -> Position:
+        """Hold records until `sync`, and say where they will be."""
+        if self.end.offset >= FILE_BYTES and not self._held:
+            self.end = Position(self.end.file + 1, 0)
+        if self.end.offset == 0:
+            self._hold(info_record(self._path(self.end.file).name, self._software, time.time()))
+        return self._hold(records)
+
+    def sync(self) -> None:
+        if self._held:
+            with self._path(self.end.file).open("ab") as file:
+                file.write(b"".join(self._held))
+                file.flush()
+                os.fsync(file.fileno())
+            self._held.clear()
+
+    def _hold(self, records: bytes) -> Position:
+        start, self.end = self.end, Position(self.end.file, self.end.offset + len(records))
+        self._held.append(records)
+        return start
+
+    def _path(self, number: int) -> Path:
+        return self._folder / archive_name(number)
+
+
+def archive_name(number: int) -> str:
+    return f"{number:05}.warc.gz"
+
+
+def _whole_length(path: Path) -> int:
+    """The length of the whole gzip members at the start of a file."""
+    whole, inflater = 0, zlib.decompressobj(31)
+    with path.open("rb") as file:
+        while chunk := file.read(16_384):
+            try:
+                inflater.decompress(chunk)
+            except zlib.error:
+                break
+            if inflater.eof:
+                whole = file.seek(-len(inflater.unused_data), os.SEEK_CUR)
+                inflater = zlib.decompressobj(31)
+    return whole

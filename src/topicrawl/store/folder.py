@@ -1,0 +1,132 @@
+"""A crawl folder: opening its database, locking it, and turning what can go wrong with it into clear errors."""
+
+import json
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from topicrawl.errors import FolderBusyError, FolderError
+from topicrawl.store.schema import APPLICATION_ID, FORMAT_VERSION, SCHEMA
+
+_CACHE_KIB = 65_536
+
+
+class Folder:
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self.path = Path(path).expanduser()
+        self.database = self.path / "crawl.db"
+        self.archive = self.path / "archive"
+        self.claims = self.path / "claims.jsonl"
+        self._lock = self.path / "crawl.lock"
+
+    def has_crawl(self) -> bool:
+        with self.errors():
+            if not self.database.is_file():
+                return False
+            with closing(self._connect_to_read()) as db:
+                return self._has_schema(db)
+
+    def read(self) -> sqlite3.Connection:
+        """A connection for reading, which works while a crawl runs."""
+        if not self.has_crawl():
+            raise FolderError(f"There is no crawl in {self.path}. Give the folder that was the --out of a crawl.")
+        return self._connect_to_read()
+
+    @contextmanager
+    def write(self) -> Iterator[sqlite3.Connection]:
+        """The one connection that may write, inside a transaction. What is not committed is rolled back."""
+        with self.errors():
+            if self.path.is_file():
+                raise FolderError(f"{self.path} is a file. Give a folder, or a name that is free, as --out.")
+            self.path.mkdir(parents=True, exist_ok=True)
+            with self._locked(), closing(sqlite3.connect(self.database, isolation_level=None, timeout=30)) as db:
+                is_new = not self._has_schema(db)
+                if is_new and any(self.archive.glob("*.warc.gz")):
+                    raise FolderError(f"{self.path} has an archive but no crawl.db. Restore it, or use another --out.")
+                db.execute("PRAGMA journal_mode = WAL")
+                db.execute("PRAGMA synchronous = NORMAL")  # A power cut may lose the last commits, but never in part.
+                db.execute(f"PRAGMA cache_size = -{_CACHE_KIB}")
+                db.executescript(f"BEGIN IMMEDIATE; {SCHEMA if is_new else ''}")
+                yield db
+
+    def owns(self, path: Path) -> bool:
+        """Whether a path is one of the files that make up the crawl."""
+        path, home = path.resolve(), self.path.resolve()
+        is_own_name = path.name.startswith((self.database.name, self.claims.name, self._lock.name))
+        return path.is_relative_to(home / self.archive.name) or (path.parent == home and is_own_name)
+
+    def is_locked(self) -> bool:
+        if not self._lock.exists():
+            return False
+        try:
+            with FileLock(self._lock, timeout=0):
+                return False
+        except Timeout:
+            return True
+        except OSError:  # Read-only.
+            return False
+
+    @contextmanager
+    def errors(self) -> Iterator[None]:
+        try:
+            yield
+        except (OSError, sqlite3.OperationalError) as error:
+            cause = getattr(error, "strerror", None) or error
+            raise FolderError(
+                f"Cannot use {self.path}: {cause}. Check its permissions and free space, then run the command again."
+            ) from error
+        except sqlite3.DatabaseError as error:
+            if type(error) is not sqlite3.DatabaseError:  # A subclass is a bug of ours.
+                raise
+            raise FolderError(f"{self.database} is damaged ({error}). Restore a copy, or crawl anew.") from error
+
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
+        lock = FileLock(self._lock, timeout=1)  # `is_locked` holds it for an instant.
+        try:
+            lock.acquire()
+        except Timeout:
+            raise FolderBusyError(f"A crawl is running in {self.path}. Stop it first, or use another --out.") from None
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def _connect_to_read(self) -> sqlite3.Connection:
+        # A reader of a database in WAL mode creates files beside it, unless it is told that nothing can change.
+        is_frozen = not os.access(self.path, os.W_OK) and not self.database.with_name("crawl.db-wal").exists()
+        uri = f"{self.database.resolve().as_uri()}?{'immutable=1' if is_frozen else 'mode=rw'}"
+        db = sqlite3.connect(uri, uri=True, isolation_level=None, timeout=30, check_same_thread=False)
+        db.execute("PRAGMA query_only = ON")
+        return db
+
+    def _has_schema(self, db: sqlite3.Connection) -> bool:
+        if not db.execute("SELECT 1 FROM sqlite_schema").fetchone():
+            return False
+        if db.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
+            raise FolderError(f"{self.database} was not written by topicrawl. Use another folder.")
+        if (version := db.execute("PRAGMA user_version").fetchone()[0]) > FORMAT_VERSION:
+            raise FolderError(
+                f"{self.path} has format {version}, and this topicrawl reads up to {FORMAT_VERSION}. Upgrade topicrawl."
+            )
+        return True
+
+
+class State:
+    """Named JSON values in the database."""
+
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+
+    def get(self, name: str, default: Any = None) -> Any:
+        row = self._db.execute("SELECT value FROM state WHERE name = ?", [name]).fetchone()
+        return json.loads(row[0]) if row else default
+
+    def set(self, **values: object) -> None:
+        rows = [(name, json.dumps(value)) for name, value in values.items()]
+        self._db.executemany("INSERT OR REPLACE INTO state VALUES (?, ?)", rows)

@@ -1,0 +1,84 @@
+"""Stores what was fetched and read, and finds the stored page that a new one duplicates."""
+
+import sqlite3
+from dataclasses import dataclass
+
+from topicrawl.focus.topic import Judgement
+from topicrawl.net.messages import Response
+from topicrawl.pages.fingerprints import Fingerprint
+from topicrawl.pages.rights import Rights
+from topicrawl.store.archive import Position
+from topicrawl.store.warc import timestamp
+
+# A bucket this full is one of shared boilerplate, and a true duplicate shares other buckets too.
+_MOST_CANDIDATES_A_BUCKET = 20
+
+
+@dataclass(frozen=True, slots=True)
+class Content:
+    title: str
+    text: str
+    markdown: str
+    author: str | None
+    date: str | None
+    language: str | None
+    rights: Rights
+    fingerprint: Fingerprint
+
+
+@dataclass(frozen=True, slots=True)
+class Twin:
+    id: int
+    relevance: float
+    resemblance: float
+
+
+class PageTable:
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+
+    def add_fetch(self, url_id: int, response: Response, position: Position) -> None:
+        row = [url_id, response.status, timestamp(response.fetched_at), *position]
+        self._db.execute("INSERT OR REPLACE INTO fetches VALUES (?, ?, ?, ?, ?)", row)
+
+    def forget_archive_from(self, position: Position) -> None:
+        """Drop pointers into a part of the archive that was lost. The pages themselves stay."""
+        where = "archive_file = ? AND archive_offset >= ?"
+        self._db.execute(f"UPDATE fetches SET archive_file = NULL, archive_offset = NULL WHERE {where}", position)
+
+    def add(self, url_id: int, content: Content, judgement: Judgement) -> None:
+        rights = content.rights
+        row = [url_id, judgement.relevance, judgement.topic, content.title, content.author, content.date]
+        row += [content.language, rights.license, " ".join(rights.opt_outs), content.fingerprint.content_hash]
+        row += [content.text, content.markdown]
+        self._db.execute(f"INSERT INTO pages VALUES ({', '.join('?' * len(row))})", row)
+
+    def remove(self, url_id: int, *, successor: int) -> None:
+        """Remove a page, and let another stand for the texts that it stood for."""
+        self._db.execute("DELETE FROM pages WHERE id = ?", [url_id])
+        self._db.execute("UPDATE fingerprints SET page = ? WHERE page = ?", [successor, url_id])
+
+    def add_fingerprint(self, fingerprint: Fingerprint, page: int) -> None:
+        row = [page, fingerprint.content_hash, fingerprint.sketch, fingerprint.title]
+        number = self._db.execute("INSERT INTO fingerprints VALUES (NULL, ?, ?, ?, ?)", row).lastrowid
+        self._db.executemany(
+            "INSERT OR IGNORE INTO buckets VALUES (?, ?)", [(b, number) for b in fingerprint.buckets()]
+        )
+
+    def twins_of(self, fingerprint: Fingerprint) -> list[Twin]:
+        """The stored pages that say the same."""
+        rows = self._db.execute(
+            f"""
+            SELECT DISTINCT f.page, f.content_hash, f.sketch, f.title FROM json_each(?) AS wanted
+            JOIN fingerprints AS f ON f.id IN (
+                SELECT fingerprint FROM buckets WHERE bucket = wanted.value LIMIT {_MOST_CANDIDATES_A_BUCKET}
+            )
+            """,
+            [str(fingerprint.buckets())],
+        )
+        best: dict[int, float] = {}
+        for page, *other in rows.fetchall():
+            if resemblance := fingerprint.resemblance(Fingerprint(*other)):
+                best[page] = max(resemblance, best.get(page, 0.0))
+        query = "SELECT relevance FROM pages WHERE id = ?"
+        return [Twin(page, self._db.execute(query, [page]).fetchone()[0], share) for page, share in best.items()]

@@ -1,0 +1,106 @@
+"""The one reason that each URL has, and the reasons for which a crawl ends."""
+
+from enum import StrEnum
+
+
+class Reason(StrEnum):
+    """Where a URL stands."""
+
+    WAITING = "waiting"
+    FETCHING = "fetching"
+
+    KEPT = "kept"
+    OFF_TOPIC = "off_topic"
+    DUPLICATE = "duplicate"
+    EMPTY = "empty"
+    NOINDEX = "noindex"
+    LISTING = "listing"
+    REDIRECT = "redirect"
+    UNSUPPORTED = "unsupported"
+    ERROR = "error"
+
+    ROBOTS = "robots"
+    OUT_OF_SCOPE = "out_of_scope"
+    EXCLUDED = "excluded"
+    TOO_DEEP = "too_deep"
+    HOST_LIMIT = "host_limit"
+    NOFOLLOW = "nofollow"
+    UNFOCUSED = "unfocused"
+    PRIVATE_ADDRESS = "private_address"
+    TRAP = "trap"
+    INVALID = "invalid"
+
+    @property
+    def meaning(self) -> str:
+        return _MEANINGS[self]
+
+
+_MEANINGS = {
+    Reason.WAITING: "not fetched yet",
+    Reason.FETCHING: "being fetched, or next in line when the crawl goes on",
+    Reason.KEPT: "in the corpus",
+    Reason.OFF_TOPIC: "fetched, but not about the topic",
+    Reason.DUPLICATE: "says the same as another page",
+    Reason.EMPTY: "has no text",
+    Reason.NOINDEX: "asks not to be indexed",
+    Reason.LISTING: "a sitemap or feed, read for its links",
+    Reason.REDIRECT: "leads to another URL",
+    Reason.UNSUPPORTED: "not an HTML page",
+    Reason.ERROR: "could not be fetched or read",
+    Reason.ROBOTS: "forbidden by robots.txt",
+    Reason.OUT_OF_SCOPE: "outside --scope",
+    Reason.EXCLUDED: "left out by --include or --exclude",
+    Reason.TOO_DEEP: "beyond --max-depth",
+    Reason.HOST_LIMIT: "its host reached --max-pages-per-host",
+    Reason.NOFOLLOW: "linked only from pages that say nofollow",
+    Reason.UNFOCUSED: "linked only from off-topic pages, with --focus hard",
+    Reason.PRIVATE_ADDRESS: "on a private address, without --allow-private",
+    Reason.TRAP: "looks like one of an endless series",
+    Reason.INVALID: "not an http or https URL",
+}
+
+UNDECIDED = frozenset(
+    [
+        Reason.WAITING,
+        Reason.OUT_OF_SCOPE,
+        Reason.EXCLUDED,
+        Reason.TOO_DEEP,
+        Reason.HOST_LIMIT,
+        Reason.NOFOLLOW,
+        Reason.UNFOCUSED,
+        Reason.TRAP,
+    ]
+)
+"""These can change with a new link to the URL or with new settings."""
+
+READ = frozenset([Reason.KEPT, Reason.OFF_TOPIC, Reason.DUPLICATE, Reason.EMPTY, Reason.NOINDEX, Reason.LISTING])
+"""The URL was fetched and understood."""
+
+
+class Ending(StrEnum):
+    """Why a crawl is not running, or that it is."""
+
+    RUNNING = "running"
+    EXHAUSTED = "exhausted"
+    MAX_PAGES = "max_pages"
+    MAX_TIME = "max_time"
+    HOSTS_PAUSED = "hosts_paused"
+    NO_START = "no_start"
+    INTERRUPTED = "interrupted"
+    KILLED = "killed"
+
+    @property
+    def meaning(self) -> str:
+        return _ENDINGS[self]
+
+
+_ENDINGS = {
+    Ending.RUNNING: "it is running now",
+    Ending.EXHAUSTED: "it ran out of links to follow",
+    Ending.MAX_PAGES: "it reached --max-pages",
+    Ending.MAX_TIME: "it reached --max-time",
+    Ending.HOSTS_PAUSED: "all remaining links are on hosts that are down or have asked for a long pause",
+    Ending.NO_START: "no page to start from could be fetched",
+    Ending.INTERRUPTED: "it was interrupted",
+    Ending.KILLED: "it was killed or it crashed",
+}

@@ -1,0 +1,103 @@
+"""The tables of `crawl.db` and its format version."""
+
+FORMAT_VERSION = 1
+APPLICATION_ID = 0x54504352  # "TPCR"
+
+SCHEMA = f"""
+PRAGMA application_id = {APPLICATION_ID};
+PRAGMA user_version = {FORMAT_VERSION};
+
+-- Settings, counters, the archive's length and what has been learnt, each as JSON.
+CREATE TABLE state (name TEXT PRIMARY KEY, value TEXT NOT NULL);
+
+CREATE TABLE hosts (
+    id INTEGER PRIMARY KEY,
+    name TEXT NOT NULL UNIQUE,
+    pages INTEGER NOT NULL DEFAULT 0,
+    listings INTEGER NOT NULL DEFAULT 0,
+    crawl_delay REAL NOT NULL DEFAULT 0,
+    not_before REAL NOT NULL DEFAULT 0,
+    problem TEXT
+);
+CREATE TABLE robots (origin TEXT PRIMARY KEY, text TEXT NOT NULL, fetched_at REAL NOT NULL);
+CREATE TABLE cookies (
+    site TEXT NOT NULL,
+    identity TEXT NOT NULL,
+    url TEXT NOT NULL,
+    header TEXT NOT NULL,
+    received_at REAL NOT NULL,
+    PRIMARY KEY (site, identity)
+);
+
+-- Every URL ever seen. The columns are described on `store.urls.Entry` and `focus.links.Evidence`.
+CREATE TABLE urls (
+    id INTEGER PRIMARY KEY,
+    key INTEGER NOT NULL UNIQUE,
+    url TEXT NOT NULL,
+    is_listing INTEGER NOT NULL,
+    depth INTEGER NOT NULL,
+    parent INTEGER,
+    role INTEGER NOT NULL,
+    standing INTEGER NOT NULL,
+    reason TEXT NOT NULL,
+    detail TEXT,
+    target INTEGER,
+    host INTEGER,
+    score REAL NOT NULL,
+    is_paid INTEGER NOT NULL,
+    hops INTEGER NOT NULL,
+    attempts INTEGER NOT NULL,
+    anchor TEXT NOT NULL,
+    in_body INTEGER NOT NULL,
+    parents INTEGER NOT NULL,
+    on_topic_parents INTEGER NOT NULL,
+    relevance_sum REAL NOT NULL,
+    best_parent REAL NOT NULL,
+    affinity REAL
+);
+CREATE INDEX frontier ON urls (host, is_listing, score DESC) WHERE reason = 'waiting';
+CREATE INDEX claimed ON urls (id) WHERE reason = 'fetching';
+CREATE INDEX given ON urls (role) WHERE role > 0;
+CREATE INDEX aliases ON urls (target) WHERE target IS NOT NULL;
+
+-- The number of URLs with each reason, so that no report has to scan them all.
+CREATE TABLE tally (reason TEXT PRIMARY KEY, count INTEGER NOT NULL) WITHOUT ROWID;
+
+-- The ids of the URLs that a URL links to, as little-endian 64-bit integers.
+CREATE TABLE links (source INTEGER PRIMARY KEY, targets BLOB NOT NULL);
+
+CREATE TABLE fetches (
+    id INTEGER PRIMARY KEY,  -- The URL's.
+    status INTEGER NOT NULL,
+    fetched_at TEXT NOT NULL,
+    archive_file INTEGER,
+    archive_offset INTEGER
+);
+
+-- One row for each distinct page, on topic or not. The long columns come last, so that the others are quick to read.
+CREATE TABLE pages (
+    id INTEGER PRIMARY KEY,  -- The URL's.
+    relevance REAL NOT NULL,
+    topic TEXT,
+    title TEXT NOT NULL,
+    author TEXT,
+    date TEXT,
+    language TEXT,
+    license TEXT,
+    opt_outs TEXT NOT NULL,
+    content_hash TEXT NOT NULL,
+    text TEXT NOT NULL,
+    markdown TEXT NOT NULL
+);
+
+-- The fingerprint of each distinct text, and the id of the page that stands for it.
+CREATE TABLE fingerprints (
+    id INTEGER PRIMARY KEY,
+    page INTEGER NOT NULL,
+    content_hash TEXT NOT NULL,
+    sketch BLOB NOT NULL,
+    title TEXT NOT NULL
+);
+CREATE INDEX fingerprints_of_page ON fingerprints (page);
+CREATE TABLE buckets (bucket INTEGER, fingerprint INTEGER, PRIMARY KEY (bucket, fingerprint)) WITHOUT ROWID;
+"""

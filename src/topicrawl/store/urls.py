@@ -1,0 +1,170 @@
+"""The table of every URL that a crawl has seen, and the links between them."""
+
+import sqlite3
+import struct
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, fields
+from enum import IntEnum
+from operator import attrgetter
+from typing import Any
+
+from xxhash import xxh3_64_intdigest
+
+from topicrawl.focus.links import Evidence
+from topicrawl.store.reasons import Reason
+from topicrawl.urls.parsing import key_of
+
+_BATCH = 500
+
+
+class Role(IntEnum):
+    """Why a URL is in the crawl. All but LINK were given by the user, or are redirected to from one that was."""
+
+    LINK = 0
+    START = 1
+    EXAMPLE = 2
+    COUNTER_EXAMPLE = 3
+
+
+class Standing(IntEnum):
+    """The best that any page has said for a URL."""
+
+    NOFOLLOW = 0
+    LINKED = 1
+    ENDORSED = 2
+    """By a page on the topic, a start page or a listing."""
+
+
+@dataclass(slots=True)
+class Entry:
+    id: int
+    key: int
+    url: str
+    is_listing: bool
+    depth: int
+    """Links on the shortest known way from a start page."""
+    parent: int | None
+    """The step before this one on that way."""
+    role: int = Role.LINK
+    standing: int = Standing.NOFOLLOW
+    reason: str = Reason.WAITING
+    detail: str | None = None
+    target: int | None = None
+    """What it redirects to or is a duplicate of."""
+    host: int | None = None
+    score: float = 0.0
+    is_paid: bool = False
+    """Whether it has its place in the budget."""
+    hops: int = 0
+    """Redirects, or sitemap indexes, that led to it."""
+    attempts: int = 0
+    """Failed ones."""
+    evidence: Evidence = field(default_factory=Evidence)
+    stored_reason: str | None = None
+    """The reason in the database; None if the entry is not there yet."""
+
+
+_OWN = [f.name for f in fields(Entry)][:-2]
+_EVIDENCE = [f.name for f in fields(Evidence)]
+_SELECT = f"SELECT {', '.join(_OWN + _EVIDENCE)} FROM urls"
+_INSERT = f"INSERT INTO urls ({', '.join(_OWN + _EVIDENCE)}) VALUES ({', '.join('?' * len(_OWN + _EVIDENCE))})"
+_UPDATE = f"UPDATE urls SET {', '.join(f'{name} = ?' for name in _OWN[2:] + _EVIDENCE)} WHERE id = ?"
+_INSERTED = attrgetter(*_OWN, *(f"evidence.{name}" for name in _EVIDENCE))
+_UPDATED = attrgetter(*_OWN[2:], *(f"evidence.{name}" for name in _EVIDENCE), "id")
+
+
+def key_for(url: str, *, is_listing: bool = False) -> int:
+    """A URL's 64-bit key. Listings have their own, so that a page named as a sitemap by mistake is still a page."""
+    return xxh3_64_intdigest(key_of(url).encode(), seed=is_listing) - 2**63
+
+
+class UrlTable:
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+        self._last_id: int = db.execute("SELECT max(id) FROM urls").fetchone()[0] or 0
+        self.tally: Counter[str] = Counter(dict(db.execute("SELECT reason, count FROM tally")))
+
+    def new(self, key: int, url: str, *, is_listing: bool, depth: int, parent: int | None) -> Entry:
+        """An entry that `save` will add."""
+        self._last_id += 1
+        return Entry(self._last_id, key, url, is_listing, depth, parent)
+
+    def save(self, entries: Iterable[Entry]) -> None:
+        added, changed = [], []
+        for entry in entries:
+            if entry.stored_reason is None:
+                added.append(_INSERTED(entry))
+            else:
+                changed.append(_UPDATED(entry))
+                self.tally[entry.stored_reason] -= 1
+            self.tally[entry.reason] += 1
+            entry.stored_reason = entry.reason
+        if added:
+            self._db.executemany(_INSERT, added)
+        if changed:
+            self._db.executemany(_UPDATE, changed)
+
+    def save_tally(self) -> None:
+        self._db.executemany("INSERT OR REPLACE INTO tally VALUES (?, ?)", self.tally.items())
+
+    def get(self, url_id: int) -> Entry:
+        return self._select("id = ?", [url_id])[0]
+
+    def find(self, key: int) -> Entry | None:
+        return next(iter(self._select("key = ?", [key])), None)
+
+    def with_keys(self, keys: Sequence[int]) -> dict[int, Entry]:
+        return {entry.key: entry for entry in self._among("key", keys)}
+
+    def given(self) -> list[Entry]:
+        return self._select("role > 0")
+
+    def claimed(self) -> list[Entry]:
+        return self._select("reason = 'fetching' ORDER BY id")
+
+    def pointing_at(self, url_id: int) -> list[Entry]:
+        """The URLs that redirect to this one or are duplicates of it."""
+        return self._select("target = ?", [url_id])
+
+    def best(self, host: int, *, is_listing: bool, limit: int = 1) -> list[Entry]:
+        """A host's best waiting URLs; among equals, those seen first."""
+        where = "reason = 'waiting' AND host = ? AND is_listing = ? ORDER BY score DESC, id LIMIT ?"
+        return self._select(where, [host, is_listing, limit])
+
+    def best_score(self, host: int, *, is_listing: bool) -> float | None:
+        query = "SELECT score FROM urls WHERE reason = 'waiting' AND host = ? AND is_listing = ? ORDER BY score DESC"
+        row = self._db.execute(f"{query} LIMIT 1", [host, is_listing]).fetchone()
+        return row[0] if row else None
+
+    def after(self, url_id: int, limit: int) -> list[Entry]:
+        return self._select("id > ? ORDER BY id LIMIT ?", [url_id, limit])
+
+    def with_reasons(self, reasons: Iterable[Reason]) -> Iterator[list[Entry]]:
+        """In batches, between which the table may be written to."""
+        where = f"id > ? AND reason IN ({', '.join(repr(str(reason)) for reason in reasons)}) ORDER BY id LIMIT ?"
+        last = 0
+        while batch := self._select(where, [last, _BATCH]):
+            last = batch[-1].id
+            yield batch
+
+    def set_links(self, source: int, targets: Sequence[int]) -> None:
+        if targets:
+            packed = struct.pack(f"<{len(targets)}q", *targets)
+            self._db.execute("INSERT OR REPLACE INTO links VALUES (?, ?)", [source, packed])
+
+    def linked_from(self, source: int) -> list[Entry]:
+        row = self._db.execute("SELECT targets FROM links WHERE source = ?", [source]).fetchone()
+        return self._among("id", struct.unpack(f"<{len(row[0]) // 8}q", row[0])) if row else []
+
+    def _among(self, column: str, values: Sequence[int]) -> list[Entry]:
+        # One statement for any number of values, so that SQLite compiles it once.
+        return self._select(f"{column} IN (SELECT value FROM json_each(?))", [str(list(values))])
+
+    def _select(self, where: str, values: Sequence[Any] = ()) -> list[Entry]:
+        entries = []
+        for row in self._db.execute(f"{_SELECT} WHERE {where}", values):
+            entry = Entry(*row[: len(_OWN)], Evidence(*row[len(_OWN) :]))  # type: ignore[call-arg]
+            entry.stored_reason = entry.reason
+            entries.append(entry)
+        return entries
