@@ -18,6 +18,7 @@ from topicrawl.store.claims import ClaimJournal
 from topicrawl.store.folder import Folder, State
 from topicrawl.store.pages import PageTable
 from topicrawl.store.reasons import UNDECIDED, Ending, Reason
+from topicrawl.store.sections import SectionTable
 from topicrawl.store.sites import SiteTables
 from topicrawl.store.urls import Role, Standing, UrlTable
 from topicrawl.urls.addresses import AddressGuard
@@ -36,11 +37,12 @@ class Crawl:
         before = Settings(**stored) if (stored := state.get("settings")) else None
         self.settings = settings = settle(before, order.given)
         self.urls, self.pages, self.sites = UrlTable(db), PageTable(db), SiteTables(db)
+        self.sections = SectionTable(db)
         self.hosts = Hosts(db, settings.delay)
         examples = list(map(Example.from_json, state.get("examples"))) if before else order.file_examples
         self.topic = Topic(settings.topics, examples)
         self.scorer = LinkScorer(self.topic, settings.focus, state.get("link_scorer", {}))
-        self.frontier = Frontier(settings, state, self.urls, self.hosts, self.scorer)
+        self.frontier = Frontier(settings, state, self.urls, self.sections, self.hosts, self.scorer)
         self.rescoring = Rescoring(state, self.urls, self.hosts, self.frontier, self.scorer)
         self.permissions = Permissions(self.sites, settings.agent)
         self.scheduler = Scheduler(settings.max_pages, self.urls, self.hosts, self.frontier, self.permissions, journal)

@@ -11,21 +11,26 @@ from topicrawl.engine.settings import Settings
 from topicrawl.focus.links import LinkScorer
 from topicrawl.store.folder import State
 from topicrawl.store.reasons import UNDECIDED, Reason
+from topicrawl.store.sections import SectionTable
 from topicrawl.store.urls import Entry, Role, Standing, UrlTable, key_for
 from topicrawl.urls.parsing import host_of
 
 # What the user gave goes before any link, and examples before all, since pages are judged by them.
 START_SCORE, EXAMPLE_SCORE = 2e6, 3e6
+_STALE, _STALE_BATCH = 0.03, 20  # How far a score may have fallen unnoticed, and how many are then scored anew.
 _MOST_INVALID_CHARACTERS = 200
 
 
 class Frontier:
     """The waiting rows of the URL table, which an index keeps in order of score for each host."""
 
-    def __init__(self, settings: Settings, state: State, urls: UrlTable, hosts: Hosts, scorer: LinkScorer) -> None:
+    def __init__(
+        self, settings: Settings, state: State, urls: UrlTable, sections: SectionTable, hosts: Hosts, scorer: LinkScorer
+    ) -> None:
         self._settings = settings
         self._state = state
         self._urls = urls
+        self._sections = sections
         self._hosts = hosts
         self._scorer = scorer
         self._admission = Admission(settings, state.get("landings", []))
@@ -105,6 +110,14 @@ class Frontier:
         self.claim(target, is_free=True)
         return target
 
+    def best(self, host: Host, *, is_listing: bool) -> Entry | None:
+        """The host's best waiting URL. None if that has lost rank since it was scored: ask again, of all hosts."""
+        entry = self._urls.best(host.id, is_listing=is_listing)[0]
+        if entry.role != Role.LINK or is_listing or self._score(entry) > entry.score - _STALE:
+            return entry
+        self.save(self._urls.best(host.id, is_listing=False, limit=_STALE_BATCH))
+        return None
+
     def claim(self, entry: Entry, *, is_free: bool = False) -> None:
         """Take a URL out of the frontier to fetch it, and count it unless it has been counted before."""
         host = self._hosts.of(entry.url)
@@ -118,6 +131,7 @@ class Frontier:
             return
         self.spent += not is_free
         host.pages += 1
+        self._sections.add(entry.url, fetched=1)
         while self._is_full(host) and (rest := self._urls.best(host.id, is_listing=False, limit=1000)):
             for other in rest:
                 other.reason = Reason.HOST_LIMIT
@@ -166,10 +180,13 @@ class Frontier:
         is_over = self._is_full(host) and not entry.is_listing and not entry.is_paid
         entry.reason, entry.detail, entry.host = Reason.HOST_LIMIT if is_over else Reason.WAITING, None, host.id
         if entry.role == Role.LINK:
-            entry.score = self._scorer.score(entry.url, entry.depth, entry.evidence)
+            entry.score = self._score(entry)
         else:
             entry.score = START_SCORE if entry.role == Role.START else EXAMPLE_SCORE
         self.touched.add(host)
+
+    def _score(self, entry: Entry) -> float:
+        return self._scorer.score(entry.url, entry.depth, entry.evidence, self._sections.yield_at(entry.url))
 
     def _is_full(self, host: Host) -> bool:
         return self._settings.max_pages_per_host is not None and host.pages >= self._settings.max_pages_per_host

@@ -44,7 +44,8 @@ class Judge:
             entry, reading.links, standing if content.rights.may_follow else Standing.NOFOLLOW, relevance
         )
         crawl.frontier.add_invalid(entry, reading.unusable_links)
-        if entry.reason == Reason.KEPT and not twins and crawl.scorer.is_learning:
+        if entry.reason in (Reason.KEPT, Reason.OFF_TOPIC) and not twins and crawl.scorer.is_learning:
+            crawl.sections.add(entry.url, kept=entry.reason == Reason.KEPT)
             crawl.scorer.learn(reading.features, judgement)
             crawl.rescoring.after_learning()
 

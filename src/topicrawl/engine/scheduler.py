@@ -107,13 +107,13 @@ class Scheduler:
         return (page, False) if page is not None and page > listing else (listing, True)
 
     def _request_for(self, host: Host, now: float) -> Request | None:
-        """None if the host's next URL turns out to be forbidden."""
+        """None if the host's next URL turns out to be forbidden, or no longer the best."""
         if host.robots_errands:
             return host.robots_errands.popleft()
-        if host.errands and (errand := host.errands[0].entry) is not None:
-            entry = self._urls.get(errand)
-        else:
-            entry = self._urls.best(host.id, is_listing=self._best(host)[1])[0]
+        errand = host.errands[0].entry if host.errands else None
+        entry = self._urls.get(errand) if errand else self._frontier.best(host, is_listing=self._best(host)[1])
+        if entry is None:
+            return None
         rules = self._permissions.of(entry.url, now)
         if rules is None:
             host.awaits_robots = True

@@ -13,14 +13,19 @@ from topicrawl.text.embeddings import Vector, unit, zeros
 
 Focus = Literal["learned", "soft", "hard", "none"]
 
-# Weights in units of the name's cosine to the topic, set by harvest on the Wikispeedia web.
+# Weights in units of the name's cosine to the topic, set by harvest on the Wikispeedia web and on Debian's manuals.
 _WORD_MATCH = 0.15
 _MEAN_PARENT = 0.35
 _ON_TOPIC_PARENTS = 0.03
 _OFF_TOPIC_PARENTS = -0.04
 _PRIOR_RELEVANCE = 0.3  # Of one imagined parent, so that a sitemap's link ranks amid the others.
-_KEPT_PAGES = 1.0  # What the kept pages' mean vector comes to weigh beside the topic's own.
-_KEPT_PAGES_FOR_HALF = 5
+# What the mean vectors of the pages seen come to weigh beside the topic's own, and how many pages give half of that.
+_KEPT_PAGES, _OFF_TOPIC_PAGES, _PAGES_FOR_HALF = 1.0, -0.8, 5
+_OFF_TOPIC = "-"  # No topic is called this: it has no words.
+_INDEX_PAGE = 0.3  # Over the depth. A folder's front page is worth what it leads to, whatever it is called.
+_INDEX_URL = re.compile(r"/(?:(?:index|default|contents|toc|sitemap)\.\w+)?$")
+# A section is trusted to be all on topic until it shows otherwise, which makes the crawl try each at least once.
+_SECTION, _HOPED_PAGES = 0.4, 1.0
 # These are judgement: a menu's links say little about the page that they are on, and a media file is no page.
 _OUTSIDE_BODY = -0.05
 _NOT_A_PAGE = -1000.0
@@ -52,14 +57,27 @@ class Evidence:
         self.best_parent = max(self.best_parent, relevance)
 
 
+@dataclass(slots=True)
+class Yield:
+    """Of a section: pages fetched, and those of them that were on topic and new."""
+
+    fetched: int = 0
+    kept: int = 0
+
+
+def section_of(url: str) -> str:
+    """The folder that a page is in. `/a/b/` counts as a page in `/a`, like `/a/b`."""
+    return (url.partition("?")[0].partition("//")[2].rstrip("/").rsplit("/", 1))[0]
+
+
 class LinkScorer:
     """Higher is fetched sooner. It learns from the kept pages which names go with the topic."""
 
     def __init__(self, topic: Topic, focus: Focus, learnt: dict[str, Any]) -> None:
         self._topic = topic
         self._focus = focus
-        # By topic text: the number of kept pages and the sum of their vectors.
-        self._kept = {text: (count, np.array(total, np.float32)) for text, (count, total) in learnt.items()}
+        # The number of pages and the sum of their vectors: of the kept ones by topic text, and of all others.
+        self._seen = {name: (count, np.array(total, np.float32)) for name, (count, total) in learnt.items()}
         self._vectors: list[Vector] = []
         self.refresh()
 
@@ -69,23 +87,29 @@ class LinkScorer:
 
     @property
     def pages_learnt(self) -> int:
-        return sum(count for count, _ in self._kept.values())
+        return sum(count for count, _ in self._seen.values())
 
     def learnt(self) -> dict[str, Any]:
         """The state to give to a later scorer, as JSON data."""
-        return {text: (count, total.tolist()) for text, (count, total) in self._kept.items()}
+        return {name: (count, total.tolist()) for name, (count, total) in self._seen.items()}
 
     def learn(self, page: PageFeatures, judgement: Judgement) -> None:
-        """Take in a kept page. It has no effect until `refresh`, so that scores stay comparable in between."""
-        count, total = self._kept.get(judgement.topic or "", (0, zeros()))
-        self._kept[judgement.topic or ""] = count + 1, total + page.vector
+        """Take in a page. It has no effect until `refresh`, so that scores stay comparable in between."""
+        name = (judgement.topic or "") if judgement.relevance >= KEEP else _OFF_TOPIC
+        count, total = self._seen.get(name, (0, zeros()))
+        self._seen[name] = count + 1, total + page.vector
 
     def refresh(self) -> None:
-        self._vectors = []
-        for subject in self._topic.subjects:
-            count, total = self._kept.get(subject.text or "", (0, zeros()))
-            weight = _KEPT_PAGES * count / (count + _KEPT_PAGES_FOR_HALF) if subject.vector.any() else 0.0
-            self._vectors.append(unit(subject.vector + weight * unit(total)))
+        """Move toward the kept pages and away from the others, which takes out what all of a site's pages share."""
+        away = _OFF_TOPIC_PAGES * self._mean(_OFF_TOPIC)
+        self._vectors = [
+            unit(subject.vector + _KEPT_PAGES * self._mean(subject.text or "") + away) * subject.vector.any()
+            for subject in self._topic.subjects
+        ]
+
+    def _mean(self, name: str) -> Vector:
+        count, total = self._seen.get(name, (0, zeros()))
+        return unit(total) * np.float32(count / (count + _PAGES_FOR_HALF))
 
     def add_anchor(self, url: str, evidence: Evidence, anchor: str) -> None:
         if not evidence.anchor:
@@ -95,7 +119,7 @@ class LinkScorer:
             if evidence.affinity is None or affinity > evidence.affinity:
                 evidence.anchor, evidence.affinity = anchor, affinity
 
-    def score(self, url: str, depth: int, evidence: Evidence) -> float:
+    def score(self, url: str, depth: int, evidence: Evidence, section: Yield) -> float:
         last_resort = _NOT_A_PAGE if _FILE_SUFFIX.search(url) else 0.0
         if self._focus == "none" or not self._topic.subjects:
             return last_resort - depth
@@ -107,8 +131,10 @@ class LinkScorer:
             last_resort
             + evidence.affinity
             + _MEAN_PARENT * (evidence.relevance_sum + _PRIOR_RELEVANCE) / (evidence.parents + 1)
+            + _SECTION * (section.kept + _HOPED_PAGES) / (section.fetched + _HOPED_PAGES)
             + _ON_TOPIC_PARENTS * math.log1p(evidence.on_topic_parents)
             + _OFF_TOPIC_PARENTS * math.log1p(evidence.parents - evidence.on_topic_parents)
+            + (_INDEX_PAGE / max(1, depth) if _INDEX_URL.search(url) else 0.0)
             + (_OUTSIDE_BODY if evidence.parents and not evidence.in_body else 0.0)
         )
 

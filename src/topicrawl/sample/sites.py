@@ -65,7 +65,7 @@ def _directory(origins: Mapping[str, str], articles: Mapping[str, list[_Article]
     popular = '<p>Most asked for this week: <a href="/search?q=guide">guides to read</a></p>'
     results = "".join(
         f'<li class="result"><a href="{origins[site]}/articles/{article["slug"]}">{escape(article["title"])}</a> '
-        f'<span class="site">{SITES[site]}</span> <span class="length">Words: {len(article["body"].split())}</span></li>'
+        f'<span class="site">{SITES[site]}</span> <span>Words: {len(article["body"].split())}</span></li>'
         for site in ("travel", "daily")
         for article in articles[site]
     )

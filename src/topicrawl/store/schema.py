@@ -19,6 +19,7 @@ CREATE TABLE hosts (
     not_before REAL NOT NULL DEFAULT 0,
     problem TEXT
 );
+CREATE TABLE sections (name TEXT PRIMARY KEY, fetched INTEGER NOT NULL, kept INTEGER NOT NULL) WITHOUT ROWID;
 CREATE TABLE robots (origin TEXT PRIMARY KEY, text TEXT NOT NULL, fetched_at REAL NOT NULL);
 CREATE TABLE cookies (
     site TEXT NOT NULL,
