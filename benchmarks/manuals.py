@@ -24,6 +24,12 @@ MANUALS = {
     "en-US": ("The Debian Administrator's Handbook", DOC / "debian-handbook/html/en-US"),
     "da-DK": ("The Debian Administrator's Handbook (Danish)", DOC / "debian-handbook/html/da-DK"),
 }
+# Which paths are about computer networking. Model-labelled, from the manuals' tables of contents.
+ON_NETWORKING = (
+    "network|internet|ipv6|ipaddress|dhcp|domain-name|hostname-name|firewall|quality-of-service|routing|remote-login"
+    "|nfs|windows-file|http|ftp|ldap|rtc-|inetd|socket|ssl|ssh|x509|/ipc|asyncio-(protocol|stream)|asyncore|asynchat"
+    "|netdata|functions-net|datatype-net|/protocol|smtp|poplib|imaplib|telnet|nntp|urllib|xmlrpc|config-connection"
+)
 
 
 @contextmanager
@@ -78,7 +84,8 @@ def main():
     for page in pages:
         print(f"{page.relevance:.2f} {unquote(urlsplit(page.url).path):55} {page.title[:60]}")
     print({str(reason): count for reason, count in status.reasons.items()})
-    print(f"fetched={status.fetched} kept={len(pages)} near_duplicates={near_duplicates(pages)}")
+    on_networking = sum(bool(re.search(ON_NETWORKING, page.url.removeprefix(url))) for page in pages)
+    print(f"fetched={status.fetched} kept={len(pages)} {on_networking=} near_duplicates={near_duplicates(pages)}")
 
 
 if __name__ == "__main__":

@@ -173,7 +173,6 @@ class Coordinator:
         crawl.scheduler.wants_examples_only = False
         if examples and crawl.state.get("examples_applied") != len(crawl.topic.examples):
             crawl.state.set(examples_applied=len(crawl.topic.examples))
-            crawl.scorer.refresh()
             crawl.frontier.reconsider([Reason.WAITING])
         return bool(crawl.topic.subjects) or not crawl.settings.examples
 

@@ -56,6 +56,7 @@ class Judge:
         if reading.features.length:
             crawl.topic.add_example(Example.of(reading.features, is_positive=entry.role == Role.EXAMPLE))
             crawl.save_examples()
+            crawl.scorer.refresh()
         return Judgement(float(entry.role == Role.EXAMPLE), crawl.topic.judge(reading.features).topic)
 
     def _store(self, entry: Entry, content: Content, judgement: Judgement, twins: list[Twin], note: str | None) -> None:

@@ -18,10 +18,11 @@ from topicrawl.text.words import is_telling, stem, words
 KEEP = 0.5
 """The least relevance of a page that is on topic."""
 
-# These were set by F1 over the whole Wikispeedia web, and checked by reading what they keep of Debian's manuals.
+# These were set by F1 on the Wikispeedia web, and checked by reading what they keep of Debian's manuals. The thresholds
+# are a little under those that are best on the whole web, since a focused crawl meets more pages that are on topic.
 _WORD_WEIGHT = 0.2
-_THRESHOLD = 0.35
-_EXAMPLE_THRESHOLD = 0.47  # Any two pages are more alike than a page and a few words.
+_THRESHOLD, _ONE_WORD_RELIEF = 0.37, 0.08  # No page is as close to one word as to a description.
+_EXAMPLE_THRESHOLD = 0.52  # Any two pages are more alike than a page and a few words.
 _STEEPNESS = 16.0
 # Where the embeddings are blind, as in Hindi, words decide alone: this is the word match that puts a page on topic.
 _WORDS_ALONE_THRESHOLD = 0.42
@@ -72,7 +73,8 @@ class Subject:
         self.stems = frozenset(map(stem, telling_words(text or ""))) | _common_stems(examples, counter_examples)
         self._unknown_stems = frozenset(stem for stem in self.stems if not is_known(stem))
         self._known_stems = self.stems - self._unknown_stems
-        thresholds = [_THRESHOLD] * bool(described.any()) + [_EXAMPLE_THRESHOLD] * bool(shown.any())
+        for_text = _THRESHOLD - _ONE_WORD_RELIEF / max(1, len(telling_words(text or ""))) ** 2
+        thresholds = [for_text] * bool(described.any()) + [_EXAMPLE_THRESHOLD] * bool(shown.any())
         self._threshold = sum(thresholds) / len(thresholds) if thresholds else _THRESHOLD
 
     def margin(self, page: PageFeatures) -> float:

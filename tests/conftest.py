@@ -1,0 +1,48 @@
+import os
+
+import pytest
+from hypothesis import settings
+from web import Site
+
+import topicrawl
+
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=150)
+settings.load_profile("seeded")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("CI") == "true":
+        report.outcome, report.longrepr = "failed", f"No test may be skipped in CI: {report.longrepr[2]}"
+    return report
+
+
+@pytest.fixture
+def new_site():
+    """Each site has a port of its own, which makes it a host and a site of its own."""
+    sites = []
+
+    def make():
+        sites.append(Site("127.0.0.1"))
+        return sites[-1]
+
+    yield make
+    for site in sites:
+        site.close()
+
+
+@pytest.fixture
+def site(new_site):
+    return new_site()
+
+
+@pytest.fixture
+def out(tmp_path):
+    return tmp_path / "crawl"
+
+
+@pytest.fixture
+def crawl(out):
+    """A crawl into `out`, with no gap unless one is asked for."""
+    return lambda urls=(), **options: topicrawl.crawl(urls, **{"out": out, "delay": 0, "workers": 1, **options})

@@ -1,0 +1,69 @@
+"""The Python API."""
+
+import asyncio
+import subprocess
+import sys
+
+import pytest
+from running import kept
+
+import topicrawl
+
+
+def test_the_public_names():
+    """A name may be added here, but never taken away."""
+    names = """Corpus CrawlError CrawlOptions Ending Explanation FolderBusyError FolderError InputError
+        MissingExtraError Page Progress Reason Status StoredPage TopicrawlError crawl crawl_async extract open"""
+    assert topicrawl.__all__ == names.split()
+    assert all(getattr(topicrawl, name).__name__ == name for name in topicrawl.__all__)
+
+
+def test_crawl_works_inside_a_running_loop(site, crawl):
+    async def notebook_cell():
+        return crawl(site.star(2).url)
+
+    assert asyncio.run(notebook_cell()).kept == 3
+
+
+def test_async_crawls_run_side_by_side(new_site, tmp_path):
+    async def both():
+        jobs = [topicrawl.crawl_async(new_site().star(n).url, out=tmp_path / str(n), delay=0) for n in (1, 2)]
+        return [status.kept for status in await asyncio.gather(*jobs)]
+
+    assert asyncio.run(both()) == [2, 3]
+
+
+def test_cancelling_stops_cleanly(site, crawl, out):
+    async def cancel():
+        loop, begun = asyncio.get_running_loop(), asyncio.Event()
+        job = topicrawl.crawl_async(
+            site.star(50).url, out=out, on_progress=lambda _: loop.call_soon_threadsafe(begun.set)
+        )
+        task = asyncio.create_task(job)
+        await begun.wait()
+        task.cancel()
+        await task
+
+    with pytest.raises(asyncio.CancelledError):
+        asyncio.run(cancel())
+    assert topicrawl.open(out).status().ending == "interrupted"
+    assert crawl().kept == 51
+
+
+def test_a_script_needs_no_main_guard(site, out, tmp_path):
+    script = tmp_path / "script.py"
+    script.write_text(f"import topicrawl\nprint(topicrawl.crawl({site.star(2).url!r}, out={str(out)!r}, delay=0).kept)")
+    done = subprocess.run([sys.executable, "-W", "error", script], capture_output=True, text=True, check=True)
+    assert (done.stdout, done.stderr) == ("3\n", "")
+
+
+def test_a_failing_callback_stops_the_crawl_and_loses_nothing(site, crawl, out):
+    with pytest.raises(ZeroDivisionError):
+        crawl(site.star(3).url, on_progress=lambda _: 1 / 0)
+    crawl()
+    assert len(kept(out)) == 4
+
+
+def test_a_misspelt_option_is_named(site, crawl):
+    with pytest.raises(TypeError, match="max_page'"):
+        crawl(site.url, max_page=3)

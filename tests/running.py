@@ -1,0 +1,69 @@
+"""Runs the command as a user would, and looks into the folders that it leaves."""
+
+import gzip
+import sqlite3
+import subprocess
+import sys
+import time
+from contextlib import closing
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import pytest
+from warcio.archiveiterator import ArchiveIterator
+
+import topicrawl
+
+ROOT = Path(__file__).parent.parent
+COMMAND = [sys.executable, "-m", "topicrawl"]
+
+
+def run(*words, **options):
+    return subprocess.run([*COMMAND, *map(str, words)], capture_output=True, encoding="utf-8", timeout=120, **options)
+
+
+def start(*words, stderr=subprocess.PIPE, **options):
+    return subprocess.Popen([*COMMAND, *map(str, words)], stderr=stderr, encoding="utf-8", **options)
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.002)
+
+
+def shared(path):
+    """A file or folder of the public test data, which is not part of the project."""
+    found = ROOT.parent / "shared/data" / path
+    if not found.exists():
+        pytest.skip(f"needs ../shared/data/{path}")
+    return found
+
+
+def kept(out, **options):
+    """The sorted paths of the kept pages."""
+    return sorted(urlsplit(page.url).path for page in topicrawl.open(out).pages(**options))
+
+
+def reason(out, url):
+    return topicrawl.open(out).explain(url).reason
+
+
+def query(out, sql):
+    with closing(sqlite3.connect(out / "crawl.db")) as db, db:
+        return db.execute(sql).fetchall()
+
+
+def archived(out):
+    """The URL and body of each response, from files that must be whole and have right digests."""
+    responses = []
+    for path in sorted(out.glob("archive/*.warc.gz")):
+        gzip.decompress(path.read_bytes())  # warcio lets a cut file pass.
+        with path.open("rb") as file:
+            for record in ArchiveIterator(file, check_digests="raise"):
+                assert record.rec_headers.protocol == "WARC/1.1"
+                body = record.content_stream().read()
+                if record.rec_type == "response":
+                    responses.append((record.rec_headers["WARC-Target-URI"], body))
+    return responses

@@ -1,0 +1,125 @@
+"""A web on loopback that a test writes page by page, and whose log says what the crawler really did."""
+
+import itertools
+import random
+import threading
+import time
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler
+from socketserver import ThreadingTCPServer
+
+VOCABULARY = {
+    "health": "fever doctor disease symptoms treatment hospital infection medicine patient vaccine clinic virus".split(),
+    "cricket": "cricket batsman bowler wicket innings umpire stadium match captain runs pitch team".split(),
+}
+HANG_UP = object()
+
+
+@dataclass
+class Reply:
+    body: str | bytes = ""
+    status: int = 200
+    headers: dict = field(default_factory=dict)
+    type: str = "text/html; charset=utf-8"
+    seconds: float = 0.0
+
+
+@dataclass
+class Hit:
+    path: str
+    headers: dict
+    at: float
+
+
+def prose(seed, about="health", length=120):
+    """A text that no other seed gives."""
+    chance = random.Random(str(seed))
+    sentences = [" ".join(chance.choices(VOCABULARY[about], k=10)) for _ in range(length // 10)]
+    return " ".join(f"The {sentence}." for sentence in sentences)
+
+
+def html(seed, links=(), about="health", head="", text=None):
+    """`links` are hrefs, or pairs of href and anchor text."""
+    pairs = [(link, "more") if isinstance(link, str) else link for link in links]
+    anchors = "".join(f'<li><a href="{href}">{anchor}</a>' for href, anchor in pairs)
+    return f"<title>Page {seed}</title>{head}<main><p>{text or prose(seed, about)}</p></main><ul>{anchors}</ul>"
+
+
+def redirect(to, status=302, **headers):
+    return Reply(status=status, headers={"Location": to, **headers})
+
+
+def in_turn(*replies):
+    """The replies one after another, and the last for ever."""
+    turns = itertools.chain(replies, itertools.repeat(replies[-1]))
+    return lambda _hit: next(turns)
+
+
+class Site(dict):
+    """Maps a path to HTML, a `Reply`, `HANG_UP`, or a function from a `Hit` to one of those."""
+
+    def __init__(self, address):
+        super().__init__()
+        self.log = []
+        self._server = _Server((address, 0), _Handler)
+        self._server.site = self
+        self.host = f"{address}:{self._server.server_address[1]}"
+        self.origin = f"http://{self.host}"
+        self.url = f"{self.origin}/"
+        threading.Thread(target=self._server.serve_forever, args=[0.02], daemon=True).start()
+
+    def close(self):
+        self._server.shutdown()
+        self._server.server_close()
+
+    def star(self, count, about="health"):
+        """A front page that links to `count` others."""
+        paths = [f"/{n}" for n in range(count)]
+        self.update({path: html(self.host + path, about=about) for path in paths})
+        self["/"] = html(self.host, paths, about)
+        return self
+
+    def robots(self, text):
+        self["/robots.txt"] = Reply(text, type="text/plain")
+
+    @property
+    def paths(self):
+        """The requests apart from those for robots.txt, in order."""
+        return [hit.path for hit in self.log if hit.path != "/robots.txt"]
+
+    @property
+    def gaps(self):
+        return [later.at - earlier.at for earlier, later in itertools.pairwise(self.log)]
+
+
+class _Server(ThreadingTCPServer):
+    daemon_threads = True
+    request_queue_size = 128
+
+    def handle_error(self, *_):
+        """Crawlers that are killed hang up."""
+
+
+class _Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def do_GET(self):
+        site, hit = self.server.site, Hit(self.path, dict(self.headers), time.monotonic())
+        site.log.append(hit)
+        reply = site.get(self.path, Reply("Not found", 404))
+        reply = reply(hit) if callable(reply) else reply
+        if reply is HANG_UP:
+            self.close_connection = True
+            return
+        reply = reply if isinstance(reply, Reply) else Reply(reply)
+        body = reply.body.encode() if isinstance(reply.body, str) else reply.body
+        time.sleep(reply.seconds)
+        self.send_response(reply.status)
+        for name, value in {"Content-Type": reply.type, "Content-Length": len(body), **reply.headers}.items():
+            self.send_header(name, str(value))
+        self.end_headers()
+        self.wfile.write(body)
+
+    def log_message(self, *_):
+        pass
