@@ -9,7 +9,7 @@ from http.server import BaseHTTPRequestHandler
 from socketserver import ThreadingTCPServer
 
 VOCABULARY = {
-    "health": "fever doctor disease symptoms treatment hospital infection medicine patient vaccine clinic virus".split(),
+    "health": "fever doctor disease symptoms treatment hospital infection medicine patient vaccine virus".split(),
     "cricket": "cricket batsman bowler wicket innings umpire stadium match captain runs pitch team".split(),
 }
 HANG_UP = object()

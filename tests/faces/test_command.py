@@ -94,7 +94,7 @@ def test_progress_is_live_on_a_terminal_and_plain_elsewhere(site, out, tmp_path)
     shown = b""
     with start(*words, "--out", out, stderr=terminal, env=os.environ | {"TERM": "xterm"}):
         os.close(terminal)
-        with suppress(OSError), open(screen, "rb", buffering=0) as file:
+        with suppress(OSError), os.fdopen(screen, "rb", buffering=0) as file:
             while chunk := file.read(4096):
                 shown += chunk
     for text in plain, shown.decode():

@@ -73,6 +73,8 @@ class _XmlListing:
             return
         tag, text = name.rpartition(":")[2], "".join(self._text).strip()
         if self._depth == 0:
+            if not entry.href and text.startswith("http"):  # Some leave out the `loc` element.
+                entry.href = text
             if entry.href and len(self._entries) < MOST_ENTRIES:
                 self._entries.append(entry)
             self._entry = None
@@ -81,3 +83,4 @@ class _XmlListing:
         elif tag == "title":
             entry.title = entry.title or tidy(text)[:200]
         self._depth -= 1
+        self._text.clear()

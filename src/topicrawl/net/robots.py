@@ -23,7 +23,7 @@ def product_token(user_agent: str) -> str:
 def robots_text(content: bytes) -> str:
     if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return content.decode("utf-16", "replace")
-    return content.decode("utf-8-sig", "replace")
+    return content.decode("utf-8-sig", "replace").lstrip("\ufffd")  # What is left of a broken byte order mark.
 
 
 class RobotsRules:
