@@ -23,9 +23,7 @@ Workers = Annotated[int | None, Option(metavar="N", help="Processes that read pa
 
 def crawl(
     out: Annotated[Path, Option(metavar="DIR", help="The crawl's folder.")],
-    urls: Annotated[
-        list[str] | None, Argument(metavar="[URL]...", help="Pages, sitemaps or feeds to start from.")
-    ] = None,
+    urls: Annotated[list[str] | None, Argument(metavar="URL", help="Pages, sitemaps or feeds to start from.")] = None,
     topic: Annotated[
         list[str] | None, Option(metavar="TEXT", help="What to look for. May repeat. With none, every page is kept.")
     ] = None,
