@@ -8,7 +8,7 @@ from topicrawl.net import listings
 from topicrawl.net.messages import Response
 from topicrawl.pages.decoding import decode, is_binary
 from topicrawl.pages.fingerprints import fingerprint
-from topicrawl.pages.labelling import BODY_LABELS
+from topicrawl.pages.labels import BODY_LABELS
 from topicrawl.pages.page import Page
 from topicrawl.pages.rights import rights_of
 from topicrawl.store.pages import Content

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -9,14 +10,17 @@ HEADINGS = frozenset(["h1", "h2", "h3", "h4", "h5", "h6"])
 _BOXES = HEADINGS | frozenset(
     """address article aside blockquote body caption center dd details dialog dir div dl dt fieldset figcaption figure
     footer form header hgroup hr legend li main menu nav ol p pre search section summary table tbody td tfoot th thead
-    tr ul""".split()
+    tr ul noscript button""".split()
 )
 _NO_TEXT = frozenset(
     """script style template svg select textarea object canvas audio video noembed noframes rt rp title
     annotation""".split()
 )
 _STYLES = {"b": "**", "strong": "**", "i": "*", "em": "*", "code": "`", "tt": "`", "kbd": "`", "samp": "`"}
-_HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
+_SPECIAL = frozenset(["br", "img", "input", "area", "frame", "iframe"])
+_TYPED_IN = ("text", "search", "email")
+_NAMING_ATTRIBUTES = ("role", "itemprop", "id", "rel", "type", "name", "data-testid", "align", "size", "class", "style")
+_MOST_NAME_CHARACTERS = 160
 _PERMALINK_SIGNS = frozenset(["¶", "#", "§", "🔗", "\u200b"])
 _CONTROLS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ufeff]")
 # Boxes nested deeper than this share their parent's place, so that work per block stays bounded.
@@ -35,7 +39,6 @@ class Box:
     depth: int
     first: int
     end: int = 0
-    hidden: bool = False
 
 
 @dataclass(slots=True, eq=False)
@@ -48,20 +51,34 @@ class Span:
     href: str | None = None
 
 
+class Embedded(NamedTuple):
+    """An image, a frame or a form field."""
+
+    tag: str
+    attributes: dict[str, str | None]
+
+    @property
+    def alt(self) -> str:
+        return self.attributes.get("alt") or self.attributes.get("placeholder") or ""
+
+
 @dataclass(slots=True, eq=False)
 class Block:
-    """A run of text between the edges of boxes."""
+    """A run of text between the edges of boxes. A run with only images or form fields has their alt text as its own."""
 
     text: str
     box: Box
     parts: list[str]
     spans: list[Span]
     link_characters: int
+    names: str
+    """The tags and class names of the inline elements that it opens with."""
+    objects: list[Embedded]
     label: str = "other"
 
     @property
-    def link_share(self) -> float:
-        return min(1.0, self.link_characters / len(self.text))
+    def has_text(self) -> bool:
+        return bool(self.parts)
 
 
 @dataclass(slots=True, eq=False)
@@ -85,7 +102,17 @@ class Layout:
 
 
 def split_blocks(tree: LexborHTMLParser) -> Layout:
-    return _Walk().run(tree.body or tree.root)
+    return _Walk(tree.body.attributes if tree.body else {}).run(tree.body or tree.root)
+
+
+def names_of(tag: str, attributes: dict[str, str | None]) -> str:
+    """What markup calls an element, and how it styles it."""
+    if not attributes:
+        return f"tag{tag}"
+    if len(attributes) == 1 and "class" in attributes:  # By far the commonest case.
+        return f"tag{tag} {attributes['class']}"[:_MOST_NAME_CHARACTERS]
+    state = " ishidden" if "hidden" in attributes or attributes.get("aria-hidden") == "true" else ""
+    return f"tag{tag}{state} {' '.join(filter(None, map(attributes.get, _NAMING_ATTRIBUTES)))}"[:_MOST_NAME_CHARACTERS]
 
 
 def tidy(text: str) -> str:
@@ -102,11 +129,13 @@ def join_lines(text: str) -> str:
 
 
 class _Walk:
-    def __init__(self) -> None:
-        self.box = Box("body", {}, None, 0, 0, 0)
+    def __init__(self, body_attributes: dict[str, str | None]) -> None:
+        self.box = Box("body", body_attributes, None, 0, 0, 0)
         self.layout = Layout([self.box], [], [])
         self.parts: list[str] = []
         self.spans: list[Span] = []
+        self.names = ""
+        self.objects: list[Embedded] = []
         self.anchor: Anchor | None = None
         self.link_characters = 0
         self.in_pre = False
@@ -119,15 +148,15 @@ class _Walk:
                 node, opened = stack.pop()
                 if opened is not None:
                     self.leave(opened)
-            elif (tag := node.tag) == "-text":
+            elif node.is_text_node:
                 text = node.text_content or ""
-                if self.anchor is None:
-                    if self.parts or self.in_pre or not text.isspace():
+                if self.parts or self.in_pre or not text.isspace():
+                    if self.anchor is None:
                         self.parts.append(text)
-                else:
-                    self.add_linked(self.anchor, text)
-            elif tag and tag not in _NO_TEXT:
-                opened = self.enter(node, tag)
+                    else:
+                        self.add_linked(self.anchor, text)
+            elif (tag := node.tag) and tag not in _NO_TEXT:
+                opened = self.enter_box(node, tag) if tag in _BOXES else self.enter_inline(node, tag)
                 if (child := node.first_child) is not None:
                     stack.append((node, opened))
                     node = child
@@ -148,29 +177,42 @@ class _Walk:
             if not (anchor.href.startswith("#") and self.box.tag in HEADINGS):
                 self.link_characters += len(bare)
 
-    def enter(self, node: LexborNode, tag: str) -> Box | Span | None:
-        if tag in _BOXES or tag == "noscript" or tag == "button":
-            return self.enter_box(node, tag)
+    def enter_inline(self, node: LexborNode, tag: str) -> Box | Span | None:
         if tag == "a":
             attributes = node.attributes
+            if not self.parts:
+                self.add_names(tag, attributes)
             if (href := attributes.get("href")) is None or self.anchor is not None:
                 return None
+            if self.spans and self.spans[-1].href and self.spans[-1].end == len(self.parts) and not self.in_pre:
+                self.parts.append(" ")  # Style sheets set neighbouring links apart.
             self.anchor = self.add_anchor(href, attributes)
-            return Span(len(self.parts), 0, href=href)
-        if tag in _STYLES:
-            return Span(len(self.parts), 0, _STYLES[tag])
+            return Span(len(self.parts), 0, "", href)
+        if tag in _SPECIAL:
+            return self.enter_special(node, tag)
+        if not self.parts:
+            self.add_names(tag, node.attributes)
+        return Span(len(self.parts), 0, _STYLES[tag]) if tag in _STYLES else None
+
+    def enter_special(self, node: LexborNode, tag: str) -> Box | None:
         if tag == "br":
-            self.parts.append(LINE_BREAK)
-        elif tag == "img":
+            if self.parts:
+                self.parts.append(LINE_BREAK)
+            return None
+        # A frame's content is unparsed markup, which no browser shows.
+        box = self.enter_box(node, tag) if tag == "iframe" else None
+        attributes = node.attributes
+        if tag in ("area", "frame", "iframe") and (href := attributes.get("href") or attributes.get("src")):
+            self.add_anchor(href, attributes)
+        if tag in ("img", "iframe") or (tag == "input" and (attributes.get("type") or "text").lower() in _TYPED_IN):
+            self.objects.append(Embedded(tag, attributes))
             if self.anchor is not None:
-                self.anchor.parts.append(f" {node.attrs.get('alt') or ''} ")
-        elif tag in ("area", "frame", "iframe"):
-            attributes = node.attributes
-            if href := attributes.get("href") or attributes.get("src"):
-                self.add_anchor(href, attributes)
-            if tag == "iframe":  # Its content is unparsed markup for browsers without frames.
-                return self.enter_box(node, tag)
-        return None
+                self.anchor.parts.append(f" {self.objects[-1].alt} ")
+        return box
+
+    def add_names(self, tag: str, attributes: dict[str, str | None]) -> None:
+        if len(self.names) < _MOST_NAME_CHARACTERS:
+            self.names = f"{self.names} {names_of(tag, attributes)}"
 
     def add_anchor(self, href: str, attributes: dict[str, str | None]) -> Anchor:
         title = attributes.get("title") or attributes.get("aria-label") or attributes.get("alt") or ""
@@ -180,26 +222,26 @@ class _Walk:
 
     def enter_box(self, node: LexborNode, tag: str) -> Box | None:
         if self.in_pre:
+            if self.parts and not self.parts[-1].endswith(("\n", LINE_BREAK)):  # Highlighters put each line in a div.
+                self.parts.append("\n")
             return None
-        self.close_block()
+        if self.parts or self.objects:
+            self.close_block()
         parent = self.box
         if parent.depth >= _DEEPEST:
             return None
         attributes = node.attributes
-        self.box = Box(tag, attributes, parent, len(self.layout.boxes), parent.depth + 1, len(self.layout.blocks))
-        self.box.hidden = (
-            tag == "iframe"
-            or "hidden" in attributes
-            or ("style" in attributes and bool(_HIDING_STYLE.search(attributes["style"] or "")))
-        )
-        self.layout.boxes.append(self.box)
-        self.in_pre = tag == "pre"
-        return self.box
+        boxes = self.layout.boxes
+        box = self.box = Box(tag, attributes, parent, len(boxes), parent.depth + 1, len(self.layout.blocks))
+        boxes.append(box)
+        self.in_pre, self.names = tag == "pre", ""
+        return box
 
     def leave(self, opened: Box | Span) -> None:
         if isinstance(opened, Box):
-            self.close_block()
-            self.in_pre = False
+            if self.parts or self.objects:
+                self.close_block()
+            self.in_pre, self.names = False, ""
             opened.end = len(self.layout.blocks)
             self.box = opened.parent or opened
             return
@@ -210,16 +252,16 @@ class _Walk:
             self.anchor = None
 
     def close_block(self) -> None:
-        if not self.parts:
-            return
-        text = "".join(self.parts)
+        parts, spans, text = self.parts, self.spans, "".join(self.parts)
         if self.in_pre:
             text = _CONTROLS.sub("", text.replace(LINE_BREAK, "\n")).replace("\xa0", " ").strip("\n").rstrip()
         else:
             text = join_lines(text)
         if self.anchor is not None:  # A link around several boxes.
-            self.spans.append(Span(0, len(self.parts), href=self.anchor.href))
+            spans.append(Span(0, len(parts), "", self.anchor.href))
             self.anchor.parts.append(" ")
-        if text:
-            self.layout.blocks.append(Block(text, self.box, self.parts, self.spans, self.link_characters))
-        self.parts, self.spans, self.link_characters = [], [], 0
+        if text or self.objects:
+            if not text or self.box.tag == "iframe":
+                text, parts, spans = text or tidy(" ".join(item.alt for item in self.objects)), [], []
+            self.layout.blocks.append(Block(text, self.box, parts, spans, self.link_characters, self.names, self.objects))
+        self.parts, self.spans, self.link_characters, self.names, self.objects = [], [], 0, "", []

@@ -1,5 +1,6 @@
 """What a document declares about itself in its title, meta, link and JSON-LD elements."""
 
+import html
 import json
 import re
 from collections import defaultdict
@@ -35,6 +36,12 @@ class Declarations:
         """The values of a JSON-LD property, with lists flattened."""
         values = [thing[name] for thing in self.things if thing.get(name)]
         return [item for value in values for item in (value if isinstance(value, list) else [value])]
+
+    def stated_texts(self, name: str) -> list[str]:
+        """Those values as text. For a thing, such as a person, that is its name."""
+        named = {thing["@id"]: thing.get("name") for thing in self.things if isinstance(thing.get("@id"), str)}
+        values = [v.get("name") or named.get(str(v.get("@id"))) if isinstance(v, dict) else v for v in self.stated(name)]
+        return [tidy(html.unescape(v)).encode(errors="replace").decode() for v in values if isinstance(v, str)]
 
 
 def read_declarations(tree: LexborHTMLParser) -> Declarations:

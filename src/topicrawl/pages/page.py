@@ -1,24 +1,25 @@
 """`extract`: one page's text, Markdown, metadata and links, from a single parse."""
 
-import re
 from dataclasses import dataclass
 from functools import cached_property
 
-from selectolax.lexbor import LexborHTMLParser
-
 from topicrawl.errors import InputError
-from topicrawl.pages import metadata
-from topicrawl.pages.blocks import Block, split_blocks, tidy
-from topicrawl.pages.declarations import read_declarations
-from topicrawl.pages.decoding import decode
-from topicrawl.pages.labelling import BODY_LABELS, label_blocks
+from topicrawl.pages.blocks import Block, tidy
+from topicrawl.pages.classifier.model import BlockModel, built_in_model
+from topicrawl.pages.decoding import decode, is_binary
+from topicrawl.pages.document import Document
+from topicrawl.pages.labelling import label_blocks
+from topicrawl.pages.labels import BODY_LABELS
+from topicrawl.pages.metadata.authors import author_ballot
+from topicrawl.pages.metadata.languages import language_of
+from topicrawl.pages.metadata.publication import date_ballot
+from topicrawl.pages.metadata.titles import title_ballot
+from topicrawl.pages.metadata.voting import Ballot, weights_for
 from topicrawl.pages.rendering import to_markdown, to_text
 from topicrawl.pages.tables import Table, group_tables
 from topicrawl.urls.parsing import resolve
 
 _MOST_ANCHOR_CHARACTERS = 200
-# XHTML may write an empty element as <script/>, which to an HTML parser opens one that swallows the page.
-_SELF_CLOSED = re.compile(r"<(a|div|span|p|script|style|title|textarea|iframe|i|b)\b((?:[^<>]{0,2000}))/>")
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,16 +36,14 @@ class Link:
 class Page:
     """A page that has been read. Its fields are worked out when first asked for."""
 
-    def __init__(self, html: str, url: str | None) -> None:
-        if html.lstrip()[:5] == "<?xml":
-            html = _SELF_CLOSED.sub(r"<\1\2></\1>", html)
-        tree = LexborHTMLParser(html.encode(errors="replace"))
+    def __init__(self, html: str, url: str | None, model: BlockModel | None = None) -> None:
+        self._document = document = Document(html)
         self.url = url
-        self.declarations = read_declarations(tree)
+        self.declarations = document.declarations
         self.base = (self.declarations.base and resolve(self.declarations.base, url)) or url
-        self._layout = split_blocks(tree)
+        self._layout = document.layout
         self._resolved: dict[str, str | None] = {}
-        label_blocks(self._layout, self.declarations.title)
+        self._beliefs = label_blocks(document, model or built_in_model())
 
     @property
     def blocks(self) -> list[Block]:
@@ -63,21 +62,21 @@ class Page:
 
     @cached_property
     def title(self) -> str:
-        return metadata.title_of(self.declarations, self.blocks)
+        return self._ballot("title").winner(weights_for("title"), least_chance=0) or ""
 
     @cached_property
     def author(self) -> str | None:
-        return metadata.author_of(self.declarations, self.blocks)
+        return self._ballot("author").winner(weights_for("author"))
 
     @cached_property
     def date(self) -> str | None:
         """The day of publication, as YYYY-MM-DD."""
-        return metadata.date_of(self.declarations)
+        return self._ballot("date").winner(weights_for("date"))
 
     @cached_property
     def language(self) -> str | None:
         """An ISO 639 code, such as "hi"."""
-        return metadata.language_of(self.declarations, self.text)
+        return language_of(self.declarations, self.text)
 
     @cached_property
     def links(self) -> list[Link]:
@@ -103,6 +102,11 @@ class Page:
     def _body(self) -> list[Block | Table]:
         return group_tables(self._layout, [block for block in self.blocks if block.label in BODY_LABELS])
 
+    def _ballot(self, field: str) -> Ballot:
+        if field == "date":
+            return date_ballot(self._document, self.url, self._beliefs)
+        return (title_ballot if field == "title" else author_ballot)(self._document, self._beliefs)
+
     def _resolve(self, href: str) -> str | None:
         href = href.partition("#")[0]
         if href not in self._resolved:
@@ -110,8 +114,15 @@ class Page:
         return self._resolved[href]
 
 
-def extract(html: str | bytes, url: str | None = None) -> Page:
-    """Read a page. Bytes are decoded as a browser would; `url` is what relative links are resolved against."""
+def extract(html: str | bytes, url: str | None = None, *, model: BlockModel | None = None) -> Page:
+    """Read a page. Bytes are decoded as a browser would, and give an empty page if they are not text.
+
+    `url` is what relative links are resolved against, and `model` takes the place of the built-in one.
+    """
     if not isinstance(html, str | bytes):
         raise InputError(f"extract() takes a page's HTML as str or bytes, not {type(html).__name__}.")
-    return Page(decode(html) if isinstance(html, bytes) else html, resolve(url) if url else None)
+    if not isinstance(model, BlockModel | None):
+        raise InputError(f"extract() takes a BlockModel as its model. Give BlockModel.load({model!r}).")
+    if isinstance(html, bytes):
+        html = "" if is_binary(html) else decode(html)
+    return Page(html, resolve(url) if url else None, model)

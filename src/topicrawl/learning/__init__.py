@@ -1,0 +1,1 @@
+"""Trains block models: from labelled pages, and by co-training on unlabelled ones."""

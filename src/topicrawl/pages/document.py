@@ -1,0 +1,28 @@
+"""A page's HTML, parsed and walked once."""
+
+import re
+from functools import cached_property
+
+from selectolax.lexbor import LexborHTMLParser
+
+from topicrawl.pages.blocks import split_blocks
+from topicrawl.pages.classifier.views import Views, views_of
+from topicrawl.pages.declarations import read_declarations
+from topicrawl.pages.nesting import flattened
+
+# XHTML may write an empty element as <script/>, which to an HTML parser opens one that swallows the page.
+_SELF_CLOSED = re.compile(r"<(a|div|span|p|script|style|title|textarea|iframe|i|b)\b((?:[^<>]{0,2000}))/>")
+
+
+class Document:
+    def __init__(self, html: str) -> None:
+        if html.lstrip()[:5] == "<?xml":
+            html = _SELF_CLOSED.sub(r"<\1\2></\1>", html)
+        self.source = html
+        self.tree = LexborHTMLParser(flattened(html.encode(errors="replace")))
+        self.declarations = read_declarations(self.tree)
+        self.layout = split_blocks(self.tree)
+
+    @cached_property
+    def views(self) -> Views:
+        return views_of(self.layout, self.declarations)

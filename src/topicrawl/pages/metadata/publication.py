@@ -1,0 +1,65 @@
+"""The evidence for the day on which a page was published."""
+
+import re
+from functools import partial
+
+from topicrawl.pages.classifier.model import Beliefs
+from topicrawl.pages.document import Document
+from topicrawl.pages.metadata.dates import dates_in
+from topicrawl.pages.metadata.voting import Ballot, log_scaled
+
+_META_NAME = re.compile(
+    r"(?P<modified>modifi|update|lastmod|revis)|(?P<meta>publi|pub.?date|issued|creat(?:ed|ion)|date$)"
+)
+_IN_SCRIPT = re.compile(r'''ublish\w{0,12}\\?["']?\s?[:=]\s?\\?["']([^"'<]{8,40})''')
+_IN_URL = re.compile(r"(?<!\d)((?:19|20)\d\d)([/-]?)(\d\d)\2(\d\d)(?!\d)")
+_UPDATE = re.compile(r"updat|modif|aktualis|geändert|revised|edited|अपडेट", re.IGNORECASE)
+_SHORT, _EDGE = 160, 80  # Of a block that is not short, only the first and last characters are searched.
+_MOST_BLOCKS, _MOST_DATED_BLOCKS, _MOST_TIMES = 150, 8, 10
+
+
+def date_ballot(document: Document, url: str | None, beliefs: Beliefs) -> Ballot:
+    declared, ballot = document.declarations, Ballot()
+    read = partial(dates_in, month_first=declared.language.lower() in ("en", "en-us", "en_us", ""))
+
+    def vote(texts: list[str], kind: str) -> None:
+        ballot.vote_for_all([date for text in texts for date in read(text[:_SHORT])[:1]][:1], **{kind: 1})
+
+    vote(declared.metas("article:published_time"), "open_graph")
+    vote(declared.stated_texts("datePublished"), "json_ld")
+    vote(declared.stated_texts("dateCreated") + declared.stated_texts("uploadDate"), "created")
+    for name, values in declared.meta.items():
+        if name != "article:published_time" and (match := _META_NAME.search(name)) and match["meta"]:
+            vote(values, "modified" if "modif" in name else "meta")
+    if not ballot.candidates and (match := _IN_SCRIPT.search(document.source)):
+        vote([match[1]], "script")
+    vote(declared.stated_texts("dateModified"), "modified")
+    for name, values in declared.meta.items():
+        if (match := _META_NAME.search(name)) and match["modified"]:
+            vote(values, "modified")
+    for kind, addresses in ("url", [url or "", *declared.metas("og:url")]), ("image", declared.metas("og:image")):
+        vote([f"{y}-{m}-{d}" for address in addresses for y, _, m, d in _IN_URL.findall(address)], kind)
+    vote(declared.times[:1], "first_time")
+    for text in dict.fromkeys(declared.times[:_MOST_TIMES]):
+        vote([text], "time")
+    _vote_by_blocks(ballot, document, beliefs, read)
+    if dates := sorted(candidate.value for candidate in ballot.candidates.values()):
+        ballot.vote(dates[0], earliest=1)
+        ballot.vote(dates[-1], latest=1)
+    return ballot
+
+
+def _vote_by_blocks(ballot: Ballot, document: Document, beliefs: Beliefs, read: "partial[list[str]]") -> None:
+    blocks, chances, found = document.layout.blocks, beliefs.chances("date"), 0
+    start = int((beliefs.body > 0.5).argmax()) if blocks else 0
+    for number in dict.fromkeys([*(-chances).argsort()[:_MOST_BLOCKS].tolist(), *range(start, len(blocks))[:3]]):
+        text = blocks[number].text
+        if found >= _MOST_DATED_BLOCKS and not 0 <= number - start < 3:
+            continue
+        dates = read(text if len(text) <= _SHORT else f"{text[:_EDGE]} | {text[-_EDGE:]}")
+        for place, date in enumerate(dates[:2]):
+            chance = float(chances[number]) / (1 + place)
+            near, is_update = 1 / (1 + abs(number - start) / 4), bool(_UPDATE.search(text[:_SHORT]))
+            ballot.vote(date, shown=1, believed=chance, possible=log_scaled(chance), near=near, likeliest=not found)
+            ballot.vote(date, update=is_update and place == len(dates) - 1, in_prose=len(text) > _SHORT)
+            found += 1

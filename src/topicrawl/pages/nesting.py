@@ -1,0 +1,43 @@
+"""Bounds how deeply a page nests. The HTML standard's parser looks through all open elements for many a tag, so on a
+page that never closes them its time is quadratic.
+"""
+
+import re
+from collections import Counter
+
+_FEW_TAGS = 12_000  # At worst, these take the parser a fraction of a second.
+_DEEPEST = 512  # Browsers stop nesting here too.
+_TAG = re.compile(
+    rb"<!--.*?(?:-->|\Z)|<(script|style|textarea)\b.*?(?:</\1|\Z)|<(/?)([a-z][^\s/>]*+)([^>]*+)>?", re.I | re.S
+)
+# These have no content, or are closed by the next of their kind.
+_NOT_NESTING = frozenset(
+    b"""a area base body br col colgroup dd dt embed head hr html img input li link meta option p param path source tbody
+    td tfoot th thead tr track use wbr""".split()
+)
+_INLINE = frozenset(b"b big code em font i label nobr s small span strike strong sub sup tt u".split())
+
+
+def flattened(html: bytes) -> bytes:
+    """The page without the start tags that would nest too deeply. Their text stays."""
+    if html.count(b"<") < _FEW_TAGS:
+        return html
+    stack: list[bytes] = []
+    counts: Counter[bytes] = Counter()
+    pieces, copied = [], 0
+    for tag in _TAG.finditer(html):
+        if not tag[3] or (name := tag[3].lower()) in _NOT_NESTING:
+            continue
+        if tag[2]:
+            # An inline element's end tag closes no block that was opened inside it.
+            while counts[name] and (name not in _INLINE or stack[-1] in _INLINE):
+                counts[closed := stack.pop()] -= 1
+                if closed == name:
+                    break
+        elif len(stack) >= _DEEPEST:
+            pieces += [html[copied : tag.start()], b"" if name in _INLINE else b"<br>"]
+            copied = tag.end()
+        else:
+            stack.append(name)
+            counts[name] += 1
+    return b"".join([*pieces, html[copied:]])
