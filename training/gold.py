@@ -10,10 +10,10 @@ from extraction import fold
 from markup import LINKS, guess_labels
 
 from topicrawl.learning.lessons import Lesson
-from topicrawl.pages.blocks import HEADINGS
-from topicrawl.pages.metadata.dates import dates_in
 from topicrawl.pages.decoding import decode
 from topicrawl.pages.document import Document
+from topicrawl.pages.layout import HEADINGS
+from topicrawl.pages.metadata.dates import dates_in
 
 SETS = ("wcxb", "trafilatura", "fundus", "kreuzer", "mediacloud")  # The others' licences allow measuring only.
 HELD_OUT = 0
@@ -41,7 +41,7 @@ def lesson_of(row):
     blocks = document.layout.blocks
     if not blocks:
         return None
-    texts = [block.text if block.has_text else "" for block in blocks]
+    texts = [block.text if block.parts else "" for block in blocks]
     roles = _roles(row, blocks) if row["set"] == "kreuzer" else [None] * len(blocks)
     if "text" in row:
         shares = body_shares(texts, row["text"])
@@ -63,7 +63,7 @@ def lesson_of(row):
     lesson = Lesson.of(document.views, labels, urlsplit(row.get("url", "")).hostname or row["id"])
     is_known = np.array([share is not None for share in shares])
     lesson.body = np.array([share or 0 for share in shares], np.float32)
-    lesson.body_weights *= is_known * np.float32({"fundus": _NEWS_WEIGHT}.get(row["set"], 1))
+    lesson.body_weights *= is_known * np.float32(_NEWS_WEIGHT if row["set"] == "fundus" else 1)
     if "text" not in row and row["set"] != "kreuzer":
         lesson.body_weights = is_known * np.float32(_SNIPPET_WEIGHT)
         lesson.label_weights *= is_known | ~np.array(prose)
@@ -101,14 +101,17 @@ def _by_metadata(row, texts, body):
 
 def _roles(row, blocks):
     """Kreuzer's labels are attributes in a copy of the page. A footer's links are footer; otherwise the inner one wins."""
-    roles = {}
-    for block in Document(row["html_labelled"]).layout.blocks:
-        box, names = block.box, [item.attributes.get("data-block-type") for item in block.objects if not block.has_text]
+    roles, layout = {}, Document(row["html_labelled"]).layout
+    of_objects = {number: attributes.get("data-block-type") for number, (_, attributes) in layout.objects}
+    for number, block in enumerate(layout.blocks):
+        box, names = block.box, [None if block.parts else of_objects[number]]
         while box:
             names.append(box.attributes.get("data-block-type"))
             box = box.parent
         known = [name for name in names if name in _KREUZER]
-        roles.setdefault(_key(block), []).append(_KREUZER["Footer" if "Footer" in known else known[0]] if known else None)
+        roles.setdefault(_key(block), []).append(
+            _KREUZER["Footer" if "Footer" in known else known[0]] if known else None
+        )
     return [own.pop(0) if (own := roles.get(_key(block))) else None for block in blocks]
 
 

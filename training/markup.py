@@ -4,8 +4,9 @@ The public data says what is body, and little more. These rules supply the finer
 """
 
 import re
+from collections import defaultdict
 
-from topicrawl.pages.blocks import HEADINGS
+from topicrawl.pages.layout import HEADINGS
 from topicrawl.text.words import words
 
 LINKS = {"navigation", "related", "supporting_links"}
@@ -26,7 +27,15 @@ _NAMES = {
 }
 _LABEL_OF_NAME = {name: label for label, names in _NAMES.items() for name in names.split()}
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|\d+")
-_AD_SIZES = {("728", "90"), ("300", "250"), ("468", "60"), ("160", "600"), ("120", "600"), ("336", "280"), ("300", "600")}
+_AD_SIZES = {
+    ("728", "90"),
+    ("300", "250"),
+    ("468", "60"),
+    ("160", "600"),
+    ("120", "600"),
+    ("336", "280"),
+    ("300", "600"),
+}
 _PATTERNS = {
     "ad": r"^\W*(advertisement|sponsored( links| content)?|anzeige|werbung|publicit[éàe]|publicidad|विज्ञापन)\W*$",
     "source": r"^\W*((sources?|quellen?|fuente|स्रोत)\s*:|(reuters|ap|afp|dpa|pti|ani|ians)\W*$)",
@@ -54,8 +63,15 @@ def guess_labels(layout, body):
         is_finer = label in _SMALL or outer in (None, "supporting") or (label == "footer" and outer != "comment")
         zones.append(label if label and is_finer else outer)
     linked = {anchor.block for anchor in layout.anchors}
+    objects = defaultdict(list)
+    for number, element in layout.objects:
+        objects[number].append(element)
+        if "logo" in f"{element} {layout.blocks[number].opening} {layout.blocks[number].box.attributes}".lower():
+            linked.discard(number)
     return [
-        _labels_of(block, zones[block.box.index], inside[0] - 3 <= number <= inside[-1], number in linked)
+        _labels_of(
+            block, objects[number], zones[block.box.index], inside[0] - 3 <= number <= inside[-1], number in linked
+        )
         for number, block in enumerate(layout.blocks)
     ]
 
@@ -70,28 +86,31 @@ def _named(tag, attributes):
     return next((label for label in _NAMES if label in found), _LABEL_OF_TAG.get(tag))
 
 
-def _labels_of(block, zone, is_amid_body, has_link):
-    for item in block.objects:
-        said = " ".join(item.attributes.get(name) or "" for name in ("type", "name", "id", "placeholder")).lower()
-        if item.tag == "input" and re.search(r"search|such|\b[qs]\b|query", said):
+def _labels_of(block, objects, zone, is_amid_body, has_link):
+    for tag, attributes in objects:
+        said = " ".join(attributes.get(name) or "" for name in ("type", "name", "id", "placeholder")).lower()
+        if tag == "input" and re.search(r"search|such|\b[qs]\b|query", said):
             return {"search"}
-        if _named(*item) == "ad":
+        if _named(tag, attributes) == "ad":
             return {"ad"}
-    if not block.has_text and zone != "ad" and block.objects[0].tag == "img":
+    if not block.parts and zone != "ad" and objects[0][0] == "img":
         if is_amid_body or zone == "caption":
             return {"image"}
-        is_logo = "logo" in f"{block.objects[0].attributes} {block.box.attributes} {block.names}".lower()
-        if is_logo or not has_link:
+        if not has_link:
             return {"site_image"}
     if len(block.text) < 200 and zone != "caption":
         for label, pattern in _PATTERNS.items():
             if re.search(pattern, block.text, re.IGNORECASE) and not (label == "footer" and is_amid_body):
                 return {label}
-    is_link = block.link_characters > 0.6 * len(block.text) if block.has_text else has_link
+    is_link = block.link_characters > 0.6 * len(block.text) if block.parts else has_link
     if zone == "supporting" and is_link:
         return {"supporting_links"}
     if zone:
         return {zone}
     if is_link:
         return {"related", "supporting_links"} if len(block.text) > 35 else {"navigation"}
-    return {"supporting", "comment", "caption", "related", "footer"} if len(block.text) > 100 else {"other", "footer", *LINKS}
+    return (
+        {"supporting", "comment", "caption", "related", "footer"}
+        if len(block.text) > 100
+        else {"other", "footer", *LINKS}
+    )

@@ -7,17 +7,23 @@ from topicrawl.errors import CrawlError, FolderBusyError, FolderError, InputErro
 from topicrawl.version import VERSION
 
 if TYPE_CHECKING:
-    from topicrawl.api import CrawlOptions, crawl, crawl_async
+    from topicrawl.api import CrawlOptions, crawl, crawl_async, reread
     from topicrawl.corpus.corpus import Corpus, open
     from topicrawl.corpus.explanation import Explanation
     from topicrawl.corpus.pages import StoredPage
     from topicrawl.corpus.status import Status
     from topicrawl.engine.progress import Progress
+    from topicrawl.learning.adaptation import Adaptation
+    from topicrawl.learning.scores import BlockScore
+    from topicrawl.pages.classifier.model import BlockModel
     from topicrawl.pages.page import Page, extract
     from topicrawl.store.reasons import Ending, Reason
 
 __version__ = VERSION
 __all__ = [
+    "Adaptation",
+    "BlockModel",
+    "BlockScore",
     "Corpus",
     "CrawlError",
     "CrawlOptions",
@@ -37,16 +43,20 @@ __all__ = [
     "crawl_async",
     "extract",
     "open",
+    "reread",
 ]
 
 # Names are imported when first used, so that `--help` and each reader process start quickly.
 _HOMES = {
-    "api": ["CrawlOptions", "crawl", "crawl_async"],
+    "api": ["CrawlOptions", "crawl", "crawl_async", "reread"],
     "corpus.corpus": ["Corpus", "open"],
     "corpus.explanation": ["Explanation"],
     "corpus.pages": ["StoredPage"],
     "corpus.status": ["Status"],
     "engine.progress": ["Progress"],
+    "learning.adaptation": ["Adaptation"],
+    "learning.scores": ["BlockScore"],
+    "pages.classifier.model": ["BlockModel"],
     "pages.page": ["Page", "extract"],
     "store.reasons": ["Ending", "Reason"],
 }

@@ -1,16 +1,20 @@
-"""Starting and continuing a crawl from Python."""
+"""Starting, continuing and re-reading a crawl from Python."""
 
 import os
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import TypedDict, Unpack
 
 from topicrawl.corpus.corpus import Corpus
 from topicrawl.corpus.status import Status
+from topicrawl.engine import rereading
+from topicrawl.engine.coordinator import run_crawl
 from topicrawl.engine.order import make_order
 from topicrawl.engine.progress import Progress
 from topicrawl.engine.run import Run
 from topicrawl.errors import CrawlError
 from topicrawl.focus.links import Focus
+from topicrawl.pages.classifier.model import ModelChoice, model_file
 from topicrawl.store.folder import Folder
 from topicrawl.store.reasons import Ending
 from topicrawl.urls.scope import ScopeName
@@ -51,6 +55,8 @@ class CrawlOptions(TypedDict, total=False):
     """Whether links may lead to loopback, private and link-local addresses."""
     workers: int | None
     """The most reader processes; one for each core at first."""
+    model: ModelChoice | None
+    """The block model that reads the pages; the built-in one at first. Only `reread` can change it."""
     on_progress: Callable[[Progress], object] | None
     """Called about four times a second, from the crawl's own thread."""
 
@@ -70,6 +76,18 @@ async def crawl_async(urls: str | Iterable[str] = (), *, out: _Path, **options: 
     return _result(out)
 
 
+def reread(
+    folder: _Path, *, model: ModelChoice | None = None, on_progress: Callable[[int, int], object] | None = None
+) -> Status:
+    """Read, judge and de-duplicate a crawl's pages anew from its archive, with no fetching.
+
+    `model` becomes the crawl's own. `on_progress` is given the pages done and their total. If stopped, nothing changes.
+    """
+    corpus, chosen = Corpus(folder), None if model is None else model_file(model)
+    Run(partial(rereading.reread, Folder(folder), lambda own: own if model is None else chosen, on_progress)).complete()
+    return corpus.status()
+
+
 def _prepare(urls: str | Iterable[str], out: _Path, options: CrawlOptions) -> Run:
     if unknown := options.keys() - CrawlOptions.__annotations__.keys():
         raise TypeError(
@@ -78,7 +96,7 @@ def _prepare(urls: str | Iterable[str], out: _Path, options: CrawlOptions) -> Ru
     order = make_order(
         urls, **{name: options.get(name) for name in CrawlOptions.__annotations__ if name != "on_progress"}
     )
-    return Run(Folder(out), order, options.get("on_progress"))
+    return Run(partial(run_crawl, Folder(out), order, options.get("on_progress")))
 
 
 def _result(out: _Path) -> Status:

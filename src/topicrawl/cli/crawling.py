@@ -64,6 +64,9 @@ def crawl(
         ),
     ] = None,
     workers: Workers = None,
+    model: Annotated[
+        Path | None, Option(metavar="FILE", help="A block model from `blocks adapt`.  [default: built-in]")
+    ] = None,
 ) -> None:
     """Crawl a topic into a folder.
 
@@ -88,6 +91,7 @@ def crawl(
         user_agent=user_agent,
         allow_private=allow_private,
         workers=workers,
+        model=model,
     )
 
 

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from topicrawl.cli import crawling, demo, inspecting
+from topicrawl.cli import crawling, demo, extracting, inspecting, teaching
 from topicrawl.cli.terminal import INTERRUPTED, say
 from topicrawl.errors import FolderBusyError, InputError, TopicrawlError
 from topicrawl.version import VERSION
@@ -17,8 +17,12 @@ FAILED, BAD_INPUT, BUSY = 1, 2, 3
 _WANTED_FILE_LIMIT = 10_000
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in crawling.crawl, crawling.resume, inspecting.status, inspecting.explain, inspecting.export, demo.demo:
+for command in (
+    *(crawling.crawl, crawling.resume, inspecting.status, inspecting.explain, inspecting.export),
+    *(extracting.extract, teaching.reread, demo.demo),
+):
     app.command()(command)
+app.add_typer(teaching.blocks, name="blocks")
 
 
 def _show_version(is_asked: bool) -> None:

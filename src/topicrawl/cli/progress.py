@@ -28,6 +28,17 @@ def progress_display() -> Iterator[Callable[[Progress], None]]:
         yield update
 
 
+@contextmanager
+def count_display(verb: str) -> Iterator[Callable[[int, int], None]]:
+    """A bar for work of known size, on a terminal only."""
+    from rich.console import Console
+    from rich.progress import Progress as Bars
+
+    with Bars(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as bars:
+        task = bars.add_task(verb, total=None)
+        yield lambda done, total: bars.update(task, completed=done, total=total)
+
+
 class _PlainLines:
     def __init__(self) -> None:
         self._due: float = _FIRST_LINE_SECONDS

@@ -21,6 +21,11 @@ def show(result: str = "") -> None:
     _write(result, sys.stdout)
 
 
+def show_text(text: str) -> None:
+    """A page's text, which has no control characters but needs its tabs."""
+    print(text, flush=True)
+
+
 def _write(text: str, stream: TextIO) -> None:
     print(_CONTROLS.sub("\ufffd", text), file=stream, flush=True)
 

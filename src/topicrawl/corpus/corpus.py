@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Self, TextIO
+from typing import TYPE_CHECKING, Self, TextIO
 
 from topicrawl.corpus.explanation import Explanation, explain
 from topicrawl.corpus.exports import Format, export
@@ -13,6 +13,14 @@ from topicrawl.corpus.pages import StoredPage, read_pages
 from topicrawl.corpus.status import Status, read_status
 from topicrawl.errors import InputError
 from topicrawl.store.folder import Folder
+from topicrawl.store.models import stored_model
+
+if TYPE_CHECKING:  # These bring SciPy and autograd, which `status` and `export` should not wait for.
+    from topicrawl.corpus.teaching import Teaching
+    from topicrawl.learning.adaptation import Adaptation
+    from topicrawl.learning.scores import BlockScore
+    from topicrawl.pages.classifier.model import BlockModel, ModelChoice
+    from topicrawl.pages.page import Page
 
 
 class Corpus:
@@ -74,6 +82,40 @@ class Corpus:
         """What became of a URL, and why. Raises InputError if the crawl never met it."""
         with self._snapshot() as db:
             return explain(db, url)
+
+    def extract(self, url: str, *, model: "ModelChoice | None" = None) -> "Page":
+        """Read an archived page, blocks and links included, with the crawl's own model unless another is given."""
+        with self._teaching(model) as (teaching, chosen):
+            return teaching.page(url, chosen)
+
+    def sample_blocks(self, to: str | os.PathLike[str], *, pages: int = 3, urls: Sequence[str] = ()) -> int:
+        """Write a file of labelled blocks to correct: of `urls`, or of the least certain pages. Returns how many."""
+        if pages < 1:
+            raise InputError(f"--pages must be 1 or more, not {pages}.")
+        with self._teaching(None) as (teaching, model):
+            return teaching.sample(model, pages, [urls] if isinstance(urls, str) else urls, Path(to).expanduser())
+
+    def evaluate_blocks(self, labels: str | os.PathLike[str], *, model: "ModelChoice | None" = None) -> "BlockScore":
+        """Score a model, by default the crawl's own, on a corrected file."""
+        from topicrawl.learning.adaptation import evaluate
+
+        with self._teaching(model) as (teaching, chosen):
+            return evaluate(chosen, teaching.corrected(Path(labels).expanduser()))
+
+    def adapt_blocks(self, labels: str | os.PathLike[str]) -> "Adaptation":
+        """Co-train the crawl's model on a corrected file and the crawl's other pages. `reread` applies the result."""
+        from topicrawl.learning.adaptation import adapt
+
+        with self._teaching(None) as (teaching, model):
+            return adapt(model, teaching.corrected(Path(labels).expanduser()), teaching.draw_pool)
+
+    @contextmanager
+    def _teaching(self, model: "ModelChoice | None") -> Iterator[tuple["Teaching", "BlockModel"]]:
+        from topicrawl.corpus.teaching import Teaching
+        from topicrawl.pages.classifier.model import model_file, model_in
+
+        with self._snapshot() as db:
+            yield Teaching(self._folder, db), model_in(stored_model(db) if model is None else model_file(model))
 
     @contextmanager
     def _snapshot(self) -> Iterator[sqlite3.Connection]:

@@ -42,7 +42,7 @@ class Explanation:
 
 def explain(db: sqlite3.Connection, typed: str) -> Explanation:
     urls = UrlTable(db)
-    entry = _find(urls, typed)
+    entry = find_entry(urls, typed)
     path = [entry]
     while (parent := path[-1].parent) is not None and len(path) < _MOST_STEPS:
         path.append(urls.get(parent))
@@ -74,7 +74,7 @@ def explain(db: sqlite3.Connection, typed: str) -> Explanation:
     )
 
 
-def _find(urls: UrlTable, typed: str) -> Entry:
+def find_entry(urls: UrlTable, typed: str) -> Entry:
     typed = typed.encode(errors="replace").decode()
     if entry := urls.find(key_for(typed)):  # Links that are no URLs are stored as they were written.
         return entry

@@ -4,7 +4,9 @@ import sqlite3
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from topicrawl.pages.template import without_template
 from topicrawl.store.reasons import Reason
+from topicrawl.store.templates import Templates
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,19 +37,21 @@ def read_pages(
     db: sqlite3.Connection, *, include_off_topic: bool, licenses: Sequence[str], respect_opt_outs: bool
 ) -> Iterator[StoredPage]:
     """One statement, so one consistent view, even while a crawl runs."""
+    templates = Templates(db)
     rows = db.execute(
         """
-        SELECT key, url, title, text, markdown, author, date, language, topic, relevance, reason, fetched_at,
-            content_hash, license, opt_outs
+        SELECT urls.key, url, title, text, markdown, author, date, language, topic, relevance, reason, fetched_at,
+            content_hash, license, opt_outs, pages.host, pieces
         FROM pages CROSS JOIN urls USING (id) CROSS JOIN fetches USING (id)
         WHERE (reason = ? OR ?) AND (opt_outs = '' OR NOT ?) ORDER BY pages.id
         """,
         [Reason.KEPT, include_off_topic, respect_opt_outs],
     )
     for key, url, title, text, markdown, author, date, language, topic, relevance, reason, *rest in rows:
-        fetched_at, content_hash, licence, opt_outs = rest
+        fetched_at, content_hash, licence, opt_outs, host, pieces = rest
         if licenses and not (licence and any(part == "any" or part.lower() in licence.lower() for part in licenses)):
             continue
+        text, markdown = without_template(text, markdown, pieces, templates.of(host))
         on_topic = reason == Reason.KEPT
         yield StoredPage(
             id=f"{key + 2**63:016x}",

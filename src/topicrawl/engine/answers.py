@@ -40,9 +40,9 @@ class Answers:
         if answer.location:
             self.follow(entry, answer.location)
         elif 200 <= answer.status < 300:
-            crawl.frontier.finish(entry, Reason.UNSUPPORTED, answer.media_type)
+            crawl.urls.finish(entry, Reason.UNSUPPORTED, answer.media_type)
         else:
-            crawl.frontier.finish(entry, Reason.ERROR, _describe(answer))
+            crawl.urls.finish(entry, Reason.ERROR, _describe(answer))
         return None
 
     def archive(self, url_id: int, response: Response) -> Entry:
@@ -54,9 +54,11 @@ class Answers:
         frontier, scheduler = self._crawl.frontier, self._crawl.scheduler
         url = resolve(location, entry.url)
         if url is None:
-            frontier.finish(entry, Reason.ERROR, f"redirects to {location[:200]}, which is not an http or https URL")
+            self._crawl.urls.finish(
+                entry, Reason.ERROR, f"redirects to {location[:200]}, which is not an http or https URL"
+            )
         elif entry.hops >= MOST_HOPS:
-            frontier.finish(entry, Reason.ERROR, f"more than {MOST_HOPS} redirects in a row")
+            self._crawl.urls.finish(entry, Reason.ERROR, f"more than {MOST_HOPS} redirects in a row")
         elif target := frontier.redirect(entry, url):
             scheduler.add_errand(scheduler.request_of(target))
 
@@ -78,11 +80,11 @@ class Answers:
         entry = crawl.urls.get(request.entry)
         entry.attempts = request.attempts
         if not is_final:
-            crawl.frontier.finish(entry, Reason.FETCHING, f"{problem}; it will be tried again")
+            crawl.urls.finish(entry, Reason.FETCHING, f"{problem}; it will be tried again")
         elif fault == Fault.FORBIDDEN_ADDRESS:
-            crawl.frontier.finish(entry, Reason.PRIVATE_ADDRESS, problem)
+            crawl.urls.finish(entry, Reason.PRIVATE_ADDRESS, problem)
         else:
-            crawl.frontier.finish(entry, Reason.ERROR, f"{problem}, in {request.attempts} attempts")
+            crawl.urls.finish(entry, Reason.ERROR, f"{problem}, in {request.attempts} attempts")
             if status != HTTPStatus.INTERNAL_SERVER_ERROR:  # That is one page's fault, on a host that is up.
                 request.host.note_loss(problem, now)
 

@@ -5,12 +5,13 @@ import math
 import threading
 import time
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import closing, suppress
 
 from topicrawl.engine.answers import Answers
 from topicrawl.engine.crawl import Crawl
 from topicrawl.engine.hosts import Request
 from topicrawl.engine.judging import Judge
+from topicrawl.engine.order import Order
 from topicrawl.engine.progress import Progress
 from topicrawl.engine.readers import Readers, usable_cores
 from topicrawl.engine.reading import (
@@ -22,10 +23,13 @@ from topicrawl.engine.reading import (
     may_be_page,
     may_be_start,
 )
+from topicrawl.engine.settings import settle
 from topicrawl.net import listings, robots
 from topicrawl.net.cookies import SiteCookies
 from topicrawl.net.fetcher import Fetcher
 from topicrawl.net.messages import Failure, Response
+from topicrawl.store.claims import ClaimJournal
+from topicrawl.store.folder import Folder
 from topicrawl.store.reasons import READ, Ending, Reason
 from topicrawl.store.urls import Role
 
@@ -49,6 +53,16 @@ class Clock:
         return self._offset + time.monotonic()
 
 
+async def run_crawl(
+    folder: Folder, order: Order, on_progress: Callable[[Progress], object] | None, stop: threading.Event
+) -> None:
+    if not folder.has_crawl():
+        settle(None, order.given)  # Bad arguments must not leave a folder behind.
+    clock = Clock()
+    with folder.write() as db, closing(ClaimJournal(folder.claims)) as journal:
+        await Coordinator(Crawl(folder, db, journal, order, clock()), clock, stop, on_progress).run()
+
+
 class Coordinator:
     def __init__(
         self, crawl: Crawl, clock: Clock, stop: threading.Event, on_progress: Callable[[Progress], object] | None
@@ -57,7 +71,7 @@ class Coordinator:
         self._crawl, self._clock, self._stop, self._on_progress = crawl, clock, stop, on_progress
         self._answers, self._judge = Answers(crawl), Judge(crawl)
         self._fetcher = Fetcher(settings.user_agent, crawl.guard, SiteCookies(crawl.sites.cookies))
-        self._readers = Readers(settings.workers or usable_cores(), settings.agent)
+        self._readers = Readers(settings.workers or usable_cores(), settings.agent, crawl.model)
         self._tasks: dict[Request, asyncio.Task[None]] = {}
         self._fetching: set[Request] = set()
         self._wake = asyncio.Event()
@@ -159,7 +173,7 @@ class Coordinator:
             case Refresh():
                 self._answers.follow(entry, reading.url)
             case Unread():
-                self._crawl.frontier.finish(entry, reading.reason, reading.detail)
+                self._crawl.urls.finish(entry, reading.reason, reading.detail)
 
     def _end_examples(self) -> bool:
         """Let other pages in once the examples have been read. False if that leaves the crawl without a topic."""

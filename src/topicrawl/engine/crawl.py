@@ -10,16 +10,19 @@ from topicrawl.engine.permissions import Permissions
 from topicrawl.engine.rescoring import Rescoring
 from topicrawl.engine.scheduler import Scheduler
 from topicrawl.engine.settings import Settings, settle
+from topicrawl.errors import InputError
 from topicrawl.focus.links import LinkScorer
 from topicrawl.focus.topic import Example, Topic
 from topicrawl.net.fetcher import guard_name
 from topicrawl.store.archive import Archive, Position
 from topicrawl.store.claims import ClaimJournal
 from topicrawl.store.folder import Folder, State
+from topicrawl.store.models import store_model, stored_model
 from topicrawl.store.pages import PageTable
 from topicrawl.store.reasons import UNDECIDED, Ending, Reason
 from topicrawl.store.sections import SectionTable
 from topicrawl.store.sites import SiteTables
+from topicrawl.store.templates import Templates
 from topicrawl.store.urls import Role, Standing, UrlTable
 from topicrawl.urls.addresses import AddressGuard
 from topicrawl.version import VERSION
@@ -37,7 +40,15 @@ class Crawl:
         before = Settings(**stored) if (stored := state.get("settings")) else None
         self.settings = settings = settle(before, order.given)
         self.urls, self.pages, self.sites = UrlTable(db), PageTable(db), SiteTables(db)
-        self.sections = SectionTable(db)
+        self.sections, self.templates = SectionTable(db), Templates(db)
+        if not before:
+            store_model(db, order.model)
+        self.model = stored_model(db)
+        if order.model not in (None, self.model):
+            raise InputError(
+                "This folder's pages were read with another model. Nothing was changed. Leave out --model, or first "
+                "apply the new one with `topicrawl reread`."
+            )
         self.hosts = Hosts(db, settings.delay)
         examples = list(map(Example.from_json, state.get("examples"))) if before else order.file_examples
         self.topic = Topic(settings.topics, examples)

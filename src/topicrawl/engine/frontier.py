@@ -86,7 +86,7 @@ class Frontier:
 
     def redirect(self, source: Entry, url: str) -> Entry | None:
         """End a URL as a redirect. Return its target if that is to be fetched now, in the source's place."""
-        self.finish(source, Reason.REDIRECT)
+        self._urls.finish(source, Reason.REDIRECT)
         target = self.entry_for(url, source.depth, parent=source.id, is_listing=source.is_listing)
         if target.id != source.id:
             source.target = target.id
@@ -137,10 +137,6 @@ class Frontier:
                 other.reason = Reason.HOST_LIMIT
             self._urls.save(rest)
             self.touched.add(host)
-
-    def finish(self, entry: Entry, reason: Reason, detail: str | None = None, target: int | None = None) -> None:
-        entry.reason, entry.detail, entry.target = reason, detail, target
-        self._urls.save([entry])
 
     def note_landing(self, entry: Entry) -> None:
         """A start URL that redirects, as to its www host, takes the scope along."""
@@ -193,7 +189,7 @@ class Frontier:
 
     def _add_evidence(self, entry: Entry, link: FoundLink, standing: Standing, relevance: float | None) -> None:
         entry.standing = max(entry.standing, standing)
-        entry.evidence.in_body |= link.in_body
+        entry.evidence.add_label(link.label)
         self._scorer.add_anchor(entry.url, entry.evidence, link.anchor)
         if relevance is not None:
             entry.evidence.add_parent(relevance)

@@ -10,12 +10,11 @@ from typing import Any
 from topicrawl.errors import InputError
 from topicrawl.focus.features import page_features
 from topicrawl.focus.topic import Example
+from topicrawl.pages.classifier.model import model_file
 from topicrawl.pages.decoding import decode, is_binary
 from topicrawl.pages.page import extract
 from topicrawl.text.words import words
-from topicrawl.urls.parsing import parse_typed
-
-_FILE_SUFFIXES = (".html", ".htm", ".xhtml", ".txt", ".md", ".pdf")
+from topicrawl.urls.parsing import looks_like_url, parse_typed
 
 
 @dataclass(slots=True)
@@ -23,10 +22,12 @@ class Order:
     given: dict[str, Any] = field(default_factory=dict)
     """The fields of `Settings` that the caller set."""
     file_examples: list[Example] = field(default_factory=list)
+    model: bytes | None = None
 
 
-def make_order(urls: Any, topic: Any, examples: Any, counter_examples: Any, **options: Any) -> Order:
+def make_order(urls: Any, topic: Any, examples: Any, counter_examples: Any, model: Any, **options: Any) -> Order:
     order = Order({name: value for name, value in options.items() if value is not None})
+    order.model = None if model is None else model_file(model)
     for name in {"include", "exclude"} & order.given.keys():
         order.given[name] = list(filter(None, _texts(name, order.given[name])))
     lists = {
@@ -50,12 +51,9 @@ def _texts(name: str, value: Any) -> list[str]:
 
 
 def _example(order: Order, text: str, *, is_positive: bool) -> str:
-    if "://" in text:
+    if looks_like_url(text, os.path.lexists(text.partition("/")[0])):
         return parse_typed(text)
     path = Path(text).expanduser()
-    first = text.partition("/")[0]
-    if "." in first.strip(".") and not first.lower().endswith(_FILE_SUFFIXES) and not os.path.lexists(first):
-        return parse_typed(text)  # As in example.org/page.
     try:
         content = path.read_bytes()
     except OSError as error:

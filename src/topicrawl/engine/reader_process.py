@@ -1,6 +1,7 @@
 """A reader: a process that takes responses on standard input and gives readings on standard output.
 
-It ends when its input does, so it never outlives the coordinator. Each message is a pickle after its length.
+It ends when its input does, so it never outlives the coordinator. Each message is a pickle after its length, and
+the first is the block model.
 """
 
 import faulthandler
@@ -10,6 +11,7 @@ import sys
 from contextlib import suppress
 
 from topicrawl.engine.reading import Unread, read
+from topicrawl.pages.classifier.model import model_in
 from topicrawl.store.reasons import Reason
 from topicrawl.text.embeddings import embed
 
@@ -22,8 +24,10 @@ def framed(message: object) -> bytes:
 
 
 def serve() -> None:
-    embed({"ready": 1.0})  # A broken install must fail here, and not once for every page.
     source, sink = sys.stdin.buffer, sys.stdout.buffer
+    # A broken install must fail here, and not once for every page.
+    model = model_in(pickle.loads(source.read(int.from_bytes(source.read(LENGTH_BYTES)))))
+    embed({"ready": 1.0})
     with open(os.devnull, "w") as nowhere:  # noqa: PTH123
         sink.write(framed(None))
         sink.flush()
@@ -32,7 +36,7 @@ def serve() -> None:
             # This watchdog is a C thread, so it also ends a process that is stuck inside the HTML parser.
             faulthandler.dump_traceback_later(seconds, exit=True, file=nowhere)
             try:
-                reading = read(*arguments)
+                reading = read(model, *arguments)
             except Exception as error:  # noqa: BLE001 - whatever a page sets off must cost that page only.
                 reading = Unread(Reason.ERROR, f"could not be read ({error!r:.200})")
             faulthandler.cancel_dump_traceback_later()

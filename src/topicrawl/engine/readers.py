@@ -31,9 +31,10 @@ def usable_cores() -> int:
 
 
 class Readers:
-    def __init__(self, count: int, agent: str) -> None:
+    def __init__(self, count: int, agent: str, model: bytes | None) -> None:
+        """`model` is the file of a block model; None for the built-in one."""
         self._agent = agent
-        self._all = [_Reader() for _ in range(count)]
+        self._all = [_Reader(model) for _ in range(count)]
         # Last in, first out: a process is started only when all that have been started are busy.
         self._idle: asyncio.LifoQueue[_Reader] = asyncio.LifoQueue()
         for reader in self._all:
@@ -54,7 +55,8 @@ class Readers:
 
 
 class _Reader:
-    def __init__(self) -> None:
+    def __init__(self, model: bytes | None) -> None:
+        self._model = model
         self._process: asyncio.subprocess.Process | None = None
 
     async def ask(self, job: object) -> Reading | None:
@@ -86,7 +88,9 @@ class _Reader:
             self._process = await asyncio.create_subprocess_exec(
                 *command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment, limit=2**22, **_OWN_GROUP
             )
+            assert self._process.stdin
             try:
+                self._process.stdin.write(framed(self._model))
                 await _receive(self._process)
             except asyncio.IncompleteReadError:
                 await self.stop()

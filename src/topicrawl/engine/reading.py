@@ -4,13 +4,16 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from topicrawl.focus.features import PageFeatures, page_features
+from topicrawl.focus.links import worth_of
 from topicrawl.net import listings
 from topicrawl.net.messages import Response
+from topicrawl.pages.classifier.model import BlockModel
 from topicrawl.pages.decoding import decode, is_binary
 from topicrawl.pages.fingerprints import fingerprint
 from topicrawl.pages.labels import BODY_LABELS
-from topicrawl.pages.page import Page
+from topicrawl.pages.page import Link, Page
 from topicrawl.pages.rights import rights_of
+from topicrawl.pages.template import key_of_block
 from topicrawl.store.pages import Content
 from topicrawl.store.reasons import Reason
 from topicrawl.store.urls import key_for
@@ -30,12 +33,23 @@ class FoundLink(NamedTuple):
     url: str
     key: int
     anchor: str = ""
-    in_body: bool = False
+    label: str | None = None
+    block: int | None = None
+    """The key of its block if that is in the body, to be looked up in the site's template."""
     is_listing: bool = False
 
     @classmethod
-    def to(cls, url: str, anchor: str = "", *, in_body: bool = False, is_listing: bool = False) -> "FoundLink":
-        return cls(url, key_for(url, is_listing=is_listing), anchor, in_body, is_listing)
+    def to(cls, url: str, anchor: str = "", *, is_listing: bool = False) -> "FoundLink":
+        return cls(url, key_for(url, is_listing=is_listing), anchor, is_listing=is_listing)
+
+    @classmethod
+    def of(cls, link: Link) -> "FoundLink":
+        block = key_of_block(link.block) if link.block and link.label in BODY_LABELS else None
+        return cls(link.url, key_for(link.url), link.text, link.label, block)
+
+    @property
+    def promise(self) -> tuple[float, bool]:
+        return worth_of(self.label or "other"), bool(self.anchor)
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,7 +90,12 @@ def may_be_start(media_type: str) -> bool:
     return may_be_page(media_type) or media_type in _GZIP_TYPES
 
 
-def read(response: Response, agent: str, is_listing: bool) -> Reading:
+def html_of(response: Response) -> str:
+    """Of a response that has been read as a page before."""
+    return decode(response.content(MOST_PAGE_BYTES), response.header("content-type"))
+
+
+def read(model: BlockModel, response: Response, agent: str, is_listing: bool) -> Reading:
     try:
         body = response.content(listings.MOST_BYTES if is_listing else MOST_PAGE_BYTES)
         listed = listings.read_listing(body, may_be_text=is_listing)
@@ -94,12 +113,12 @@ def read(response: Response, agent: str, is_listing: bool) -> Reading:
         tag in html[:2000].lower() for tag in ("html", "<body", "<p>")
     ):
         return Unread(Reason.UNSUPPORTED, response.media_type or "no Content-Type")
-    return _read_page(Page(html, response.url), response, agent)
+    return _read_page(Page(html, response.url, model), response, agent)
 
 
 def _read_page(page: Page, response: Response, agent: str) -> PageReading | Refresh:
     declared, text_words = page.declarations, words(page.text)
-    links = [FoundLink.to(link.url, link.text, in_body=link.label in BODY_LABELS) for link in page.links]
+    links = list(map(FoundLink.of, page.links))
     if declared.refresh and (url := resolve(declared.refresh, page.base)) and url != response.url:
         if len(text_words) <= _MOST_STUB_WORDS and not declared.refresh_needs_no_script:
             return Refresh(url)
@@ -110,6 +129,7 @@ def _read_page(page: Page, response: Response, agent: str) -> PageReading | Refr
         page.title,
         page.text,
         page.markdown,
+        page.pieces(),
         page.author,
         page.date,
         page.language,
@@ -120,10 +140,10 @@ def _read_page(page: Page, response: Response, agent: str) -> PageReading | Refr
 
 
 def _distinct(links: list[FoundLink]) -> list[FoundLink]:
-    """One link for each URL: the first with an anchor text, and one in the body before one outside it."""
+    """One link for each URL: the one in the most promising block, and then the first with an anchor text."""
     best: dict[int, FoundLink] = {}
     for link in links:
         held = best.setdefault(link.key, link)
-        if (link.in_body, bool(link.anchor)) > (held.in_body, bool(held.anchor)):
+        if held is not link and link.promise > held.promise:
             best[link.key] = link
     return list(best.values())

@@ -1,25 +1,16 @@
-"""Runs a crawl in a thread of its own, so that it works alike from a script, a notebook and a coroutine."""
+"""Runs a long job in a thread of its own, so that it works alike from a script, a notebook and a coroutine."""
 
 import asyncio
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine
 from concurrent.futures import Future, wait
-from contextlib import closing
-
-from topicrawl.engine.coordinator import Clock, Coordinator
-from topicrawl.engine.crawl import Crawl
-from topicrawl.engine.order import Order
-from topicrawl.engine.progress import Progress
-from topicrawl.engine.settings import settle
-from topicrawl.store.claims import ClaimJournal
-from topicrawl.store.folder import Folder
+from typing import Any
 
 
 class Run:
-    def __init__(self, folder: Folder, order: Order, on_progress: Callable[[Progress], object] | None) -> None:
-        if not folder.has_crawl():
-            settle(None, order.given)  # Bad arguments must not leave a folder behind.
-        self._folder, self._order, self._on_progress = folder, order, on_progress
+    def __init__(self, job: Callable[[threading.Event], Coroutine[Any, Any, None]]) -> None:
+        """`job` is given an event, which is set when it should stop."""
+        self._job = job
         self._stop = threading.Event()
         self._done: Future[None] = Future()
         # A daemon, so that a second Ctrl-C ends the process at once; the folder survives that as it does a kill.
@@ -54,14 +45,8 @@ class Run:
     def _work(self) -> None:
         self._done.set_running_or_notify_cancel()
         try:
-            asyncio.run(self._crawl())
+            asyncio.run(self._job(self._stop))
         except BaseException as error:  # noqa: BLE001 - raised again in the caller's thread.
             self._done.set_exception(error)
         else:
             self._done.set_result(None)
-
-    async def _crawl(self) -> None:
-        clock = Clock()
-        with self._folder.write() as db, closing(ClaimJournal(self._folder.claims)) as journal:
-            crawl = Crawl(self._folder, db, journal, self._order, clock())
-            await Coordinator(crawl, clock, self._stop, self._on_progress).run()

@@ -120,11 +120,11 @@ class Scheduler:
             return Request(f"{origin_of(entry.url)}/robots.txt", host, robots_for=entry.url, depth=entry.depth)
         is_errand = bool(host.errands and host.errands.popleft())
         if not isinstance(rules, RobotsRules):
-            self._frontier.finish(entry, *rules)
+            self._urls.finish(entry, *rules)
             return None
         host.crawl_delay = max(host.crawl_delay, rules.crawl_delay)
         if not rules.allow(entry.url):
-            self._frontier.finish(entry, Reason.ROBOTS)
+            self._urls.finish(entry, Reason.ROBOTS)
             return None
         if not is_errand:
             self._frontier.claim(entry)

@@ -28,6 +28,7 @@ _INDEX_URL = re.compile(r"/(?:(?:index|default|contents|toc|sitemap)\.\w+)?$")
 _SECTION, _HOPED_PAGES = 0.4, 1.0
 # These are judgement: a menu's links say little about the page that they are on, and a media file is no page.
 _OUTSIDE_BODY = -0.05
+_WORTH_OF_LABEL = {"main": 0.0, "heading": 0.0, "related": -0.02, "supporting_links": -0.03, "footer": -0.1, "ad": -0.3}
 _NOT_A_PAGE = -1000.0
 _FILE_SUFFIX = re.compile(
     r"\.(?:png|jpe?g|gif|webp|svg|ico|mp[34]|webm|avi|mov|ogg|wav|zip|gz|tgz|bz2|xz|7z|rar|exe|dmg|iso|deb|rpm|apk|css|js"
@@ -42,13 +43,18 @@ class Evidence:
 
     anchor: str = ""
     """The most promising of its anchor texts."""
-    in_body: bool = False
+    label: str | None = None
+    """The most promising label among the blocks that it was found in."""
     parents: int = 0
     on_topic_parents: int = 0
     relevance_sum: float = 0.0
     best_parent: float = 0.0
     affinity: float | None = None
     """How close anchor and URL were to the topic when last looked at."""
+
+    def add_label(self, label: str | None) -> None:
+        if label and (self.label is None or worth_of(label) > worth_of(self.label)):
+            self.label = label
 
     def add_parent(self, relevance: float) -> None:
         self.parents += 1
@@ -63,6 +69,11 @@ class Yield:
 
     fetched: int = 0
     kept: int = 0
+
+
+def worth_of(label: str) -> float:
+    """What it adds to a link's score to be in a block with this label."""
+    return _WORTH_OF_LABEL.get(label, _OUTSIDE_BODY)
 
 
 def section_of(url: str) -> str:
@@ -135,7 +146,7 @@ class LinkScorer:
             + _ON_TOPIC_PARENTS * math.log1p(evidence.on_topic_parents)
             + _OFF_TOPIC_PARENTS * math.log1p(evidence.parents - evidence.on_topic_parents)
             + (_INDEX_PAGE / max(1, depth) if _INDEX_URL.search(url) else 0.0)
-            + (_OUTSIDE_BODY if evidence.parents and not evidence.in_body else 0.0)
+            + (worth_of(evidence.label) if evidence.label else 0.0)
         )
 
     def _affinity(self, anchor: str, url: str) -> float:

@@ -2,7 +2,7 @@
 
 import operator
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import autograd.numpy  # noqa: F401 - it teaches autograd the operators.
@@ -12,8 +12,9 @@ from autograd.extend import defvjp, primitive
 
 from topicrawl.learning.lessons import IS_BODY, Lesson
 from topicrawl.pages.classifier.arrays import Floats
-from topicrawl.pages.classifier.model import BlockModel, Vocabulary, one_thread
-from topicrawl.pages.classifier.network import NAME_WIDTH, STEM_WIDTH, Array, Bagged, Network
+from topicrawl.pages.classifier.model import BlockModel, Vocabulary
+from topicrawl.pages.classifier.network import NAME_WIDTH, STEM_WIDTH, Array, Network
+from topicrawl.pages.classifier.threads import one_thread
 from topicrawl.pages.classifier.views import Views
 
 Weights = dict[str, Floats]
@@ -29,18 +30,21 @@ _MOST_STEMS = 30_000
 
 @dataclass(frozen=True, slots=True)
 class Schedule:
-    passes: int
+    pages: int
+    """How many lessons are gone through, repeats included."""
     rate: float
     least_sites: int
     """A name or a stem gets an embedding if so many sites use it."""
 
 
-FROM_NOTHING = Schedule(passes=14, rate=0.004, least_sites=8)
+FROM_NOTHING = Schedule(pages=28_000, rate=0.004, least_sites=8)
 
 _send = primitive(operator.matmul)
 defvjp(_send, None, lambda _result, matrix, _inputs: lambda slope: matrix.T @ slope)
 _times = primitive(operator.matmul)
-defvjp(_times, lambda _, _left, right: lambda slope: slope @ right.T, lambda _, left, _right: lambda slope: left.T @ slope)
+defvjp(
+    _times, lambda _, _left, right: lambda slope: slope @ right.T, lambda _, left, _right: lambda slope: left.T @ slope
+)
 _positive = primitive(lambda values: np.maximum(values, 0))
 defvjp(_positive, lambda result, _values: lambda slope: slope * (result > 0))
 # Differentiating by a dict of weights takes autograd longer than all the arithmetic. So it differentiates by a dummy,
@@ -87,30 +91,26 @@ def train(
     schedule: Schedule = FROM_NOTHING,
     start: BlockModel | None = None,
     seed: int = 0,
-    on_pass: Callable[[int], object] | None = None,
 ) -> BlockModel:
     """A new model, which begins as `start` if that is given."""
     chance = np.random.default_rng(seed)
     model = _with_vocabulary(start, lessons, schedule.least_sites)
     if start is None:
-        _loss(_NewNetwork(model.weights, chance), model.weights, model, lessons[0], chance)
+        _loss(_NewNetwork(model.weights, chance), model, lessons[0], chance)
     descent = _Adam(model.weights)
 
-    @grad
-    def add_slopes(dummy: float, lesson: Lesson) -> Array:
+    def traced_loss(dummy: float, lesson: Lesson) -> Array:
         weights = {name: _tapped(dummy, weight, descent.slopes[name]) for name, weight in model.weights.items()}
-        return _loss(_TracedNetwork(weights), weights, model, lesson, chance)
+        return _loss(_TracedNetwork(weights), model, lesson, chance)
 
-    batches = max(1, len(lessons) // _PAGES_A_STEP)
+    add_slopes = grad(traced_loss)
+    order = np.concatenate([chance.permutation(len(lessons)) for _ in range(1 + schedule.pages // len(lessons))])
     with one_thread():
-        for number in range(schedule.passes):
-            for step, batch in enumerate(np.array_split(chance.permutation(len(lessons)), batches)):
-                done = (number * batches + step + 0.5) / (schedule.passes * batches)
-                for place in batch:
-                    add_slopes(0.0, lessons[place])
-                descent.step(len(batch), schedule.rate * min(done / 0.05, 1 - done))
-            if on_pass:
-                on_pass(number + 1)
+        for first in range(0, schedule.pages, _PAGES_A_STEP):
+            for place in order[first : first + _PAGES_A_STEP]:
+                add_slopes(0.0, lessons[place])
+            done = (first + 1) / schedule.pages
+            descent.step(_PAGES_A_STEP, schedule.rate * min(done / 0.05, 1 - done))
     return model
 
 
@@ -121,9 +121,8 @@ def _with_vocabulary(start: BlockModel | None, lessons: Sequence[Lesson], least_
     for name, width in ("names", NAME_WIDTH), ("stems", STEM_WIDTH):
         by_site: dict[str, set[int]] = defaultdict(set)
         for lesson in lessons:
-            style, words = lesson.views.stylistic, lesson.views.lexical
-            for bags in (style.names, style.group_names) if name == "names" else (words.stems,):
-                by_site[lesson.site].update(np.unique(bags.stems).tolist())
+            bags = lesson.views.stylistic.structure.names if name == "names" else lesson.views.lexical.stems
+            by_site[lesson.site].update(np.unique(bags.stems).tolist())
         known = getattr(start, name).keys.tolist() if start else []
         sites = Counter(key for keys in by_site.values() for key in sorted(keys))
         least = least_sites * (1 if name == "names" else 3)
@@ -136,31 +135,30 @@ def _with_vocabulary(start: BlockModel | None, lessons: Sequence[Lesson], least_
     return BlockModel(weights, *vocabularies)
 
 
-def _loss(network: Network, weights: Weights, model: BlockModel, lesson: Lesson, chance: np.random.Generator) -> Array:
+def _loss(network: Network, model: BlockModel, lesson: Lesson, chance: np.random.Generator) -> Array:
     views: Views = lesson.views
     if chance.random() < _UNKNOWN_SCRIPT:
         views = replace(views, lexical=views.lexical.in_unknown_script())
-    sums = []
-    for matrix, name in model.bags(views):
+    names, stems = model.bags(views)
+    for bags in names, stems:
         # A stem is dropped from the whole page, or the model would find it in the next block.
-        stays = _dropout(chance, matrix.shape[1], _STEM_DROPOUT)
+        stays = _dropout(chance, bags.shape[1], _STEM_DROPOUT)
         stays[0] = 0
-        matrix.data *= stays[matrix.indices]
-        sums.append(_send(matrix, weights[name]))
-    style, groups = network.encode_style(views, Bagged(*sums))
-    words = network.encode_words(views, Bagged(*sums))
+        bags.data *= stays[bags.indices]
+    (style, groups), words = network.encode_style(views, names), network.encode_words(views, stems)
     style, groups, words = (part * _dropout(chance, part.shape[1], _UNIT_DROPOUT) for part in (style, groups, words))
-    alone = _error(network.judge_alone("stylistic", style), lesson) + _error(network.judge_alone("lexical", words), lesson)
+    alone = _error(network.judge_alone("stylistic", style), lesson) + _error(
+        network.judge_alone("lexical", words), lesson
+    )
     return _error(network.judge(views, style, groups, words), lesson) + _VIEW_LOSS * alone
 
 
 def _dropout(chance: np.random.Generator, count: int, share: float) -> Floats:
-    return (chance.random(count, np.float32) >= share) / np.float32(1 - share)
+    return ((chance.random(count) >= share) / (1 - share)).astype(np.float32)
 
 
-@primitive
-def _error(outputs: Floats, lesson: Lesson) -> np.float32:
-    """Cross-entropy on being body, and on having one of the allowed labels among those of the same side."""
+def _cross_entropy(outputs: Floats, lesson: Lesson) -> np.float32:
+    """On being body, and on having one of the allowed labels among those of the same side."""
     odds, side = _label_odds(outputs, lesson)
     on_body = np.logaddexp(0, outputs[:, 0]) - lesson.body * outputs[:, 0]
     on_labels = np.log((odds * side).sum(axis=1) / ((odds * lesson.allowed).sum(axis=1) + 1e-30))
@@ -178,6 +176,7 @@ def _label_odds(outputs: Floats, lesson: Lesson) -> tuple[Floats, Floats]:
     return np.exp(outputs[:, 1:].clip(-30, 30)), np.where((lesson.allowed @ IS_BODY)[:, None], IS_BODY, 1 - IS_BODY)
 
 
+_error = primitive(_cross_entropy)
 defvjp(_error, lambda _result, outputs, lesson: lambda slope: slope * _slope_of_error(outputs, lesson))
 
 
@@ -192,7 +191,9 @@ class _Adam:
         """The totals since the last step."""
         for name, array in weights.items():
             place, start = slice(start, start + array.size), start + array.size
-            weights[name], self.slopes[name] = (flat[place].reshape(array.shape) for flat in (self._values, self._slope))
+            weights[name], self.slopes[name] = (
+                flat[place].reshape(array.shape) for flat in (self._values, self._slope)
+            )
 
     def step(self, pages: int, rate: float) -> None:
         slope = self._slope

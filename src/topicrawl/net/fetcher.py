@@ -11,7 +11,7 @@ from aiohttp.abc import AbstractResolver, ResolveResult
 from yarl import URL
 
 from topicrawl.net.cookies import SiteCookies
-from topicrawl.net.messages import Failure, Fault, Response, media_type
+from topicrawl.net.messages import Failure, Fault, Response, media_type, read_headers
 from topicrawl.urls.addresses import AddressGuard, is_address, kind_of
 from topicrawl.urls.parsing import hostname_of
 
@@ -69,7 +69,7 @@ class Fetcher:
             target, headers={"Cookie": cookie} if cookie else None, allow_redirects=False
         ) as r:
             latency = time.monotonic() - started
-            headers = [(name.decode("latin-1").lower(), _header_text(value)) for name, value in r.raw_headers]
+            headers = read_headers(r.raw_headers)
             self._cookies.receive(url, [value for name, value in headers if name == "set-cookie"])
             body = bytearray()
             if is_wanted(media_type(r.headers.get("Content-Type", ""))):
@@ -138,13 +138,6 @@ async def _without_silent_retry(
         raise
     except (aiohttp.ClientOSError, aiohttp.ServerDisconnectedError) as error:
         raise _DroppedError from error
-
-
-def _header_text(value: bytes) -> str:
-    try:
-        return value.decode().strip()
-    except UnicodeDecodeError:
-        return value.decode("latin-1").strip()
 
 
 def _failure(error: Exception) -> Failure:

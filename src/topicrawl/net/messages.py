@@ -2,6 +2,7 @@
 
 import email.utils
 import zlib
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC
 from enum import Enum, auto
@@ -69,6 +70,17 @@ class Response:
             elif coding in ("br", "zstd", "compress"):  # Other values, such as "utf-8", are slips that browsers ignore.
                 raise ValueError(f"sent as {coding}, which was not asked for")
         return body[:most]
+
+
+def read_headers(raw: Iterable[tuple[bytes, bytes]]) -> Headers:
+    return [(name.decode("latin-1").lower(), _header_text(value)) for name, value in raw]
+
+
+def _header_text(value: bytes) -> str:
+    try:
+        return value.decode().strip()
+    except UnicodeDecodeError:
+        return value.decode("latin-1").strip()
 
 
 def media_type(content_type: str) -> str:

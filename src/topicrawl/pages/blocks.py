@@ -1,118 +1,139 @@
 """Splits a document into blocks of text, in one walk of its tree."""
 
 import re
-from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-HEADINGS = frozenset(["h1", "h2", "h3", "h4", "h5", "h6"])
-_BOXES = HEADINGS | frozenset(
-    """address article aside blockquote body caption center dd details dialog dir div dl dt fieldset figcaption figure
-    footer form header hgroup hr legend li main menu nav ol p pre search section summary table tbody td tfoot th thead
-    tr ul noscript button""".split()
-)
-_NO_TEXT = frozenset(
-    """script style template svg select textarea object canvas audio video noembed noframes rt rp title
-    annotation""".split()
-)
-_STYLES = {"b": "**", "strong": "**", "i": "*", "em": "*", "code": "`", "tt": "`", "kbd": "`", "samp": "`"}
-_SPECIAL = frozenset(["br", "img", "input", "area", "frame", "iframe"])
+from topicrawl.pages.layout import HEADINGS, LINE_BREAK, Anchor, Block, Box, Element, Layout, Span
+
+_BOX, _LINK, _BREAK, _OBJECT, _NO_TEXT = range(1, 6)
+_BOXES = """address article aside blockquote body button caption center dd details dialog dir div dl dt fieldset
+    figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr iframe legend li main menu nav noscript ol p pre
+    search section summary table tbody td tfoot th thead tr ul"""
+_UNREAD = "script style template svg select textarea object canvas audio video noembed noframes rt rp title annotation"
+_ROLES = {"a": _LINK, "br": _BREAK, **dict.fromkeys(["img", "input", "area", "frame"], _OBJECT)}
+_ROLES |= dict.fromkeys(_BOXES.split(), _BOX) | dict.fromkeys([*_UNREAD.split(), "-comment", ""], _NO_TEXT)
+_MARKS = {"b": "**", "strong": "**", "i": "*", "em": "*", "code": "`", "tt": "`", "kbd": "`", "samp": "`"}
+_KEPT_EMPTY = ("td", "th", "iframe")
 _TYPED_IN = ("text", "search", "email")
-_NAMING_ATTRIBUTES = ("role", "itemprop", "id", "rel", "type", "name", "data-testid", "align", "size", "class", "style")
-_MOST_NAME_CHARACTERS = 160
 _PERMALINK_SIGNS = frozenset(["¶", "#", "§", "🔗", "\u200b"])
 _CONTROLS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ufeff]")
 # Boxes nested deeper than this share their parent's place, so that work per block stays bounded.
 _DEEPEST = 200
-LINE_BREAK = "\x00"  # The HTML parser never puts NUL in text.
-
-
-@dataclass(slots=True, eq=False)
-class Box:
-    """A block-level element. Its blocks are `blocks[first:end]`."""
-
-    tag: str
-    attributes: dict[str, str | None]
-    parent: "Box | None"
-    index: int
-    depth: int
-    first: int
-    end: int = 0
-
-
-@dataclass(slots=True, eq=False)
-class Span:
-    """Inline markup over `parts[first:end]` of a block: a link if it has an `href`, else a Markdown `mark`."""
-
-    first: int
-    end: int
-    mark: str = ""
-    href: str | None = None
-
-
-class Embedded(NamedTuple):
-    """An image, a frame or a form field."""
-
-    tag: str
-    attributes: dict[str, str | None]
-
-    @property
-    def alt(self) -> str:
-        return self.attributes.get("alt") or self.attributes.get("placeholder") or ""
-
-
-@dataclass(slots=True, eq=False)
-class Block:
-    """A run of text between the edges of boxes. A run with only images or form fields has their alt text as its own."""
-
-    text: str
-    box: Box
-    parts: list[str]
-    spans: list[Span]
-    link_characters: int
-    names: str
-    """The tags and class names of the inline elements that it opens with."""
-    objects: list[Embedded]
-    label: str = "other"
-
-    @property
-    def has_text(self) -> bool:
-        return bool(self.parts)
-
-
-@dataclass(slots=True, eq=False)
-class Anchor:
-    """A hyperlink as written. `block` is the index of the block that it starts in, or else of the next one."""
-
-    href: str
-    rel: str
-    block: int
-    title: str
-    parts: list[str] = field(default_factory=list)
-
-
-@dataclass(slots=True)
-class Layout:
-    """The boxes, blocks and anchors of a document, each in document order."""
-
-    boxes: list[Box]
-    blocks: list[Block]
-    anchors: list[Anchor]
+_MOST_OPENING_CHARACTERS = 100
 
 
 def split_blocks(tree: LexborHTMLParser) -> Layout:
-    return _Walk(tree.body.attributes if tree.body else {}).run(tree.body or tree.root)
+    """This loop is a third of the time that a page takes, which is why its state is all in local variables."""
+    root = tree.body or tree.root
+    box = Box("body", root.attributes if root else {}, None, 0, 0, 0)
+    layout = Layout([box], [], [], [])
+    boxes, blocks, anchors = layout.boxes, layout.blocks, layout.anchors
+    # The block that is being read.
+    parts: list[str] = []
+    spans: list[Span] = []
+    opening = ""
+    alts: list[str] = []
+    linked = 0
+    anchor: Anchor | None = None
+    in_pre = False
+
+    def close_block() -> None:
+        nonlocal parts, spans, linked
+        text = _preformatted("".join(parts)) if in_pre else join_lines("".join(parts))
+        if anchor is not None:  # A link around several boxes.
+            spans.append(Span(0, len(parts), "", anchor.href))
+            anchor.parts.append(" ")
+        if text or alts:
+            if not text or box.tag == "iframe":  # A frame's content is unparsed markup, which no browser shows.
+                text, parts, spans = text or tidy(" ".join(alts)), [], []
+            blocks.append(Block(text, box, parts, spans, linked, opening))
+            alts.clear()
+        parts, spans, linked = [], [], 0
+
+    stack: list[tuple[LexborNode, Box | Span | None]] = []
+    opened: Box | Span | None
+    node = root.first_child if root else None
+    while True:
+        if node is None:
+            if not stack:
+                break
+            node, opened = stack.pop()
+            if type(opened) is Box:
+                if parts or alts:
+                    close_block()
+                opened.end, in_pre, opening = len(blocks), False, ""
+                if opened.first == opened.end and opened is boxes[-1] and opened.tag not in _KEPT_EMPTY:
+                    boxes.pop()
+                box = opened.parent or opened
+            elif type(opened) is Span:
+                opened.end = len(parts)
+                if opened.first < opened.end:
+                    spans.append(opened)
+                if opened.href is not None:
+                    anchor = None
+        elif node.is_text_node:
+            text = node.text_content or ""
+            if parts or in_pre or not text.isspace():
+                if anchor is None:
+                    parts.append(text)
+                elif (bare := text.strip()) not in _PERMALINK_SIGNS:
+                    parts.append(text)
+                    anchor.parts.append(text)
+                    # A heading's link to itself is no way out of the page.
+                    linked += 0 if box.tag in HEADINGS and anchor.href.startswith("#") else len(bare)
+        elif (role := _ROLES.get(tag := node.tag or "")) != _NO_TEXT:
+            opened, child = None, node.first_child
+            if role == _BOX:
+                if in_pre:
+                    if parts and not parts[-1].endswith(("\n", LINE_BREAK)):  # Highlighters put each line in a div.
+                        parts.append("\n")
+                else:
+                    if parts or alts:
+                        close_block()
+                    if box.depth < _DEEPEST and (child is not None or tag in _KEPT_EMPTY):
+                        opened = box = Box(tag, node.attributes, box, len(boxes), box.depth + 1, len(blocks))
+                        boxes.append(box)
+                        in_pre, opening = tag == "pre", ""
+                    if tag == "iframe":
+                        _add_object(layout, (tag, node.attributes), alts, anchor)
+            elif role is None:
+                if not parts and len(opening) < _MOST_OPENING_CHARACTERS:
+                    opening = f"{opening} tag{tag} {node.attrs.get('class') or ''}"
+                if tag in _MARKS:
+                    opened = Span(len(parts), 0, _MARKS[tag], None)
+            elif role == _LINK:
+                attributes = node.attributes
+                if not parts and len(opening) < _MOST_OPENING_CHARACTERS:
+                    opening = f"{opening} taga {attributes.get('class') or ''}"
+                if (href := attributes.get("href")) is not None and anchor is None:
+                    if spans and spans[-1].href and spans[-1].end == len(parts) and not in_pre:
+                        parts.append(" ")  # Style sheets set neighbouring links apart.
+                    anchors.append(anchor := Anchor(href.strip(), attributes, len(blocks), []))
+                    opened = Span(len(parts), 0, "", href)
+            elif role == _OBJECT:
+                _add_object(layout, (tag, node.attributes), alts, anchor)
+            elif parts:
+                parts.append(LINE_BREAK)
+            if child is not None or opened is not None:
+                stack.append((node, opened))
+                node = child
+                continue
+        node = node.next
+    close_block()
+    box.end = len(blocks)
+    return layout
 
 
-def names_of(tag: str, attributes: dict[str, str | None]) -> str:
-    """What markup calls an element, and how it styles it."""
-    if not attributes:
-        return f"tag{tag}"
-    if len(attributes) == 1 and "class" in attributes:  # By far the commonest case.
-        return f"tag{tag} {attributes['class']}"[:_MOST_NAME_CHARACTERS]
-    state = " ishidden" if "hidden" in attributes or attributes.get("aria-hidden") == "true" else ""
-    return f"tag{tag}{state} {' '.join(filter(None, map(attributes.get, _NAMING_ATTRIBUTES)))}"[:_MOST_NAME_CHARACTERS]
+def _add_object(layout: Layout, element: Element, alts: list[str], anchor: Anchor | None) -> None:
+    tag, attributes = element
+    if tag not in ("img", "input") and (href := attributes.get("href") or attributes.get("src")):
+        layout.anchors.append(Anchor(href.strip(), attributes, len(layout.blocks), []))
+    if tag in ("img", "iframe") or (tag == "input" and (attributes.get("type") or "text").lower() in _TYPED_IN):
+        layout.objects.append((len(layout.blocks), element))
+        alts.append(attributes.get("alt") or attributes.get("placeholder") or "")
+        if anchor is not None:
+            anchor.parts.append(f" {alts[-1]} ")
 
 
 def tidy(text: str) -> str:
@@ -128,140 +149,5 @@ def join_lines(text: str) -> str:
     return "\n".join(filter(None, map(tidy, text.split(LINE_BREAK))))
 
 
-class _Walk:
-    def __init__(self, body_attributes: dict[str, str | None]) -> None:
-        self.box = Box("body", body_attributes, None, 0, 0, 0)
-        self.layout = Layout([self.box], [], [])
-        self.parts: list[str] = []
-        self.spans: list[Span] = []
-        self.names = ""
-        self.objects: list[Embedded] = []
-        self.anchor: Anchor | None = None
-        self.link_characters = 0
-        self.in_pre = False
-
-    def run(self, root: LexborNode | None) -> Layout:
-        stack: list[tuple[LexborNode, Box | Span | None]] = []
-        node = root.first_child if root else None
-        while node is not None or stack:
-            if node is None:
-                node, opened = stack.pop()
-                if opened is not None:
-                    self.leave(opened)
-            elif node.is_text_node:
-                text = node.text_content or ""
-                if self.parts or self.in_pre or not text.isspace():
-                    if self.anchor is None:
-                        self.parts.append(text)
-                    else:
-                        self.add_linked(self.anchor, text)
-            elif (tag := node.tag) and tag not in _NO_TEXT:
-                opened = self.enter_box(node, tag) if tag in _BOXES else self.enter_inline(node, tag)
-                if (child := node.first_child) is not None:
-                    stack.append((node, opened))
-                    node = child
-                    continue
-                if opened is not None:
-                    self.leave(opened)
-            node = node.next
-        self.close_block()
-        self.box.end = len(self.layout.blocks)
-        return self.layout
-
-    def add_linked(self, anchor: Anchor, text: str) -> None:
-        bare = text.strip()
-        if bare not in _PERMALINK_SIGNS:
-            self.parts.append(text)
-            anchor.parts.append(text)
-            # A link to a place on the same page, such as a heading's own, is not a way out of it.
-            if not (anchor.href.startswith("#") and self.box.tag in HEADINGS):
-                self.link_characters += len(bare)
-
-    def enter_inline(self, node: LexborNode, tag: str) -> Box | Span | None:
-        if tag == "a":
-            attributes = node.attributes
-            if not self.parts:
-                self.add_names(tag, attributes)
-            if (href := attributes.get("href")) is None or self.anchor is not None:
-                return None
-            if self.spans and self.spans[-1].href and self.spans[-1].end == len(self.parts) and not self.in_pre:
-                self.parts.append(" ")  # Style sheets set neighbouring links apart.
-            self.anchor = self.add_anchor(href, attributes)
-            return Span(len(self.parts), 0, "", href)
-        if tag in _SPECIAL:
-            return self.enter_special(node, tag)
-        if not self.parts:
-            self.add_names(tag, node.attributes)
-        return Span(len(self.parts), 0, _STYLES[tag]) if tag in _STYLES else None
-
-    def enter_special(self, node: LexborNode, tag: str) -> Box | None:
-        if tag == "br":
-            if self.parts:
-                self.parts.append(LINE_BREAK)
-            return None
-        # A frame's content is unparsed markup, which no browser shows.
-        box = self.enter_box(node, tag) if tag == "iframe" else None
-        attributes = node.attributes
-        if tag in ("area", "frame", "iframe") and (href := attributes.get("href") or attributes.get("src")):
-            self.add_anchor(href, attributes)
-        if tag in ("img", "iframe") or (tag == "input" and (attributes.get("type") or "text").lower() in _TYPED_IN):
-            self.objects.append(Embedded(tag, attributes))
-            if self.anchor is not None:
-                self.anchor.parts.append(f" {self.objects[-1].alt} ")
-        return box
-
-    def add_names(self, tag: str, attributes: dict[str, str | None]) -> None:
-        if len(self.names) < _MOST_NAME_CHARACTERS:
-            self.names = f"{self.names} {names_of(tag, attributes)}"
-
-    def add_anchor(self, href: str, attributes: dict[str, str | None]) -> Anchor:
-        title = attributes.get("title") or attributes.get("aria-label") or attributes.get("alt") or ""
-        anchor = Anchor(href.strip(), attributes.get("rel") or "", len(self.layout.blocks), title)
-        self.layout.anchors.append(anchor)
-        return anchor
-
-    def enter_box(self, node: LexborNode, tag: str) -> Box | None:
-        if self.in_pre:
-            if self.parts and not self.parts[-1].endswith(("\n", LINE_BREAK)):  # Highlighters put each line in a div.
-                self.parts.append("\n")
-            return None
-        if self.parts or self.objects:
-            self.close_block()
-        parent = self.box
-        if parent.depth >= _DEEPEST:
-            return None
-        attributes = node.attributes
-        boxes = self.layout.boxes
-        box = self.box = Box(tag, attributes, parent, len(boxes), parent.depth + 1, len(self.layout.blocks))
-        boxes.append(box)
-        self.in_pre, self.names = tag == "pre", ""
-        return box
-
-    def leave(self, opened: Box | Span) -> None:
-        if isinstance(opened, Box):
-            if self.parts or self.objects:
-                self.close_block()
-            self.in_pre, self.names = False, ""
-            opened.end = len(self.layout.blocks)
-            self.box = opened.parent or opened
-            return
-        opened.end = len(self.parts)
-        if opened.first < opened.end:
-            self.spans.append(opened)
-        if opened.href is not None:
-            self.anchor = None
-
-    def close_block(self) -> None:
-        parts, spans, text = self.parts, self.spans, "".join(self.parts)
-        if self.in_pre:
-            text = _CONTROLS.sub("", text.replace(LINE_BREAK, "\n")).replace("\xa0", " ").strip("\n").rstrip()
-        else:
-            text = join_lines(text)
-        if self.anchor is not None:  # A link around several boxes.
-            spans.append(Span(0, len(parts), "", self.anchor.href))
-            self.anchor.parts.append(" ")
-        if text or self.objects:
-            if not text or self.box.tag == "iframe":
-                text, parts, spans = text or tidy(" ".join(item.alt for item in self.objects)), [], []
-            self.layout.blocks.append(Block(text, self.box, parts, spans, self.link_characters, self.names, self.objects))
-        self.parts, self.spans, self.link_characters, self.names, self.objects = [], [], 0, "", []
+def _preformatted(text: str) -> str:
+    return _CONTROLS.sub("", text.replace(LINE_BREAK, "\n")).replace("\xa0", " ").strip("\n").rstrip()

@@ -10,9 +10,11 @@ from typing import Any
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from topicrawl.pages.blocks import tidy
+from topicrawl.pages.layout import Attributes
 
 _SELECTOR = 'title, base[href], meta[content], link[href], script[type="application/ld+json" i], time[datetime]'
 _REFRESH = re.compile(r"""\s*[\d.]+(?:\s*[;,]\s*|\s+)(?:url\s*=\s*)?(?:"([^"]*)|'([^']*)|(.+))""", re.I | re.S)
+_META_KEYS = ("name", "property", "itemprop", "http-equiv")
 _FEED_TYPES = ("application/rss+xml", "application/atom+xml")
 
 
@@ -40,7 +42,9 @@ class Declarations:
     def stated_texts(self, name: str) -> list[str]:
         """Those values as text. For a thing, such as a person, that is its name."""
         named = {thing["@id"]: thing.get("name") for thing in self.things if isinstance(thing.get("@id"), str)}
-        values = [v.get("name") or named.get(str(v.get("@id"))) if isinstance(v, dict) else v for v in self.stated(name)]
+        values = [
+            v.get("name") or named.get(str(v.get("@id"))) if isinstance(v, dict) else v for v in self.stated(name)
+        ]
         return [tidy(html.unescape(v)).encode(errors="replace").decode() for v in values if isinstance(v, str)]
 
 
@@ -49,7 +53,7 @@ def read_declarations(tree: LexborHTMLParser) -> Declarations:
     if tree.root:
         found.language = tree.root.attrs.get("lang") or tree.root.attrs.get("xml:lang") or ""
     for node in tree.css(_SELECTOR):
-        tag, attributes = node.tag, {name: value or "" for name, value in node.attributes.items()}
+        tag, attributes = node.tag, node.attributes
         if tag == "meta":
             _add_meta(found, node, attributes)
         elif tag == "link":
@@ -57,7 +61,7 @@ def read_declarations(tree: LexborHTMLParser) -> Declarations:
         elif tag == "script":
             found.things += _things(node.text())
         elif tag == "time":
-            found.times.append(attributes["datetime"])
+            found.times.append(attributes["datetime"] or "")
         elif tag == "base" and found.base is None:
             found.base = attributes["href"]
         elif tag == "title" and not found.title and node.parent and node.parent.tag in ("head", "body"):
@@ -65,24 +69,24 @@ def read_declarations(tree: LexborHTMLParser) -> Declarations:
     return found
 
 
-def _add_meta(found: Declarations, node: LexborNode, attributes: dict[str, str]) -> None:
-    content = attributes["content"]
-    for name in {attributes.get(kind, "").strip().lower() for kind in ("name", "property", "itemprop", "http-equiv")}:
-        if name and content.strip():
-            found.meta[name].append(tidy(content))
-    is_refresh = attributes.get("http-equiv", "").lower() == "refresh"
+def _add_meta(found: Declarations, node: LexborNode, attributes: Attributes) -> None:
+    if not (content := tidy(attributes["content"] or "")):
+        return
+    for name in {name.strip().lower() for name in map(attributes.get, _META_KEYS) if name}:
+        found.meta[name].append(content)
+    is_refresh = "http-equiv" in attributes and (attributes["http-equiv"] or "").lower() == "refresh"
     if is_refresh and found.refresh is None and (match := _REFRESH.match(content)):
         found.refresh = match[1] or match[2] or match[3]
         found.refresh_needs_no_script = node.parent is not None and node.parent.tag == "noscript"
 
 
-def _add_link(found: Declarations, attributes: dict[str, str]) -> None:
-    relations, href = attributes.get("rel", "").lower().split(), attributes["href"]
+def _add_link(found: Declarations, attributes: Attributes) -> None:
+    relations, href = (attributes.get("rel") or "").lower().split(), attributes["href"] or ""
     for relation in relations:
         found.links[relation].append(href)
-    is_feed = "alternate" in relations and attributes.get("type", "").lower() in _FEED_TYPES
+    is_feed = "alternate" in relations and (attributes.get("type") or "").lower() in _FEED_TYPES
     # Blogs declare a feed of comments for every post.
-    if is_feed and "comment" not in f"{href} {attributes.get('title', '')}".lower():
+    if is_feed and "comment" not in f"{href} {attributes.get('title')}".lower():
         found.feeds.append(href)
 
 

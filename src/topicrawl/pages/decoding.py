@@ -22,11 +22,12 @@ _CONTROL_BYTES = bytes([*range(9), 11, *range(14, 27), *range(28, 32)])  # WHATW
 _GUESSES = "cp1252 cp1250 cp1251 cp1253 cp1254 cp1255 cp1256 cp874 koi8_r gb18030 big5 cp932 euc_jp cp949".split()
 
 
-def decode(body: bytes, content_type: str = "") -> str:
+def decode(body: bytes, content_type: str = "", *, may_declare: bool = True) -> str:
+    """`may_declare` is false for plain text, in which a meta tag is only quoted."""
     for mark, codec in _BOMS.items():
         if body.startswith(mark):
             return body.decode(codec, "replace")
-    name = _charset_in(content_type) or declared_encoding(body)
+    name = _charset_in(content_type) or (declared_encoding(body) if may_declare else None)
     if name is None:
         return _guess(body)
     if name in _WIDER:

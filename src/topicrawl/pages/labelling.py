@@ -1,17 +1,23 @@
 """From a model's beliefs to one label for each block."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
 from topicrawl.pages.classifier.arrays import Floats
+from topicrawl.pages.classifier.lexical import LexicalView
 from topicrawl.pages.classifier.model import Beliefs, BlockModel
 from topicrawl.pages.classifier.network import OUTPUTS
 from topicrawl.pages.document import Document
 from topicrawl.pages.labels import BODY_LABELS, LABELS
+from topicrawl.pages.layout import Block
 from topicrawl.pages.metadata.titles import find_headline
 from topicrawl.text.scanning import Indices
 
 _SURE = 0.5
+_LEAST_COPY = 200  # Characters. A manual may well repeat a shorter remark.
+_LINKS = np.array([LABELS.index(label) for label in ("navigation", "related", "supporting_links")])
 
 
 def label_blocks(document: Document, model: BlockModel) -> Beliefs:
@@ -19,7 +25,7 @@ def label_blocks(document: Document, model: BlockModel) -> Beliefs:
     if not blocks:
         return Beliefs.of(np.zeros((0, OUTPUTS), np.float32))
     beliefs = model.believe(document.views)
-    for block, place in zip(blocks, choose_labels(beliefs, document.views.lexical.sizes).tolist(), strict=True):
+    for block, place in zip(blocks, choose_labels(beliefs, document.views.lexical, blocks).tolist(), strict=True):
         block.label = LABELS[place]
     # A page has one headline. Some gold counts it as body, so it is sought whatever the model says of that.
     headline = find_headline(document.declarations, blocks, beliefs.labels[:, LABELS.index("title")])
@@ -29,11 +35,26 @@ def label_blocks(document: Document, model: BlockModel) -> Beliefs:
     return beliefs
 
 
-def choose_labels(beliefs: Beliefs, sizes: Floats) -> Indices:
+def choose_labels(beliefs: Beliefs, lexical: LexicalView, blocks: Sequence[Block]) -> Indices:
     """Places in `LABELS`."""
-    split = len(BODY_LABELS)
-    inside, outside = beliefs.labels[:, :split].argmax(axis=1), split + beliefs.labels[:, split:].argmax(axis=1)
-    return np.where(_body(beliefs.body, sizes), inside, outside)
+    split, links = len(BODY_LABELS), beliefs.labels[:, _LINKS]
+    inside, others = beliefs.labels[:, :split].argmax(axis=1), beliefs.labels[:, split:]
+    # The kinds of link list share one chance between them, which must not let a less likely label win.
+    outside = np.where(
+        links.sum(axis=1) > others.max(axis=1), _LINKS[links.argmax(axis=1)], split + others.argmax(axis=1)
+    )
+    return np.asarray(np.where(_body(_without_copies(beliefs.body, lexical, blocks), lexical.sizes), inside, outside))
+
+
+def _without_copies(chances: Floats, lexical: LexicalView, blocks: Sequence[Block]) -> Floats:
+    """Pages carry the same paragraph for wide screens and for narrow ones. Code and definitions may rightly repeat."""
+    chances, seen = chances.copy(), set()
+    for number in ((lexical.sizes > _LEAST_COPY) & (chances > _SURE)).nonzero()[0].tolist():
+        block = blocks[number]
+        if block.text in seen and block.box.tag in ("p", "div"):
+            chances[number] = 0
+        seen.add(block.text)
+    return chances
 
 
 def _body(chances: Floats, sizes: Floats) -> NDArray[np.bool_]:

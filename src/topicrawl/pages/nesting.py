@@ -5,6 +5,8 @@ page that never closes them its time is quadratic.
 import re
 from collections import Counter
 
+import numpy as np
+
 _FEW_TAGS = 12_000  # At worst, these take the parser a fraction of a second.
 _DEEPEST = 512  # Browsers stop nesting here too.
 _TAG = re.compile(
@@ -20,7 +22,7 @@ _INLINE = frozenset(b"b big code em font i label nobr s small span strike strong
 
 def flattened(html: bytes) -> bytes:
     """The page without the start tags that would nest too deeply. Their text stays."""
-    if html.count(b"<") < _FEW_TAGS:
+    if np.count_nonzero(np.frombuffer(html, np.uint8) == ord("<")) < _FEW_TAGS:
         return html
     stack: list[bytes] = []
     counts: Counter[bytes] = Counter()

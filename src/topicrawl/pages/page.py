@@ -1,22 +1,27 @@
 """`extract`: one page's text, Markdown, metadata and links, from a single parse."""
 
-from dataclasses import dataclass
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from topicrawl.errors import InputError
-from topicrawl.pages.blocks import Block, tidy
+from topicrawl.pages.blocks import tidy
 from topicrawl.pages.classifier.model import BlockModel, built_in_model
 from topicrawl.pages.decoding import decode, is_binary
 from topicrawl.pages.document import Document
 from topicrawl.pages.labelling import label_blocks
 from topicrawl.pages.labels import BODY_LABELS
+from topicrawl.pages.layout import Block
 from topicrawl.pages.metadata.authors import author_ballot
 from topicrawl.pages.metadata.languages import language_of
 from topicrawl.pages.metadata.publication import date_ballot
 from topicrawl.pages.metadata.titles import title_ballot
 from topicrawl.pages.metadata.voting import Ballot, weights_for
-from topicrawl.pages.rendering import to_markdown, to_text
+from topicrawl.pages.rendering import markdown_pieces, text_pieces
 from topicrawl.pages.tables import Table, group_tables
+from topicrawl.pages.template import pack_pieces
 from topicrawl.urls.parsing import resolve
 
 _MOST_ANCHOR_CHARACTERS = 200
@@ -31,19 +36,21 @@ class Link:
     label: str
     """The label of the block that the link is in."""
     rel: tuple[str, ...] = ()
+    block: Block | None = field(default=None, repr=False, compare=False)
 
 
 class Page:
     """A page that has been read. Its fields are worked out when first asked for."""
 
     def __init__(self, html: str, url: str | None, model: BlockModel | None = None) -> None:
-        self._document = document = Document(html)
+        with _without_collections():
+            self._document = document = Document(html)
+            self._beliefs = label_blocks(document, model or built_in_model())
         self.url = url
         self.declarations = document.declarations
         self.base = (self.declarations.base and resolve(self.declarations.base, url)) or url
         self._layout = document.layout
         self._resolved: dict[str, str | None] = {}
-        self._beliefs = label_blocks(document, model or built_in_model())
 
     @property
     def blocks(self) -> list[Block]:
@@ -53,12 +60,12 @@ class Page:
     @cached_property
     def text(self) -> str:
         """The body, without headline, byline, captions, comments and the site's own furniture."""
-        return to_text(self._body)
+        return "".join(text_pieces(self._body))
 
     @cached_property
     def markdown(self) -> str:
         """The title and the body, with headings, lists, tables, code and links."""
-        return to_markdown(self.title, self._body, self._resolve)
+        return "".join(self._markdown_pieces)
 
     @cached_property
     def title(self) -> str:
@@ -84,9 +91,11 @@ class Page:
         blocks, links = self.blocks, []
         for anchor in self._layout.anchors:
             if url := self._resolve(anchor.href):
-                text = tidy("".join(anchor.parts)) or tidy(anchor.title)
-                label = blocks[min(anchor.block, len(blocks) - 1)].label if blocks else "other"
-                links.append(Link(url, text[:_MOST_ANCHOR_CHARACTERS], label, tuple(anchor.rel.lower().split())))
+                get = anchor.attributes.get
+                text = tidy("".join(anchor.parts)) or tidy(get("title") or get("aria-label") or get("alt") or "")
+                block = blocks[min(anchor.block, len(blocks) - 1)] if blocks else None
+                label, relations = block.label if block else "other", tuple((get("rel") or "").lower().split())
+                links.append(Link(url, text[:_MOST_ANCHOR_CHARACTERS], label, relations, block))
         for relation in "next", "prev":
             urls = filter(None, map(self._resolve, self.declarations.links.get(relation, ())))
             links += [Link(url, "", "navigation", (relation,)) for url in urls]
@@ -97,6 +106,14 @@ class Page:
         """The hrefs that are no http or https URL, apart from scripts and places on the page itself."""
         hrefs = dict.fromkeys(anchor.href for anchor in self._layout.anchors)
         return [h for h in hrefs if h and not h.lower().startswith(("#", "javascript:")) and not self._resolve(h)]
+
+    def pieces(self) -> bytes:
+        """For a crawl: how the text and the Markdown divide, so that a site's template can be cut from them."""
+        return pack_pieces(self._body, text_pieces(self._body), self._markdown_pieces[1:])
+
+    @cached_property
+    def _markdown_pieces(self) -> list[str]:
+        return markdown_pieces(self.title, self._body, self._resolve)
 
     @cached_property
     def _body(self) -> list[Block | Table]:
@@ -112,6 +129,18 @@ class Page:
         if href not in self._resolved:
             self._resolved[href] = resolve(href, self.base) if href.strip() else None
         return self._resolved[href]
+
+
+@contextmanager
+def _without_collections() -> Iterator[None]:
+    """A page is thousands of objects with no cycle among them, which the garbage collector would search many times."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 def extract(html: str | bytes, url: str | None = None, *, model: BlockModel | None = None) -> Page:

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Callable
 
-from topicrawl.pages.blocks import HEADINGS, LINE_BREAK, Block, Box, Span, join_lines
+from topicrawl.pages.blocks import join_lines
+from topicrawl.pages.layout import HEADINGS, LINE_BREAK, Block, Box, Span
 from topicrawl.pages.tables import Table
 
 _INLINE_SYNTAX = re.compile(r"[\\`*\[\]<~]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)")
@@ -16,27 +17,26 @@ _UNSAFE_IN_TARGET = str.maketrans({"(": "%28", ")": "%29", "\\": "%5C", "|": "%7
 Resolver = Callable[[str], str | None]
 
 
-def to_text(items: list[Block | Table]) -> str:
-    """Blocks apart by an empty line; a table has a row a line, with tabs between its cells."""
-    return "\n\n".join(
+def text_pieces(items: list[Block | Table]) -> list[str]:
+    """One for each item, to be joined. An empty line sets it apart; a table has a row a line, and tabs between cells."""
+    texts = [
         item.text
         if isinstance(item, Block)
         else "\n".join("\t".join(_one_line([b.text for b in cell]) for cell in row) for row in item.rows)
         for item in items
-    )
+    ]
+    return texts[:1] + [f"\n\n{text}" for text in texts[1:]]
 
 
-def to_markdown(title: str, items: list[Block | Table], resolve: Resolver) -> str:
-    """CommonMark with pipe tables. `resolve` gives the URL of an href, or None to leave the text unlinked."""
-    out = [f"# {_escape(title)}"] if title else []
-    lists = _Lists()
+def markdown_pieces(title: str, items: list[Block | Table], resolve: Resolver) -> list[str]:
+    """The title and one for each item, in CommonMark with pipe tables. `resolve` gives an href's URL, if it has one."""
+    pieces, lists = [f"# {_escape(title)}" if title else ""], _Lists()
     for item in items:
         body = _table(item, resolve) if isinstance(item, Table) else _block(item, resolve)
         first, rest, is_tight = lists.prefixes(item.box)
-        if out:
-            out.append("\n" if is_tight else "\n\n")
-        out.append(first + body.replace("\n", f"\n{rest}"))
-    return "".join(out)
+        gap = "" if pieces == [""] else "\n" if is_tight else "\n\n"
+        pieces.append(gap + first + body.replace("\n", f"\n{rest}"))
+    return pieces
 
 
 class _Lists:

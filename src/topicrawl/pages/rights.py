@@ -3,9 +3,12 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-from topicrawl.pages.page import Page
 from topicrawl.urls.parsing import resolve
+
+if TYPE_CHECKING:  # The store needs `Rights`, but not the reader and SciPy behind it.
+    from topicrawl.pages.page import Page
 
 _OPT_OUTS = frozenset(["noai", "noimageai", "noarchive"])
 _DIRECTIVES_WITH_VALUES = ("unavailable_after", "max-snippet", "max-image-preview", "max-video-preview")
@@ -21,7 +24,7 @@ class Rights:
     opt_outs: tuple[str, ...]
 
 
-def rights_of(page: Page, headers: Sequence[tuple[str, str]], agent: str) -> Rights:
+def rights_of(page: "Page", headers: Sequence[tuple[str, str]], agent: str) -> Rights:
     """`headers` have lower-case names; `agent` is the crawler's lower-case product token."""
     declared = page.declarations
     values = declared.metas("robots", agent)

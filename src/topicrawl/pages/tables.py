@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from topicrawl.pages.blocks import HEADINGS, Block, Box, Layout
+from topicrawl.pages.layout import HEADINGS, Block, Box, Layout
 
 _MOST_CELL_CHARACTERS = 1000
 _MOST_COLUMNS = 100

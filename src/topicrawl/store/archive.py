@@ -3,10 +3,13 @@
 import os
 import time
 import zlib
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from topicrawl.store.warc import info_record
+from topicrawl.errors import FolderError
+from topicrawl.net.messages import Response
+from topicrawl.store.warc import info_record, response_in
 
 FILE_BYTES = 1_000_000_000  # The size that the WARC standard suggests.
 
@@ -58,6 +61,17 @@ class Archive:
 
 def archive_name(number: int) -> str:
     return f"{number:05}.warc.gz"
+
+
+def read_archived(folder: Path, position: Position) -> Response:
+    path, record, inflater = folder / archive_name(position.file), bytearray(), zlib.decompressobj(31)
+    with suppress(FileNotFoundError, zlib.error), path.open("rb") as file:
+        file.seek(position.offset)
+        while not inflater.eof and (chunk := file.read(65_536)):
+            record += inflater.decompress(chunk)
+    if not inflater.eof:
+        raise FolderError(f"{path} is missing, or damaged at byte {position.offset}. Restore it, or crawl anew.")
+    return response_in(bytes(record))
 
 
 def _whole_length(path: Path) -> int:

@@ -8,6 +8,8 @@ from topicrawl.net.messages import Response
 from topicrawl.pages.fingerprints import Fingerprint
 from topicrawl.pages.rights import Rights
 from topicrawl.store.archive import Position
+from topicrawl.store.reasons import READ, Reason
+from topicrawl.store.urls import Entry
 from topicrawl.store.warc import timestamp
 
 # A bucket this full is one of shared boilerplate, and a true duplicate shares other buckets too.
@@ -19,6 +21,7 @@ class Content:
     title: str
     text: str
     markdown: str
+    pieces: bytes
     author: str | None
     date: str | None
     language: str | None
@@ -46,11 +49,32 @@ class PageTable:
         where = "archive_file = ? AND archive_offset >= ?"
         self._db.execute(f"UPDATE fetches SET archive_file = NULL, archive_offset = NULL WHERE {where}", position)
 
-    def add(self, url_id: int, content: Content, judgement: Judgement) -> None:
+    def archived(self) -> dict[int, Position]:
+        """Where the response is, for each URL that was read as a page."""
+        reasons = ", ".join(repr(str(reason)) for reason in READ - {Reason.LISTING})
+        query = "SELECT id, archive_file, archive_offset FROM fetches CROSS JOIN urls USING (id)"
+        rows = self._db.execute(f"{query} WHERE reason IN ({reasons}) AND archive_file IS NOT NULL ORDER BY id")
+        return {url_id: Position(*place) for url_id, *place in rows}
+
+    def forget(self, url_ids: list[int]) -> None:
+        """Remove these pages with their fingerprints."""
+        for table, column in ("pages", "id"), ("fingerprints", "page"):
+            self._db.execute(f"DELETE FROM {table} WHERE {column} IN (SELECT value FROM json_each(?))", [str(url_ids)])
+        self._db.execute("DELETE FROM buckets WHERE fingerprint NOT IN (SELECT id FROM fingerprints)")
+
+    def add(self, entry: Entry, content: Content, judgement: Judgement) -> None:
         rights = content.rights
-        row = [url_id, judgement.relevance, judgement.topic, content.title, content.author, content.date]
-        row += [content.language, rights.license, " ".join(rights.opt_outs), content.fingerprint.content_hash]
-        row += [content.text, content.markdown]
+        row: list[object] = [
+            entry.id,
+            entry.host,
+            entry.key,
+            judgement.relevance,
+            judgement.topic,
+            content.title,
+            content.author,
+        ]
+        row += [content.date, content.language, rights.license, " ".join(rights.opt_outs)]
+        row += [content.fingerprint.content_hash, content.pieces, content.text, content.markdown]
         self._db.execute(f"INSERT INTO pages VALUES ({', '.join('?' * len(row))})", row)
 
     def remove(self, url_id: int, *, successor: int) -> None:

@@ -10,6 +10,8 @@ PRAGMA user_version = {FORMAT_VERSION};
 -- Settings, counters, the archive's length and what has been learnt, each as JSON.
 CREATE TABLE state (name TEXT PRIMARY KEY, value TEXT NOT NULL);
 
+CREATE TABLE models (name TEXT PRIMARY KEY, data BLOB);
+
 CREATE TABLE hosts (
     id INTEGER PRIMARY KEY,
     name TEXT NOT NULL UNIQUE,
@@ -49,7 +51,7 @@ CREATE TABLE urls (
     hops INTEGER NOT NULL,
     attempts INTEGER NOT NULL,
     anchor TEXT NOT NULL,
-    in_body INTEGER NOT NULL,
+    label TEXT,
     parents INTEGER NOT NULL,
     on_topic_parents INTEGER NOT NULL,
     relevance_sum REAL NOT NULL,
@@ -78,6 +80,8 @@ CREATE TABLE fetches (
 -- One row for each distinct page, on topic or not. The long columns come last, so that the others are quick to read.
 CREATE TABLE pages (
     id INTEGER PRIMARY KEY,  -- The URL's.
+    host INTEGER NOT NULL,
+    key INTEGER NOT NULL,  -- The URL's.
     relevance REAL NOT NULL,
     topic TEXT,
     title TEXT NOT NULL,
@@ -87,9 +91,11 @@ CREATE TABLE pages (
     license TEXT,
     opt_outs TEXT NOT NULL,
     content_hash TEXT NOT NULL,
+    pieces BLOB NOT NULL,  -- See `pages.template`. The text and the Markdown are stored with the template in them.
     text TEXT NOT NULL,
     markdown TEXT NOT NULL
 );
+CREATE INDEX pages_of_host ON pages (host, key);
 
 -- The fingerprint of each distinct text, and the id of the page that stands for it.
 CREATE TABLE fingerprints (

@@ -105,6 +105,10 @@ class UrlTable:
         if changed:
             self._db.executemany(_UPDATE, changed)
 
+    def finish(self, entry: Entry, reason: Reason, detail: str | None = None, target: int | None = None) -> None:
+        entry.reason, entry.detail, entry.target = reason, detail, target
+        self.save([entry])
+
     def save_tally(self) -> None:
         self._db.executemany("INSERT OR REPLACE INTO tally VALUES (?, ?)", self.tally.items())
 

@@ -7,7 +7,7 @@ import uuid
 import zlib
 from datetime import UTC, datetime
 
-from topicrawl.net.messages import Response
+from topicrawl.net.messages import Response, read_headers
 
 _GZIP_LEVEL = 2  # Under half of the default's time, for files a fifth larger.
 _SET_COOKIE_VALUE = re.compile(rb"(?im)^(set-cookie: [^=;\r\n]*=)[^;\r\n]*")
@@ -40,6 +40,18 @@ def exchange_records(response: Response) -> bytes:
     sent |= {"WARC-Concurrent-To": received["WARC-Record-ID"], "Content-Type": "application/http;msgtype=request"}
     request = _COOKIES.sub(rb"\1redacted", response.request_head)
     return _record(received, head + b"\r\n\r\n" + response.body) + _record(sent, request + b"\r\n\r\n")
+
+
+def response_in(record: bytes) -> Response:
+    """The inverse of `exchange_records` for an unzipped response record, as far as a reader needs it."""
+    warc_head, _, rest = record.partition(b"\r\n\r\n")
+    fields = dict(line.split(": ", 1) for line in warc_head.decode().split("\r\n")[1:])
+    head, _, body = rest[: int(fields["Content-Length"])].partition(b"\r\n\r\n")
+    status_line, *lines = head.split(b"\r\n")
+    headers = read_headers(line.partition(b":")[::2] for line in lines)
+    fetched_at = datetime.fromisoformat(fields["WARC-Date"]).timestamp()
+    status, is_truncated = int(status_line.split()[1]), "WARC-Truncated" in fields
+    return Response(fields["WARC-Target-URI"], status, headers, body, is_truncated, head, b"", fetched_at, 0.0)
 
 
 def _record(fields: dict[str, str], block: bytes) -> bytes:

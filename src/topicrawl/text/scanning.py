@@ -16,8 +16,8 @@ Indices = NDArray[np.intp]
 
 # Saved models hold stems that were hashed like this: a change here is a change of their format.
 STEM_BITS = 22
-_STEM_LETTERS, _NAME_LETTERS = 6, 12
-_MULTIPLIER = np.uint32(0x9E3779B1)
+_STEM_LETTERS, _NAME_LETTERS = 6, 10
+_MULTIPLIERS = np.array([[pow(0x9E3779B1, n + 1, 2**32)] for n in range(_NAME_LETTERS)], np.uint32)
 
 
 class Kind(IntEnum):
@@ -58,13 +58,13 @@ _UNSPACED = ((0x0E00, 0x0EFF), (0x1000, 0x109F), (0x1780, 0x17FF), (0x3040, 0x30
 class Scan:
     kinds: NDArray[np.uint8]
     """Of each character of the texts, with a space after each text."""
+    sizes: Indices
     ends: Indices
-    """Where that space is, for each text."""
+    """Each text's length, and where the space after it is."""
     stems: NDArray[np.uint32]
     """The hash of each word's stem, in order."""
     starts: Indices
-    lengths: Indices
-    """Of each word, in characters."""
+    """Where each word starts."""
     bounds: Indices
     """The words of text n are those from `bounds[n]` to `bounds[n + 1]`."""
 
@@ -86,12 +86,11 @@ def scan(texts: list[str], *, as_names: bool = False) -> Scan:
     lengths = is_last.nonzero()[0] + 1 - starts
     places = np.arange(_NAME_LETTERS if as_names else _STEM_LETTERS)[:, None]
     letters = folded.take(codes.take(starts + places, mode="clip"), mode="clip") * (places < lengths)
-    stems = np.zeros(len(starts), np.uint32)
-    for row in letters:
-        stems = (stems ^ row) * _MULTIPLIER
-    ends = (np.fromiter(map(len, texts), np.intp, len(texts)) + 1).cumsum() - 1
-    bounds = np.concatenate([[0], starts.searchsorted(ends)])
-    return Scan(kinds, ends, stems >> np.uint32(32 - STEM_BITS), starts, lengths, bounds)
+    stems = (letters * _MULTIPLIERS[: len(places)]).sum(axis=0, dtype=np.uint32) >> np.uint32(32 - STEM_BITS)
+    sizes = np.fromiter(map(len, texts), np.intp, len(texts))
+    ends, bounds = (sizes + 1).cumsum() - 1, np.zeros(len(texts) + 1, np.intp)
+    bounds[1:] = starts.searchsorted(ends)
+    return Scan(kinds, sizes, ends, stems, starts, bounds)
 
 
 @cache

@@ -5,17 +5,17 @@ import os
 import zipfile
 import zlib
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache
 from importlib.resources import files
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from threadpoolctl import ThreadpoolController
 
-from topicrawl.errors import InputError
-from topicrawl.pages.classifier.arrays import Bags, Floats, Sparse, sparse
-from topicrawl.pages.classifier.network import Bagged, Network
+from topicrawl.errors import FolderError, InputError
+from topicrawl.pages.classifier.arrays import Bags, Floats, Matrix, sparse
+from topicrawl.pages.classifier.network import Network
+from topicrawl.pages.classifier.threads import one_thread
 from topicrawl.pages.classifier.views import Views
 from topicrawl.pages.labels import BODY_LABELS, LABELS
 from topicrawl.text.scanning import STEM_BITS
@@ -29,17 +29,13 @@ class Vocabulary:
 
     def __init__(self, keys: NDArray[np.uint32]) -> None:
         self.keys = keys
+        self._rows = np.zeros(2**STEM_BITS, np.uint16)
+        self._rows[keys] = np.arange(1, len(keys) + 1)
 
-    @cached_property
-    def _rows(self) -> NDArray[np.uint16]:
-        rows = np.zeros(2**STEM_BITS, np.uint16)
-        rows[self.keys] = np.arange(1, len(self.keys) + 1)
-        return rows
-
-    def matrix(self, bags: Bags, *, damping: float) -> Sparse:
+    def matrix(self, bags: Bags, damping: float) -> Matrix:
         """Each stem of a bag of n weighs n to the power of -damping."""
-        counts = np.diff(bags.bounds)
-        values = np.repeat(np.maximum(counts, 1).astype(np.float32) ** -damping, counts)
+        counts = bags.bounds[1:] - bags.bounds[:-1]
+        values = (np.maximum(counts, 1, dtype=np.float32) ** -damping).repeat(counts)
         return sparse(values, self._rows.take(bags.stems), bags.bounds, len(self.keys) + 1)
 
 
@@ -54,7 +50,7 @@ class Beliefs:
 
     @classmethod
     def of(cls, outputs: Floats) -> "Beliefs":
-        odds = np.exp(outputs.clip(-30, 30))
+        odds = np.exp(np.maximum(np.minimum(outputs, 30), -30))
         for side in odds[:, 1 : 1 + len(BODY_LABELS)], odds[:, 1 + len(BODY_LABELS) :]:
             side /= side.sum(axis=1, keepdims=True)
         return cls(odds[:, 0] / (1 + odds[:, 0]), odds[:, 1:])
@@ -71,22 +67,41 @@ class BlockModel:
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "BlockModel":
+        """Read a model's file."""
         try:
-            return cls.from_bytes(Path(path).expanduser().read_bytes(), str(path))
+            model = cls.from_bytes(Path(path).expanduser().read_bytes(), str(path))
         except OSError as error:
             raise InputError(f"Cannot read the model {path}: {error.strerror}. Check the path.") from None
+        if model._shapes() != built_in_model()._shapes() or not all(
+            np.isfinite(w).all() for w in model.weights.values()
+        ):
+            raise _not_a_model(str(path))
+        return model
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        try:
+            Path(path).expanduser().write_bytes(self.to_bytes())
+        except OSError as error:
+            raise FolderError(f"Cannot write the model {path}: {error.strerror}. Give another place.") from error
 
     @classmethod
-    def from_bytes(cls, data: bytes, source: str = "This") -> "BlockModel":
+    def from_bytes(cls, data: bytes, source: str) -> "BlockModel":
         try:
             arrays = dict(np.lib.npyio.NpzFile(io.BytesIO(data), allow_pickle=False))
             version = int(arrays.pop(_VERSION_ENTRY))
             if version <= FORMAT_VERSION:
                 names, stems = Vocabulary(arrays.pop("names.keys")), Vocabulary(arrays.pop("stems.keys"))
                 return cls({name: array.astype(np.float32) for name, array in arrays.items()}, names, stems)
-        except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError):
-            raise InputError(f"{source} is no block model, or is damaged. `topicrawl blocks adapt` makes one.") from None
+        except (zipfile.BadZipFile, zlib.error, EOFError, LookupError, AttributeError, TypeError, ValueError):
+            raise _not_a_model(source) from None
         raise InputError(f"{source} has format {version}, and this topicrawl reads up to {FORMAT_VERSION}. Upgrade it.")
+
+    def _shapes(self) -> dict[str, tuple[int, ...]]:
+        """The same for all sound models: embeddings count the rows that they have beyond their vocabulary."""
+        sizes = {"names.embedding": len(self.names.keys), "stems.embedding": len(self.stems.keys)}
+        return {
+            name: (w.size and len(w) - sizes.get(name, 0), *w.shape[1:]) for name, w in self.weights.items() if w.ndim
+        }
 
     def to_bytes(self) -> bytes:
         arrays = {name: array.astype(np.float16) for name, array in self.weights.items()}
@@ -94,35 +109,43 @@ class BlockModel:
         np.savez_compressed(file := io.BytesIO(), **arrays, **others)  # type: ignore[arg-type]
         return file.getvalue()
 
-    def bags(self, views: Views) -> list[tuple[Sparse, str]]:
-        """What makes up `Bagged`: matrices, and the names of the embeddings that they multiply."""
-        return [
-            (self.names.matrix(views.stylistic.names, damping=0.25), "names.embedding"),
-            (self.names.matrix(views.stylistic.group_names, damping=0.25), "names.embedding"),
-            (self.stems.matrix(views.lexical.stems, damping=0.5), "stems.embedding"),
-        ]
+    def bags(self, views: Views) -> tuple[Matrix, Matrix]:
+        """The page's names and its stems, by their rows in the embeddings."""
+        return self.names.matrix(views.stylistic.structure.names, 0.3), self.stems.matrix(views.lexical.stems, 0.5)
 
     def believe(self, views: Views, only: str | None = None) -> Beliefs:
         """`only` is "stylistic" or "lexical" for one view's own opinion."""
         network = Network(self.weights)
         with one_thread():
-            bagged = Bagged(*(matrix @ self.weights[name] for matrix, name in self.bags(views)))
-            (style, groups), words = network.encode_style(views, bagged), network.encode_words(views, bagged)
+            names, stems = self.bags(views)
+            (style, groups), words = network.encode_style(views, names), network.encode_words(views, stems)
             if only:
                 return Beliefs.of(network.judge_alone(only, style if only == "stylistic" else words))
             return Beliefs.of(network.judge(views, style, groups, words))
 
 
+ModelChoice = BlockModel | str | os.PathLike[str]
+"""A model, its file, or "built-in"."""
+
+
 @cache
 def built_in_model() -> BlockModel:
-    return BlockModel.from_bytes(files(__package__).joinpath("model.npz").read_bytes())
+    return BlockModel.from_bytes(files(__package__).joinpath("model.npz").read_bytes(), "The built-in model")
 
 
-def one_thread():  # type: ignore[no-untyped-def]
-    """The products are so small that more threads would only spin."""
-    return _thread_pools().limit(limits=1)
+def model_in(data: bytes | None) -> BlockModel:
+    """The model that a crawl has stored, or the built-in one if it has none."""
+    return built_in_model() if data is None else BlockModel.from_bytes(data, "The crawl's model")
 
 
-@cache
-def _thread_pools() -> ThreadpoolController:
-    return ThreadpoolController().select(user_api="blas")
+def model_file(choice: ModelChoice) -> bytes | None:
+    """What a crawl stores for the model that a user names."""
+    if choice == "built-in":
+        return None
+    if not isinstance(choice, BlockModel | str | os.PathLike):
+        raise InputError(f"model takes a BlockModel or the path of one, not {choice!r}.")
+    return (choice if isinstance(choice, BlockModel) else BlockModel.load(choice)).to_bytes()
+
+
+def _not_a_model(source: str) -> InputError:
+    return InputError(f"{source} is no block model, or is damaged. `topicrawl blocks adapt` makes one.")

@@ -5,9 +5,11 @@ It is written with operators alone, so the same code runs on NumPy arrays and on
 
 import operator
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
-from topicrawl.pages.classifier.arrays import Sparse
+import numpy as np
+
+from topicrawl.pages.classifier.arrays import Matrix
 from topicrawl.pages.classifier.views import Views
 from topicrawl.pages.labels import LABELS
 
@@ -21,20 +23,12 @@ _STYLE, _WORDS, _JOINT, _MESSAGE, _MASS, _GROUP = 48, 32, 64, 24, 8, 32
 _ROUNDS = 2
 
 
-class Bagged(NamedTuple):
-    """The sum of the embeddings in each bag."""
-
-    names: Array
-    group_names: Array
-    stems: Array
-
-
 class Network:
     def __init__(self, weights: Mapping[str, Array]) -> None:
         self._weights = weights
 
     # Training replaces these.
-    send: Callable[[Sparse, Array], Array] = staticmethod(operator.matmul)
+    send: Callable[[Matrix, Array], Array] = staticmethod(operator.matmul)
 
     def linear(self, name: str, inputs: Array, width: int) -> Array:
         return inputs @ self._weights[name]
@@ -44,18 +38,20 @@ class Network:
         total += self._weights[f"{name}.bias"]
         if extra is not None:
             total += extra
-        return total.clip(0, None, total)
+        return np.maximum(total, 0, out=total)
 
-    def encode_style(self, views: Views, bagged: Bagged) -> tuple[Array, Array]:
-        """For each block, and for each group."""
-        view, routes, linear = views.stylistic, views.routes, self.linear
-        groups = self.layer("group", view.group_features, _STYLE, linear("group.names", bagged.group_names, _STYLE))
+    def encode_style(self, views: Views, bags: Matrix) -> tuple[Array, Array]:
+        """For each block, and for each group. `bags` has the names, by their rows in the embedding."""
+        view, routes, linear, count = views.stylistic, views.routes, self.linear, len(views.lexical.sizes)
+        names = self.send(view.structure.naming, self.send(bags, self._weights["names.embedding"]))
+        groups = self.layer("group", view.group_features, _STYLE, linear("group.names", names[count:], _STYLE))
         inherited = _squash(self.send(routes.down, self.layer("inherit", groups, _GROUP)))
         around = self.send(routes.home, linear("home", groups, _STYLE)) + linear("inherited", inherited, _STYLE)
-        return self.layer("style", view.features, _STYLE, around + linear("names", bagged.names, _STYLE)), groups
+        return self.layer("style", view.features, _STYLE, around + linear("names", names[:count], _STYLE)), groups
 
-    def encode_words(self, views: Views, bagged: Bagged) -> Array:
-        return self.layer("words", views.lexical.features, _WORDS, self.linear("stems", bagged.stems, _WORDS))
+    def encode_words(self, views: Views, bags: Matrix) -> Array:
+        stems = self.send(bags, self._weights["stems.embedding"])
+        return self.layer("words", views.lexical.features, _WORDS, self.linear("stems", stems, _WORDS))
 
     def judge_alone(self, view: str, encoded: Array) -> Array:
         """The outputs from one view."""
@@ -83,7 +79,7 @@ class Network:
             + linear(f"{at}passed", parts.cumsum(axis=0), _JOINT)
             + linear(f"{at}earlier", send(routes.earlier, said), _JOINT)
             + linear(f"{at}later", send(routes.later, said), _JOINT)
-            + send(routes.from_kind, linear(f"{at}alike", send(routes.to_kind, said), _JOINT))
+            + send(routes.from_kind, linear(f"{at}alike", send(routes.to_kind, said) * routes.kind_weights, _JOINT))
         )
         return self.layer(f"{at}hear", state, _JOINT, heard)
 

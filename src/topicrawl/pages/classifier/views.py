@@ -1,33 +1,35 @@
 """Both views of a page, and the sparse matrices by which the network passes messages between its blocks."""
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache
 
 import numpy as np
 
-from topicrawl.pages.blocks import Layout
-from topicrawl.pages.classifier.arrays import Floats, Sparse, sparse
+from topicrawl.pages.classifier.arrays import MOST_DENSE_CELLS, Floats, Matrix, ones_at, sparse, sums_before
 from topicrawl.pages.classifier.lexical import LexicalView, lexical_view
+from topicrawl.pages.classifier.structure import Structure
 from topicrawl.pages.classifier.stylistic import StylisticView, stylistic_view
 from topicrawl.pages.declarations import Declarations
+from topicrawl.pages.layout import Layout
 
 _NEIGHBOURS, _FADING = 6, 0.6
-_MOST_CACHED_BLOCKS = 1000
+_MOST_DENSE_BLOCKS = int(MOST_DENSE_CELLS**0.5)
 
 
 @dataclass(frozen=True, slots=True)
 class Routes:
-    up: Sparse
+    up: Matrix
     """Sums over each group's blocks."""
-    down: Sparse
+    down: Matrix
     """Sums over each block's groups."""
-    home: Sparse
+    home: Matrix
     """Picks each block's smallest group."""
-    to_kind: Sparse
-    from_kind: Sparse
-    """One after the other, these give the mean over the blocks that are marked up alike."""
-    earlier: Sparse
-    later: Sparse
+    to_kind: Matrix
+    from_kind: Matrix
+    kind_weights: Floats
+    """Together, these give the mean over the blocks that are marked up alike."""
+    earlier: Matrix
+    later: Matrix
     """Fading means over a block's neighbours."""
     weights: Floats
     """A column of how much each block counts in a mean."""
@@ -46,25 +48,27 @@ def views_of(layout: Layout, declared: Declarations) -> Views:
     """The page must have a block."""
     lexical = lexical_view(layout, declared)
     stylistic = stylistic_view(layout, declared, lexical.sizes, lexical.link_shares)
-    return Views(stylistic, lexical, _routes(stylistic, lexical.sizes))
+    return Views(stylistic, lexical, _routes(stylistic.structure, lexical.sizes))
 
 
-def _routes(view: StylisticView, sizes: Floats) -> Routes:
-    count, lengths = len(sizes), view.ends - view.firsts
-    bounds, each = np.concatenate([[0], lengths.cumsum()]), np.arange(count + 1)
-    members = np.arange(bounds[-1]) + np.repeat(view.firsts - bounds[:-1], lengths)
-    up = sparse(np.ones(len(members), np.float32), members, bounds, count)
-    alike = np.bincount(view.kinds)
-    from_kind = sparse(alike[view.kinds] ** -0.5, view.kinds, each, len(alike))
-    earlier, later = (_neighbours if count <= _MOST_CACHED_BLOCKS else _neighbours.__wrapped__)(count)
-    weights = np.sqrt(sizes + 4, dtype=np.float32)[:, None]
-    home = sparse(np.ones(count, np.float32), view.homes, each, len(lengths))
-    return Routes(up, up.T, home, from_kind.T, from_kind, earlier, later, weights, 1 / (up @ weights))
+def _routes(structure: Structure, sizes: Floats) -> Routes:
+    count, firsts, kinds = len(sizes), structure.firsts, structure.kinds
+    lengths, each, alike = structure.ends - firsts, np.arange(count), np.bincount(kinds)
+    bounds = sums_before(lengths)
+    members = np.arange(bounds[-1]) + (firsts - bounds[:-1]).repeat(lengths)
+    up = ones_at(np.arange(len(firsts)).repeat(lengths), members, (len(firsts), count))
+    home, from_kind = ones_at(each, structure.homes, (count, len(firsts))), ones_at(each, kinds, (count, len(alike)))
+    earlier = _dense_neighbours()[:count, :count] if count <= _MOST_DENSE_BLOCKS else _neighbours(count)
+    weights, kind_weights = np.sqrt(sizes + 4)[:, None], np.reciprocal(alike, dtype=np.float32)[:, None]
+    return Routes(up, up.T, home, from_kind.T, from_kind, kind_weights, earlier, earlier.T, weights, 1 / (up @ weights))
 
 
-@lru_cache(maxsize=500)
-def _neighbours(count: int) -> tuple[Sparse, Sparse]:
+def _neighbours(count: int) -> Matrix:
     places = np.arange(count)[:, None] - np.arange(1, _NEIGHBOURS + 1)
     values = (places >= 0) * (1 - _FADING) * _FADING ** np.arange(_NEIGHBOURS)
-    earlier = sparse(values.ravel(), places.clip(0).ravel(), np.arange(count + 1) * _NEIGHBOURS, count)
-    return earlier, earlier.T
+    return sparse(values.ravel(), np.maximum(0, places).ravel(), np.arange(count + 1) * _NEIGHBOURS, count)
+
+
+@cache
+def _dense_neighbours() -> Matrix:
+    return _neighbours(_MOST_DENSE_BLOCKS).toarray()

@@ -2,16 +2,19 @@
 
 import re
 
-from topicrawl.pages.blocks import Block, tidy
+from topicrawl.pages.blocks import tidy
 from topicrawl.pages.classifier.model import Beliefs
 from topicrawl.pages.document import Document
+from topicrawl.pages.layout import Block
 from topicrawl.pages.metadata.dates import month_named
 from topicrawl.pages.metadata.voting import Ballot, log_scaled
 from topicrawl.text.words import STOP_WORDS, words
 
 _METAS = "citation_author article:author sailthru.author parsely-author dc.creator dcterms.creator byl".split()
 _MARKED = '[itemprop="author"], [rel="author"], [class*="uthor"], [class*="byline"], [class*="username"]'
-_LEAD = re.compile(r"(?:^|[\s|•·,])(?:by|von|por|par|door|przez|authors?|autor(?:in)?|text|लेखक|автор)(?:[\s:]+|$)", re.I)
+_LEAD = re.compile(
+    r"(?:^|[\s|•·,])(?:by|von|por|par|door|przez|authors?|autor(?:in)?|text|लेखक|автор)(?:[\s:]+|$)", re.I
+)
 _END = re.compile(r"[|•·(\n]|\s[\d@]|\s[-–—/]\s|\s(?:on|am|in|at|for|für|published|updated|posted|last)\b", re.I)
 _BETWEEN = re.compile(r"\s*(?:[;,&]|\s(?:and|und|et|y|और)\s)\s*")
 _NO_NAME = re.compile(
@@ -19,7 +22,8 @@ _NO_NAME = re.compile(
     r"|writt|post|follow|share|comment|read|view|member|about|[:©#]",
     re.IGNORECASE,
 )
-_MOST_WORDS, _MOST_CHARACTERS, _MOST_BLOCKS, _MOST_MARKED = 5, 200, 5, 8
+_MOST_WORDS, _MOST_CHARACTERS, _MOST_BLOCKS, _MOST_MARKED = 5, 200, 3, 5
+_LEAST_CHANCE = 0.01
 
 
 def author_ballot(document: Document, beliefs: Beliefs) -> Ballot:
@@ -27,12 +31,14 @@ def author_ballot(document: Document, beliefs: Beliefs) -> Ballot:
     declared, blocks, ballot = document.declarations, document.layout.blocks, Ballot()
     ballot.vote(_names(*declared.stated_texts("author")), json_ld=1)
     ballot.vote(_names(*declared.metas("author")), meta=1)
-    ballot.vote_for_all((_names(*declared.metas(name)) for name in _METAS), other_meta=1)
+    is_declared = bool(ballot.candidates)
+    ballot.vote_for_all((_names(*declared.meta[name]) for name in _METAS if name in declared.meta), other_meta=1)
     ballot.vote_for_all((_names(text) for text in declared.metas("twitter:data1")), card=1)
     chances = beliefs.chances("author")
     for rank, number in enumerate((-chances).argsort()[:_MOST_BLOCKS].tolist()):
-        _vote_by_block(ballot, blocks[number : number + 2], float(chances[number]), rank)
-    if not declared.stated("author"):  # The search costs time, and would add little.
+        if chances[number] > _LEAST_CHANCE:
+            _vote_by_block(ballot, blocks[number : number + 2], float(chances[number]), rank)
+    if not is_declared:  # The search costs time, and would add little.
         marked = [node for node in document.tree.css(_MARKED) if node.tag not in ("body", "html", "article", "main")]
         for rank, node in enumerate(marked[:_MOST_MARKED]):
             in_comment = "comment" in (node.attrs.get("class") or "")
@@ -54,12 +60,21 @@ def author_ballot(document: Document, beliefs: Beliefs) -> Ballot:
 def _vote_by_block(ballot: Ballot, blocks: list[Block], chance: float, rank: int) -> None:
     """`blocks` are the one that may be a byline, and the next."""
     block, possible = blocks[0], log_scaled(chance)
-    if not block.has_text or len(block.text) > 2 * _MOST_CHARACTERS:
+    if not block.parts or len(block.text) > 2 * _MOST_CHARACTERS:
         return
     whole, has_lead = _names(block.text), bool(_LEAD.search(block.text))
     if has_lead and not whole:
         whole = _names(blocks[-1].text)
-    ballot.vote(whole, block=chance, possible=possible, led=has_lead * possible, likeliest=not rank)
+    ballot.vote(
+        whole,
+        block=chance,
+        part=chance * (len(block.parts) == 1),
+        possible=possible,
+        led=has_lead * possible,
+        likeliest=not rank,
+    )
+    if len(block.parts) == 1:
+        return
     links = [tidy("".join(block.parts[span.first : span.end])) for span in block.spans if span.href]
     ballot.vote_for_all((_names(text) for text in links[:1]), link=chance, possible=possible)
     parts = list(filter(None, (_names(tidy(part)) for part in block.parts[:8])))

@@ -34,7 +34,7 @@ _FORMS = [
     )
 ]
 _MAY_HAVE_DATE = re.compile(r"\d\d(?:\d\d|\.\d\d\.\d\d)")
-_COMPACT = re.compile(r"(?P<year>(?:19|20)\d\d)(?P<month>\d\d)(?P<day>\d\d)(?:\d{4,6}|T.*)?")
+_MACHINE_MADE = re.compile(r"(?P<year>(?:19|20)\d\d)-?(?P<month>\d\d)-?(?P<day>\d\d)(?:\d{4,6}|T.*)?")
 _YEARS = range(1990, 2100)
 
 
@@ -42,7 +42,9 @@ def dates_in(text: str, *, month_first: bool = False) -> list[str]:
     """As YYYY-MM-DD, in order. `month_first` says how to read 01/02/2026."""
     if not _MAY_HAVE_DATE.search(text):
         return []
-    matches = [match for form in _FORMS for match in form.finditer(text)] or filter(None, [_COMPACT.fullmatch(text)])
+    if match := _MACHINE_MADE.fullmatch(text):
+        return list(_read(match.groupdict(), month_first))
+    matches = [match for form in _FORMS for match in form.finditer(text)]
     return [date for match in sorted(matches, key=re.Match.start) for date in _read(match.groupdict(), month_first)]
 
 

@@ -1,21 +1,20 @@
 """The evidence for the day on which a page was published."""
 
 import re
-from functools import partial
+from functools import lru_cache, partial
 
 from topicrawl.pages.classifier.model import Beliefs
 from topicrawl.pages.document import Document
 from topicrawl.pages.metadata.dates import dates_in
 from topicrawl.pages.metadata.voting import Ballot, log_scaled
 
-_META_NAME = re.compile(
-    r"(?P<modified>modifi|update|lastmod|revis)|(?P<meta>publi|pub.?date|issued|creat(?:ed|ion)|date$)"
-)
-_IN_SCRIPT = re.compile(r'''ublish\w{0,12}\\?["']?\s?[:=]\s?\\?["']([^"'<]{8,40})''')
+_PUBLISHED_META = re.compile(r"publi(?!sher)|pub.?date|issued|creat(?:ed|ion)|date$")
+_MODIFIED_META = re.compile(r"modifi|update|lastmod|revis")
+_IN_SCRIPT = re.compile(r"""ublish\w{0,12}\\?["']?\s?[:=]\s?\\?["']([^"'<]{8,40})""")
 _IN_URL = re.compile(r"(?<!\d)((?:19|20)\d\d)([/-]?)(\d\d)\2(\d\d)(?!\d)")
 _UPDATE = re.compile(r"updat|modif|aktualis|geändert|revised|edited|अपडेट", re.IGNORECASE)
 _SHORT, _EDGE = 160, 80  # Of a block that is not short, only the first and last characters are searched.
-_MOST_BLOCKS, _MOST_DATED_BLOCKS, _MOST_TIMES = 150, 8, 10
+_FEW_BLOCKS, _MOST_BLOCKS, _MOST_DATED_BLOCKS, _MOST_TIMES = 3, 40, 4, 4
 
 
 def date_ballot(document: Document, url: str | None, beliefs: Beliefs) -> Ballot:
@@ -28,15 +27,14 @@ def date_ballot(document: Document, url: str | None, beliefs: Beliefs) -> Ballot
     vote(declared.metas("article:published_time"), "open_graph")
     vote(declared.stated_texts("datePublished"), "json_ld")
     vote(declared.stated_texts("dateCreated") + declared.stated_texts("uploadDate"), "created")
-    for name, values in declared.meta.items():
-        if name != "article:published_time" and (match := _META_NAME.search(name)) and match["meta"]:
-            vote(values, "modified" if "modif" in name else "meta")
+    metas = [(_kind_of_meta(name), values) for name, values in declared.meta.items()]
+    for kind, values in metas:
+        if kind == "meta":
+            vote(values, kind)
     if not ballot.candidates and (match := _IN_SCRIPT.search(document.source)):
         vote([match[1]], "script")
     vote(declared.stated_texts("dateModified"), "modified")
-    for name, values in declared.meta.items():
-        if (match := _META_NAME.search(name)) and match["modified"]:
-            vote(values, "modified")
+    vote([value for kind, values in metas if kind == "modified" for value in values], "modified")
     for kind, addresses in ("url", [url or "", *declared.metas("og:url")]), ("image", declared.metas("og:image")):
         vote([f"{y}-{m}-{d}" for address in addresses for y, _, m, d in _IN_URL.findall(address)], kind)
     vote(declared.times[:1], "first_time")
@@ -49,10 +47,19 @@ def date_ballot(document: Document, url: str | None, beliefs: Beliefs) -> Ballot
     return ballot
 
 
+@lru_cache(maxsize=2000)
+def _kind_of_meta(name: str) -> str | None:
+    if _MODIFIED_META.search(name):
+        return "modified"
+    return "meta" if _PUBLISHED_META.search(name) and name != "article:published_time" else None
+
+
 def _vote_by_blocks(ballot: Ballot, document: Document, beliefs: Beliefs, read: "partial[list[str]]") -> None:
     blocks, chances, found = document.layout.blocks, beliefs.chances("date"), 0
     start = int((beliefs.body > 0.5).argmax()) if blocks else 0
-    for number in dict.fromkeys([*(-chances).argsort()[:_MOST_BLOCKS].tolist(), *range(start, len(blocks))[:3]]):
+    # A date that the page declares needs only the likeliest blocks to confirm or to beat it.
+    most = _FEW_BLOCKS if ballot.candidates else _MOST_BLOCKS
+    for number in dict.fromkeys([*(-chances).argsort()[:most].tolist(), *range(start, len(blocks))[:3]]):
         text = blocks[number].text
         if found >= _MOST_DATED_BLOCKS and not 0 <= number - start < 3:
             continue

@@ -1,13 +1,15 @@
 """The evidence for a page's title: its headline, without the name of its site."""
 
 import re
+from functools import lru_cache
 
-from topicrawl.pages.blocks import Block, tidy
+from topicrawl.pages.blocks import tidy
 from topicrawl.pages.classifier.arrays import Floats
 from topicrawl.pages.classifier.model import Beliefs
 from topicrawl.pages.declarations import Declarations
 from topicrawl.pages.document import Document
 from topicrawl.pages.labels import LABELS
+from topicrawl.pages.layout import Block
 from topicrawl.pages.metadata.voting import Ballot
 from topicrawl.text.words import words
 
@@ -21,12 +23,12 @@ _AGREEMENT, _H1, _LEAST_SCORE = 0.6, 0.15, 0.45
 def find_headline(declared: Declarations, blocks: list[Block], chances: Floats) -> int | None:
     """The number of the block that is the headline, if the page shows one."""
     titles = _declared_titles(declared)
-    likeliest = (-chances).argsort()[:_CANDIDATES].tolist()
+    likeliest = [number for number in (-chances).argsort()[:_CANDIDATES].tolist() if chances[number] > 0.01]
     first_h1s = [number for number, block in enumerate(blocks) if block.box.tag == "h1"][:_CANDIDATES]
 
     def score(number: int) -> float:
         block = blocks[number]
-        if not block.has_text or len(block.text) > _MOST_CHARACTERS:
+        if not block.parts or len(block.text) > _MOST_CHARACTERS:
             return 0.0
         return float(chances[number]) + _AGREEMENT * _agreement(block.text, titles) + _H1 * (block.box.tag == "h1")
 
@@ -58,9 +60,13 @@ def _declared_titles(declared: Declarations) -> dict[str, str]:
 
 
 def _agreement(text: str, titles: dict[str, str]) -> float:
-    own = set(words(text))
-    others = [set(words(title)) for title in set(titles.values())]
+    own, others = _word_set(text), map(_word_set, set(titles.values()))
     return max((len(own & other) / max(1, len(own | other)) for other in others), default=0.5)
+
+
+@lru_cache(maxsize=100)
+def _word_set(text: str) -> frozenset[str]:
+    return frozenset(words(text))
 
 
 def _without_site(title: str, site_names: list[str]) -> str:

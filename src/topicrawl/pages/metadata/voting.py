@@ -10,7 +10,7 @@ from importlib.resources import files
 from topicrawl.text.words import words
 
 # With less chance of being right than this, no value is better than the best.
-_LEAST_CHANCE = 0.1
+_LEAST_CHANCE = 0.12
 
 
 @dataclass(slots=True)
@@ -28,7 +28,7 @@ class Ballot:
 
     def vote(self, value: str, **votes: float) -> None:
         """Each kind of vote counts once for a candidate, at its greatest strength."""
-        if key := tuple(words(value)):
+        if value and (key := tuple(words(value))):
             held = self.candidates.setdefault(key, Candidate(value)).votes
             for kind, strength in votes.items():
                 held[kind] = max(float(strength), held.get(kind, 0.0))
@@ -40,7 +40,9 @@ class Ballot:
     def winner(self, weights: Mapping[str, float], least_chance: float = _LEAST_CHANCE) -> str | None:
         """Multinomial logit, in which "none of these" scores 0."""
         odds = {
-            candidate.value: math.exp(sum(weights.get(kind, 0) * strength for kind, strength in candidate.votes.items()))
+            candidate.value: math.exp(
+                sum(weights.get(kind, 0) * strength for kind, strength in candidate.votes.items())
+            )
             for candidate in self.candidates.values()
         }
         best = max(odds, key=odds.__getitem__, default=None)

@@ -1,0 +1,87 @@
+"""The command that reads a single page."""
+
+import os
+import sys
+import tempfile
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from typer import Argument, Option
+
+import topicrawl
+from topicrawl.cli.terminal import say, show_text
+
+if TYPE_CHECKING:
+    from topicrawl import BlockModel, Page
+
+_Format = Literal["markdown", "text", "json", "html"]
+_FORMAT_OF_SUFFIX: dict[str, _Format] = {".txt": "text", ".json": "json", ".html": "html", ".htm": "html"}
+_FIELDS = ("url", "title", "author", "date", "language", "text", "markdown")
+
+
+def extract(
+    source: Annotated[str, Argument(metavar="FILE_OR_URL", help="An HTML file, a URL, or - for standard input.")],
+    format: Annotated[
+        _Format | None,
+        Option(help="html shows all blocks, coloured by label.  [default: by the suffix of --to, else markdown]"),
+    ] = None,
+    to: Annotated[Path | None, Option(metavar="FILE", help="[default: standard output]")] = None,
+    url: Annotated[str | None, Option("--url", metavar="URL", help="Where a file came from, for its links.")] = None,
+    model: Annotated[Path | None, Option(metavar="FILE", help="A block model to use.  [default: built-in]")] = None,
+    user_agent: Annotated[str | None, Option(metavar="TEXT", help="Who is asking, for a URL.")] = None,
+) -> None:
+    """Read one page: its text, metadata and blocks."""
+    from topicrawl.urls.parsing import looks_like_url, parse_typed
+
+    chosen = topicrawl.BlockModel.load(model) if model else None
+    if looks_like_url(source, os.path.lexists(source.partition("/")[0])):
+        page = _fetch(source, chosen, user_agent)
+    else:
+        page = topicrawl.extract(_read(source, to), url and parse_typed(url), model=chosen)
+    output = _render(page, format or _FORMAT_OF_SUFFIX.get(to.suffix.lower() if to else "", "markdown"))
+    if not page.text:
+        say("The page has no text in its HTML. It may be built by JavaScript, which is not run.")
+    if to is None:
+        show_text(output)
+        return
+    try:
+        to.write_text(f"{output}\n", encoding="utf-8")
+    except OSError as error:
+        raise topicrawl.FolderError(f"Cannot write {to}: {error.strerror}. Give another place as --to.") from error
+
+
+def _read(source: str, to: Path | None) -> bytes:
+    from topicrawl.pages.decoding import is_binary
+
+    try:
+        content = sys.stdin.buffer.read() if source == "-" else Path(source).read_bytes()
+    except OSError as error:
+        raise topicrawl.InputError(f"Cannot read {source}: {error.strerror}. Give an HTML file or a URL.") from None
+    if source != "-" and to and to.exists() and to.samefile(source):
+        raise topicrawl.InputError(f"{to} is the page itself. Give another place as --to.")
+    if is_binary(content):
+        raise topicrawl.InputError(f"{source} is binary data, such as a PDF or an archive. Give an HTML file.")
+    return content
+
+
+def _fetch(url: str, model: "BlockModel | None", user_agent: str | None) -> "Page":
+    """A crawl of one page, so that robots.txt, redirects and retries are dealt with as in any other."""
+    with tempfile.TemporaryDirectory() as out:
+        try:
+            topicrawl.crawl(url, out=out, max_pages=1, sitemaps=False, delay=0, user_agent=user_agent)
+        except topicrawl.CrawlError:
+            raise topicrawl.CrawlError(topicrawl.open(out).status().advice) from None
+        return topicrawl.open(out).extract(url, model=model)
+
+
+def _render(page: "Page", format: _Format) -> str:
+    from topicrawl.corpus.exports import to_json
+    from topicrawl.pages.colouring import coloured
+
+    if format == "html":
+        return coloured(page.title, page.blocks)
+    if format != "json":
+        return page.text if format == "text" else page.markdown
+    links = [{"url": link.url, "text": link.text, "label": link.label} for link in page.links]
+    blocks = [{"label": block.label, "text": block.text} for block in page.blocks]
+    return to_json({name: getattr(page, name) for name in _FIELDS} | {"links": links, "blocks": blocks})

@@ -1,0 +1,80 @@
+"""The commands that adapt the block model to a crawl, and apply a model to one."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Argument, Option
+
+import topicrawl
+from topicrawl.cli.crawling import Folder
+from topicrawl.cli.progress import count_display
+from topicrawl.cli.terminal import INTERRUPTED, command_line, counted, say, show
+
+if TYPE_CHECKING:
+    from topicrawl import BlockScore
+
+Labels = Annotated[Path, Argument(metavar="LABELS", help="The file from `blocks sample`, corrected.")]
+Model = Annotated[str | None, Option(metavar="FILE", help='A block model, or "built-in".  [default: the crawl\'s own]')]
+
+blocks = typer.Typer(no_args_is_help=True, help="Teach the page reader a crawl's own pages.", rich_markup_mode=None)
+
+
+@blocks.command()
+def sample(
+    folder: Folder,
+    to: Annotated[Path, Option(metavar="FILE", help="A new text file.")],
+    pages: Annotated[int, Option(metavar="N", help="How many of the least certain pages.")] = 3,
+    url: Annotated[list[str] | None, Option("--url", metavar="URL", help="This page instead. May repeat.")] = None,
+) -> None:
+    """Write some pages' blocks and labels to a file, for you to correct."""
+    count = topicrawl.open(folder).sample_blocks(to, pages=pages, urls=url or ())
+    say(f"Wrote {counted(count, 'page')} to {to}. Correct the labels there, then run:")
+    say(f"  {command_line('blocks', 'adapt', folder, to, '--to', 'model.npz')}")
+
+
+@blocks.command()
+def evaluate(folder: Folder, labels: Labels, model: Model = None) -> None:
+    """Score a model on corrected pages."""
+    show(_table({"F1": topicrawl.open(folder).evaluate_blocks(labels, model=model)}))
+
+
+@blocks.command()
+def adapt(folder: Folder, labels: Labels, to: Annotated[Path, Option(metavar="FILE", help="The new model.")]) -> None:
+    """Co-train a model from corrected pages, unless it scores worse."""
+    corpus = topicrawl.open(folder)
+    if to.is_dir() or not to.parent.is_dir() or (to.exists() and to.suffix != ".npz"):
+        raise topicrawl.InputError(f"Cannot write a model to {to}. Give a name such as model.npz as --to.")
+    say("Co-training, which takes about half a minute...")
+    result = corpus.adapt_blocks(labels)
+    show(_table({"F1 now": result.before, "Adapted": result.after}))
+    say("\nEach page was scored by a model that was adapted without it.")
+    if result.model is None:
+        raise topicrawl.TopicrawlError(
+            "Adapting scored worse on your labels, so no model was written. Correct more pages, all in the same way."
+        )
+    result.model.save(to)
+    say(f"Wrote {to}. To apply it: {command_line('reread', folder, '--model', to)}")
+
+
+def reread(folder: Folder, model: Model = None) -> None:
+    """Read a crawl's pages anew from its archive, with no fetching."""
+    before = topicrawl.open(folder).status().kept
+    try:
+        with count_display("read") as on_progress:
+            status = topicrawl.reread(folder, model=model, on_progress=on_progress)
+    except KeyboardInterrupt:
+        say("\nInterrupted. The crawl is as it was.")
+        raise typer.Exit(INTERRUPTED) from None
+    say(f"Read the pages anew. The crawl keeps {counted(status.kept, 'page')}; before, it kept {before:,}.")
+
+
+def _table(scores: dict[str, "BlockScore"]) -> str:
+    counts = {label: count for score in scores.values() for label, count in score.blocks_by_label.items()}
+    rows = [["Label", "Blocks", *scores]]
+    for label, count in counts.items():
+        own = [score.f1_by_label.get(label) for score in scores.values()]
+        rows.append([label, str(count), *("-" if f1 is None else f"{f1:.2f}" for f1 in own)])
+    rows.append(["Blocks right", str(sum(counts.values())), *(f"{score.accuracy:.1%}" for score in scores.values())])
+    rows.append(["Body text F1", "", *(f"{score.body_f1:.3f}" for score in scores.values())])
+    return "\n".join(f"{row[0]:<18}" + "".join(f"{cell:>9}" for cell in row[1:]) for row in rows)

@@ -1,0 +1,95 @@
+"""A crawl's archived pages as material for the block model: to correct, to score it on, and to co-train it with."""
+
+import random
+import sqlite3
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from topicrawl.corpus.explanation import find_entry
+from topicrawl.engine.admission import MOST_HOPS
+from topicrawl.engine.reading import html_of
+from topicrawl.errors import FolderError, InputError
+from topicrawl.learning.adaptation import CorrectedPage
+from topicrawl.learning.corrections import read_corrections, write_corrections
+from topicrawl.pages.classifier.model import BlockModel
+from topicrawl.pages.classifier.views import Views
+from topicrawl.pages.decoding import decode
+from topicrawl.pages.document import Document
+from topicrawl.pages.labelling import label_blocks
+from topicrawl.pages.page import Page
+from topicrawl.store.archive import Position, read_archived
+from topicrawl.store.folder import Folder
+from topicrawl.store.pages import PageTable
+from topicrawl.store.reasons import Reason
+from topicrawl.store.urls import UrlTable
+
+_CONSIDERED_PAGES, _POOL_PAGES = 100, 12
+_MOST_BLOCKS = 300  # Nobody corrects a longer page.
+_MOST_POOL_BLOCKS = 2000
+
+
+class Teaching:
+    def __init__(self, folder: Folder, db: sqlite3.Connection) -> None:
+        self._folder, self._urls = folder, UrlTable(db)
+        self._places = PageTable(db).archived()
+        self._chance = random.Random(0)
+
+    def page(self, url: str, model: BlockModel) -> Page:
+        response = read_archived(self._folder.archive, self._places[self._id_of(url)])
+        return Page(html_of(response), response.url, model)
+
+    def sample(self, model: BlockModel, count: int, urls: Sequence[str], to: Path) -> int:
+        """Write the given pages, or else those whose body the model is least sure of. Returns how many."""
+        ids = list(dict.fromkeys(map(self._id_of, urls))) or self._draw(_CONSIDERED_PAGES)
+        pages = []
+        for url_id in ids:
+            document = self._document(self._places[url_id])
+            if blocks := document.layout.blocks:
+                body, sizes = label_blocks(document, model).body, document.views.lexical.sizes
+                doubt = float(np.minimum(body, 1 - body) @ sizes / (body @ sizes + 200))
+                pages.append((len(blocks) > _MOST_BLOCKS, -doubt, self._urls.get(url_id).url, blocks))
+        chosen = pages if urls else sorted(pages, key=lambda page: page[:3])[:count]
+        if not chosen:
+            raise InputError(f"{self._folder.path} has no page to correct. Crawl some first.")
+        try:
+            with to.open("x", encoding="utf-8") as file:
+                file.write(write_corrections(page[2:] for page in chosen))
+        except FileExistsError:
+            raise InputError(f"{to} exists, and may hold your corrections. Give another name as --to.") from None
+        except OSError as error:
+            raise FolderError(f"Cannot write {to}: {error.strerror}. Give another place as --to.") from error
+        return len(chosen)
+
+    def corrected(self, path: Path) -> list[CorrectedPage]:
+        """These pages then leave the pool, so that no model is scored on a page that it was taught with."""
+        try:
+            text = decode(path.read_bytes(), may_declare=False)
+        except OSError as error:
+            raise InputError(f"Cannot read the labels {path}: {error.strerror}. Check the path.") from None
+        pages = []
+        for corrections in read_corrections(text, str(path)):
+            document = self._document(self._places.pop(self._id_of(corrections.url)))
+            pages.append(CorrectedPage(document, corrections.labels_for(document.layout.blocks)))
+        return pages
+
+    def draw_pool(self) -> list[Views]:
+        documents = [self._document(self._places[url_id]) for url_id in self._draw(_POOL_PAGES)]
+        return [document.views for document in documents if 0 < len(document.layout.blocks) <= _MOST_POOL_BLOCKS]
+
+    def _draw(self, count: int) -> list[int]:
+        """Distinct pages, at random."""
+        ids = self._chance.sample(list(self._places), min(3 * count, len(self._places)))
+        return [url_id for url_id in ids if self._urls.get(url_id).reason != Reason.DUPLICATE][:count]
+
+    def _id_of(self, url: str) -> int:
+        entry = find_entry(self._urls, url)
+        for _ in range(MOST_HOPS):
+            entry = self._urls.get(entry.target) if entry.reason == Reason.REDIRECT and entry.target else entry
+        if entry.id not in self._places:
+            raise InputError(f"The archive has no page for {entry.url}. `topicrawl explain` tells what became of it.")
+        return entry.id
+
+    def _document(self, place: Position) -> Document:
+        return Document(html_of(read_archived(self._folder.archive, place)))

@@ -1,0 +1,71 @@
+"""Reads a crawl's pages anew from its archive, with no fetching."""
+
+import asyncio
+import sqlite3
+import threading
+from collections.abc import Callable
+from itertools import islice
+
+from topicrawl.engine.judging import judge_read
+from topicrawl.engine.keeping import Keeper
+from topicrawl.engine.readers import Readers, usable_cores
+from topicrawl.engine.reading import PageReading, Unread
+from topicrawl.engine.settings import Settings
+from topicrawl.focus.topic import Example, Topic
+from topicrawl.store.archive import read_archived
+from topicrawl.store.folder import Folder, State
+from topicrawl.store.models import store_model, stored_model
+from topicrawl.store.pages import PageTable
+from topicrawl.store.reasons import Reason
+from topicrawl.store.urls import UrlTable
+
+_BATCH = 32
+
+
+async def reread(
+    folder: Folder,
+    choose_model: Callable[[bytes | None], bytes | None],
+    on_progress: Callable[[int, int], object] | None,
+    stop: threading.Event,
+) -> None:
+    """All in one transaction, so that a stop or a kill leaves the crawl as it was."""
+    with folder.write() as db:
+        store_model(db, choose_model(stored_model(db)))
+        settings = Settings(**State(db).get("settings"))
+        readers = Readers(settings.workers or usable_cores(), settings.agent, stored_model(db))
+        try:
+            await _read_all(folder, db, readers, on_progress, stop)
+        finally:
+            await readers.close()
+        if not stop.is_set():
+            db.execute("COMMIT")
+
+
+async def _read_all(
+    folder: Folder,
+    db: sqlite3.Connection,
+    readers: Readers,
+    on_progress: Callable[[int, int], object] | None,
+    stop: threading.Event,
+) -> None:
+    state, urls, pages = State(db), UrlTable(db), PageTable(db)
+    topic = Topic(state.get("settings")["topics"], list(map(Example.from_json, state.get("examples"))))
+    keeper, places, done = Keeper(urls, pages), pages.archived(), 0
+    pages.forget(list(places))
+    remaining = iter(places.items())
+    while not stop.is_set() and (batch := dict(islice(remaining, _BATCH))):
+        responses = [read_archived(folder.archive, place) for place in batch.values()]
+        readings = await asyncio.gather(*(readers.read(response, is_listing=False) for response in responses))
+        for url_id, response, reading in zip(batch, responses, readings, strict=True):
+            entry = urls.get(url_id)
+            if isinstance(reading, PageReading):
+                judgement = judge_read(topic, entry, reading)
+                keeper.take(entry, reading.content, judgement, is_truncated=response.truncated)
+            else:
+                urls.finish(
+                    entry, *((reading.reason, reading.detail) if isinstance(reading, Unread) else (Reason.EMPTY, None))
+                )
+        done += len(batch)
+        if on_progress:
+            on_progress(done, len(places))
+    urls.save_tally()
