@@ -1,9 +1,10 @@
 # Every target sets up .venv first, and again when pyproject.toml has changed.
 PYTHON ?= python3
 OUT ?= crawl
+DATA ?= ../shared/data
 BIN := .venv/bin
 
-.PHONY: demo crawl test check format
+.PHONY: demo crawl test check format model
 
 demo: .venv/.installed
 	@$(BIN)/topicrawl demo
@@ -29,6 +30,10 @@ check: .venv/.installed-dev
 format: .venv/.installed-dev
 	$(BIN)/ruff format
 	$(BIN)/ruff check --fix
+
+# make model DATA=../shared/data
+model: .venv/.installed
+	PYTHONPATH=benchmarks $(BIN)/python training/build.py "$(DATA)/pages"
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.12")'

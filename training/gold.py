@@ -21,6 +21,9 @@ _KREUZER = {"Menu": {"navigation"}, "LinkList": LINKS, "Ad": {"ad"}, "Footer": {
 _KREUZER |= {"Searchbar": {"search"}, "Logo": {"site_image"}, "Title": {"title"}, "Article": {"main", "heading"}}
 # Chosen by cross-validation. News weighs more, so that it does not pay for the other types of page.
 _SNIPPET_WEIGHT, _NEWS_WEIGHT, _ROLES_WEIGHT, _METADATA_WEIGHT = 0.12, 2.0, 4.0, 0.08
+_RARE, _RARE_WEIGHT = {"ad", "search", "newsletter", "source", "caption"}, 3
+_BYLINE_WEIGHT = 0.02
+ROLES_REPEATS = 4
 
 
 def rows_of(folder, sets=SETS):
@@ -56,6 +59,8 @@ def lesson_of(row):
     prose = [len(text) > 200 and not block.link_characters for text, block in zip(texts, blocks, strict=True)]
     body = [is_prose if share is None else share > 0.5 for share, is_prose in zip(shares, prose, strict=True)]
     guessed, stated = guess_labels(document.layout, body), _by_metadata(row, texts, body)
+    for number in _around_the_body(row, blocks, stated):
+        shares[number], body[number] = 0.0, False
     labels = [
         {"heading" if block.box.tag in HEADINGS else "main"} if share and share > 0.5 else fact or role or guess
         for block, share, fact, role, guess in zip(blocks, shares, stated, roles, guessed, strict=True)
@@ -67,9 +72,19 @@ def lesson_of(row):
     if "text" not in row and row["set"] != "kreuzer":
         lesson.body_weights = is_known * np.float32(_SNIPPET_WEIGHT)
         lesson.label_weights *= is_known | ~np.array(prose)
+    lesson.body_weights[[n for n, fact in enumerate(stated) if fact and shares[n] == 0]] += _BYLINE_WEIGHT
+    lesson.label_weights *= np.array([_RARE_WEIGHT if own <= _RARE else 1 for own in labels], np.float32)
     lesson.label_weights *= np.array([_ROLES_WEIGHT if role else 1 for role in roles], np.float32)
     lesson.label_weights[[number for number, fact in enumerate(stated) if fact and not body[number]]] = _METADATA_WEIGHT
     return lesson
+
+
+def _around_the_body(row, blocks, stated):
+    """Headline, byline and date are no part of an article's text here, though some gold has them."""
+    if row.get("page_type", "article") == "article":
+        yield from (
+            number for number, fact in enumerate(stated) if "title" in fact or (fact and len(blocks[number].text) < 60)
+        )
 
 
 def _by_snippets(row, texts):

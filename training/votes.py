@@ -18,7 +18,7 @@ def ballots_of(row, page):
         if re.match(r"\d{4}-\d\d-\d\d" if field == "date" else ".", gold) or (row["set"] == "wcxb" and not gold):
             ballot = page._ballot(field)
             values = [comparable(field, candidate.value) for candidate in ballot.candidates.values()]
-            yield field, ballot, [bool(gold) and value == comparable(field, gold) for value in values]
+            yield field, (ballot, [bool(gold) and value == comparable(field, gold) for value in values])
 
 
 def fit(cases):

@@ -32,6 +32,9 @@ class Lesson:
         """`labels` are those that each block may have; none if nothing is known of it."""
         allowed = np.array([[label in own for label in LABELS] for own in labels], np.float32)
         is_known, body = allowed.any(axis=1).astype(np.float32), np.minimum(1, allowed @ IS_BODY)
-        weights = (views.lexical.sizes + 6) ** _SIZE_POWER * is_known
-        weights /= weights @ np.maximum(body, _OUTSIDE_SHARE) + 20
-        return cls(views, body, weights, allowed, is_known / (is_known.sum() + 20), site)
+        return cls(views, body, body_weights(views, body, is_known), allowed, is_known / (is_known.sum() + 20), site)
+
+
+def body_weights(views: Views, body: Floats, is_known: Floats) -> Floats:
+    weights = (views.lexical.sizes + 6) ** _SIZE_POWER * is_known
+    return np.asarray(weights / (weights @ np.maximum(body, _OUTSIDE_SHARE) + 20))

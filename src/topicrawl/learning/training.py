@@ -22,9 +22,9 @@ Weights = dict[str, Floats]
 # All chosen by cross-validation over hosts.
 _PAGES_A_STEP = 4
 _LABEL_LOSS, _VIEW_LOSS = 0.5, 0.15  # Beside the loss on what is body, by both views together.
-_STEM_DROPOUT, _UNIT_DROPOUT = 0.25, 0.1
+_STEM_DROPOUT, _UNIT_DROPOUT = 0.3, 0.15
 _UNKNOWN_SCRIPT = 0.25  # The share of pages that are shown without their words and case.
-_DECAY = 0.05
+_DECAY = 0.1
 _MOST_STEMS = 30_000
 
 
@@ -34,10 +34,8 @@ class Schedule:
     """How many lessons are gone through, repeats included."""
     rate: float
     least_sites: int
-    """A name or a stem gets an embedding if so many sites use it."""
+    """A name gets an embedding if so many sites use it; a stem needs three times as many."""
 
-
-FROM_NOTHING = Schedule(pages=28_000, rate=0.004, least_sites=8)
 
 _send = primitive(operator.matmul)
 defvjp(_send, None, lambda _result, matrix, _inputs: lambda slope: matrix.T @ slope)
@@ -88,7 +86,7 @@ class _NewNetwork(_TracedNetwork):
 
 def train(
     lessons: Sequence[Lesson],
-    schedule: Schedule = FROM_NOTHING,
+    schedule: Schedule,
     start: BlockModel | None = None,
     seed: int = 0,
 ) -> BlockModel:

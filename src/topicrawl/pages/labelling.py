@@ -1,5 +1,6 @@
 """From a model's beliefs to one label for each block."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -15,6 +16,12 @@ from topicrawl.pages.layout import Block
 from topicrawl.pages.metadata.titles import find_headline
 from topicrawl.text.scanning import Indices
 
+# Blocks outside the body that say what they are. The training data has too few of these.
+_STATED = re.compile(
+    r"(?P<ad>(?:advertisement|sponsored(?: links?| content| by .*)?|anzeige|werbung|publicit[éà]|publicidad|विज्ञापन)(?::|$))"
+    r"|(?P<source>(?:source|quelle|fuente|स्रोत) ?:|\(?(?:reuters|afp|dpa|pti|ani|ians)\)?$)",
+    re.IGNORECASE,
+)
 _SURE = 0.5
 _LEAST_COPY = 200  # Characters. A manual may well repeat a shorter remark.
 _LINKS = np.array([LABELS.index(label) for label in ("navigation", "related", "supporting_links")])
@@ -26,7 +33,8 @@ def label_blocks(document: Document, model: BlockModel) -> Beliefs:
         return Beliefs.of(np.zeros((0, OUTPUTS), np.float32))
     beliefs = model.believe(document.views)
     for block, place in zip(blocks, choose_labels(beliefs, document.views.lexical, blocks).tolist(), strict=True):
-        block.label = LABELS[place]
+        stated = _STATED.match(block.text) if place >= len(BODY_LABELS) and len(block.text) < 100 else None
+        block.label = (stated and stated.lastgroup) or LABELS[place]
     # A page has one headline. Some gold counts it as body, so it is sought whatever the model says of that.
     headline = find_headline(document.declarations, blocks, beliefs.labels[:, LABELS.index("title")])
     for number, block in enumerate(blocks):

@@ -26,20 +26,24 @@ def flattened(html: bytes) -> bytes:
         return html
     stack: list[bytes] = []
     counts: Counter[bytes] = Counter()
+    depths = {True: 0, False: 0}  # Inline elements count apart, since sloppy pages leave thousands of them open.
     pieces, copied = [], 0
     for tag in _TAG.finditer(html):
         if not tag[3] or (name := tag[3].lower()) in _NOT_NESTING:
             continue
+        is_inline = name in _INLINE
         if tag[2]:
             # An inline element's end tag closes no block that was opened inside it.
-            while counts[name] and (name not in _INLINE or stack[-1] in _INLINE):
+            while counts[name] and (not is_inline or stack[-1] in _INLINE):
                 counts[closed := stack.pop()] -= 1
+                depths[closed in _INLINE] -= 1
                 if closed == name:
                     break
-        elif len(stack) >= _DEEPEST:
-            pieces += [html[copied : tag.start()], b"" if name in _INLINE else b"<br>"]
+        elif depths[is_inline] >= _DEEPEST:
+            pieces += [html[copied : tag.start()], b"" if is_inline else b"<br>"]
             copied = tag.end()
         else:
             stack.append(name)
             counts[name] += 1
+            depths[is_inline] += 1
     return b"".join([*pieces, html[copied:]])

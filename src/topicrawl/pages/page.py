@@ -69,7 +69,7 @@ class Page:
 
     @cached_property
     def title(self) -> str:
-        return self._ballot("title").winner(weights_for("title"), least_chance=0) or ""
+        return self._ballot("title").winner(weights_for("title")) or ""
 
     @cached_property
     def author(self) -> str | None:

@@ -74,7 +74,7 @@ def lexical_view(layout: Layout, declared: Declarations) -> LexicalView:
         has_text,
     )
     return LexicalView(
-        features, Bags(found.stems[: found.bounds[count]], found.bounds[:-2]), sizes * has_text, link_shares, same_text
+        features, Bags(found.stems[: found.bounds[count]], found.bounds[:-2]), sizes * has_text, link_shares
     )
 
 

@@ -37,7 +37,7 @@ def find_headline(declared: Declarations, blocks: list[Block], chances: Floats) 
 
 
 def title_ballot(document: Document, beliefs: Beliefs) -> Ballot:
-    declared, ballot = document.declarations, Ballot()
+    declared, ballot = document.declarations, Ballot(least_chance=0)
     titles = _declared_titles(declared)
     for number, block in enumerate(document.layout.blocks):
         if block.label == "title":
@@ -76,5 +76,5 @@ def _without_site(title: str, site_names: list[str]) -> str:
     head, tail = title[: marks[0].start()], title[marks[-1].end() :]
     if head.casefold() in site_names:
         return title[marks[0].end() :]
-    is_site = tail.casefold() in site_names or "|" in marks[-1][0] or len(tail) < min(30, marks[-1].start())
+    is_site = tail.casefold() in site_names or "|" in marks[-1][0] or len(tail) < min(30, 2 * marks[-1].start())
     return title[: marks[-1].start()] if is_site else title

@@ -23,7 +23,8 @@ class Candidate:
 class Ballot:
     """Values with the same words are one candidate."""
 
-    def __init__(self) -> None:
+    def __init__(self, least_chance: float = _LEAST_CHANCE) -> None:
+        self._least_chance = least_chance
         self.candidates: dict[tuple[str, ...], Candidate] = {}
 
     def vote(self, value: str, **votes: float) -> None:
@@ -37,7 +38,7 @@ class Ballot:
         for value in values:
             self.vote(value, **votes)
 
-    def winner(self, weights: Mapping[str, float], least_chance: float = _LEAST_CHANCE) -> str | None:
+    def winner(self, weights: Mapping[str, float]) -> str | None:
         """Multinomial logit, in which "none of these" scores 0."""
         odds = {
             candidate.value: math.exp(
@@ -46,7 +47,7 @@ class Ballot:
             for candidate in self.candidates.values()
         }
         best = max(odds, key=odds.__getitem__, default=None)
-        return best if best and odds[best] >= least_chance * (1 + sum(odds.values())) else None
+        return best if best and odds[best] >= self._least_chance * (1 + sum(odds.values())) else None
 
 
 @cache
