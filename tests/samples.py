@@ -3,8 +3,8 @@
 from web import prose
 
 STORY = [
-    "The monsoon reached the coast on Tuesday, four days later than usual, and brought the first relief from a heat wave "
-    "that had lasted for most of May.",
+    "The monsoon reached the coast on Tuesday, four days later than usual, and brought the first relief from a "
+    "heat wave that had lasted for most of May.",
     "Farmers in the northern districts said that they would begin to sow rice next week, provided that the rain holds. "
     "Many had waited, because last year's early seed was lost in a dry June.",
     "The weather office expects the season to be close to the average, though it warned of heavy spells in the hills, "
@@ -35,7 +35,8 @@ def article(paragraphs=STORY, headline="Monsoon arrives four days late"):
         <figure><img src="rain.jpg" alt="" width="800"><figcaption>Clouds over the harbour.</figcaption></figure>
         <div class="article-body">{body}</div></article>
         <div class="ad advertisement"><a href="https://shop.example/">Sponsored: umbrellas at half price</a></div>
-        <section class="related-posts"><h2>Related</h2><ul><li><a href="/a">Reservoirs are at their lowest in ten years</a>
+        <section class="related-posts"><h2>Related</h2><ul>
+        <li><a href="/a">Reservoirs are at their lowest in ten years</a>
         <li><a href="/b">How the city plans to keep its drains clear</a></ul></section>
         <section id="comments"><h2>Comments</h2><div class="comment"><p>It has not rained here at all yet.</p></div>
         </section></main>""",

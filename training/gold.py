@@ -115,7 +115,7 @@ def _by_metadata(row, texts, body):
 
 
 def _roles(row, blocks):
-    """Kreuzer's labels are attributes in a copy of the page. A footer's links are footer; otherwise the inner one wins."""
+    """Kreuzer's labels are attributes in a copy of the page. Footer wins, and otherwise the inner one."""
     roles, layout = {}, Document(row["html_labelled"]).layout
     of_objects = {number: attributes.get("data-block-type") for number, (_, attributes) in layout.objects}
     for number, block in enumerate(layout.blocks):

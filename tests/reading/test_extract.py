@@ -1,7 +1,9 @@
 """One page: its blocks, its text and odd input."""
 
 import gc
+import json
 import random
+from html import escape
 
 import pytest
 from hypothesis import given
@@ -59,12 +61,20 @@ def test_blocks_and_links_have_labels():
 def test_all_posts_of_a_forum_are_its_body():
     posts = [prose(n, length=30) for n in range(5)]
     thread = "".join(
-        f'<div class="post"><div class="user"><a href="/u/{n}">member{n}</a></div><div class="post-body"><p>{post}</p></div></div>'
+        f'<div class="post"><div class="user"><a href="/u/{n}">member{n}</a></div>'
+        f'<div class="post-body"><p>{post}</p></div></div>'
         for n, post in enumerate(posts)
     )
     text = topicrawl.extract(site_page(f'<h1>A question</h1><div class="thread">{thread}</div>')).text
     assert all(post in text for post in posts)
     assert "Business" not in text
+
+
+def test_a_discourse_topic_that_is_only_data():
+    topic = json.dumps({"post_stream": {"posts": [{"cooked": f"<p>{post}</p>"} for post in STORY]}})
+    shell = f'<title>Rain</title><div hidden data-preloaded="{escape(json.dumps({"topic_7": topic}))}"></div>'
+    assert topicrawl.extract(shell).text == "\n\n".join(STORY)
+    assert topicrawl.extract('<div data-preloaded="[1]"></div>').text == ""
 
 
 def test_code_keeps_its_indentation():

@@ -1,4 +1,4 @@
-"""Co-training (Blum and Mitchell), adapted as in PARCELS: each view labels the blocks that it is surest of, for both."""
+"""Co-training (Blum and Mitchell), adapted as in PARCELS: each view labels the blocks that it is surest of."""
 
 from collections.abc import Callable, Sequence
 

@@ -31,7 +31,7 @@ class Lesson:
     def of(cls, views: Views, labels: Sequence[Collection[str]], site: str = "") -> "Lesson":
         """`labels` are those that each block may have; none if nothing is known of it."""
         allowed = np.array([[label in own for label in LABELS] for own in labels], np.float32)
-        is_known, body = allowed.any(axis=1).astype(np.float32), np.minimum(1, allowed @ IS_BODY)
+        is_known, body = np.asarray(allowed.any(axis=1), np.float32), np.minimum(1, allowed @ IS_BODY)
         return cls(views, body, body_weights(views, body, is_known), allowed, is_known / (is_known.sum() + 20), site)
 
 

@@ -11,10 +11,10 @@ from autograd import grad
 from autograd.extend import defvjp, primitive
 
 from topicrawl.learning.lessons import IS_BODY, Lesson
+from topicrawl.models.threads import one_thread
 from topicrawl.pages.classifier.arrays import Floats
 from topicrawl.pages.classifier.model import BlockModel, Vocabulary
 from topicrawl.pages.classifier.network import NAME_WIDTH, STEM_WIDTH, Array, Network
-from topicrawl.pages.classifier.threads import one_thread
 from topicrawl.pages.classifier.views import Views
 
 Weights = dict[str, Floats]
@@ -159,7 +159,7 @@ def _cross_entropy(outputs: Floats, lesson: Lesson) -> np.float32:
     """On being body, and on having one of the allowed labels among those of the same side."""
     odds, side = _label_odds(outputs, lesson)
     on_body = np.logaddexp(0, outputs[:, 0]) - lesson.body * outputs[:, 0]
-    on_labels = np.log((odds * side).sum(axis=1) / ((odds * lesson.allowed).sum(axis=1) + 1e-30))
+    on_labels = np.log((odds * side).sum(axis=1)) - np.log((odds * lesson.allowed).sum(axis=1) + 1e-30)
     return np.float32(on_body @ lesson.body_weights + _LABEL_LOSS * on_labels @ lesson.label_weights)
 
 

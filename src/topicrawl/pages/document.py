@@ -9,7 +9,9 @@ from topicrawl.pages.blocks import split_blocks
 from topicrawl.pages.classifier.views import Views, views_of
 from topicrawl.pages.declarations import read_declarations
 from topicrawl.pages.nesting import flattened
+from topicrawl.pages.preloaded import preloaded_html
 
+_SHELL_BLOCKS = 8  # A page with no more than these is a shell for its scripts.
 # XHTML may write an empty element as <script/>, which to an HTML parser opens one that swallows the page.
 _SELF_CLOSED = re.compile(r"<(a|div|span|p|script|style|title|textarea|iframe|i|b)\b((?:[^<>]{0,2000}))/>")
 
@@ -22,6 +24,8 @@ class Document:
         self.tree = LexborHTMLParser(flattened(html.encode(errors="replace")))
         self.declarations = read_declarations(self.tree)
         self.layout = split_blocks(self.tree)
+        if len(self.layout.blocks) <= _SHELL_BLOCKS and (content := preloaded_html(self.tree)):
+            self.layout = split_blocks(LexborHTMLParser(flattened(content.encode(errors="replace"))))
 
     @cached_property
     def views(self) -> Views:

@@ -14,8 +14,8 @@ _TAG = re.compile(
 )
 # These have no content, or are closed by the next of their kind.
 _NOT_NESTING = frozenset(
-    b"""a area base body br col colgroup dd dt embed head hr html img input li link meta option p param path source tbody
-    td tfoot th thead tr track use wbr""".split()
+    b"""a area base body br col colgroup dd dt embed head hr html img input li link meta option p param path source
+    tbody td tfoot th thead tr track use wbr""".split()
 )
 _INLINE = frozenset(b"b big code em font i label nobr s small span strike strong sub sup tt u".split())
 

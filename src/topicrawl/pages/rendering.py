@@ -18,7 +18,7 @@ Resolver = Callable[[str], str | None]
 
 
 def text_pieces(items: list[Block | Table]) -> list[str]:
-    """One for each item, to be joined. An empty line sets it apart; a table has a row a line, and tabs between cells."""
+    """One for each item, to be joined. An empty line sets it apart; a table has a row a line, with tabs."""
     texts = [
         item.text
         if isinstance(item, Block)

@@ -22,7 +22,7 @@ def embed(weights: Mapping[str, float]) -> Vector:
     rows: list[int] = []
     row_weights: list[float] = []
     for word, weight in weights.items():
-        for row in _rows(word):
+        for row in rows_of(word):
             rows.append(row)
             row_weights.append(weight)
     if not rows:
@@ -30,8 +30,18 @@ def embed(weights: Mapping[str, float]) -> Vector:
     return unit(np.array(row_weights, np.float32) @ _model()[1].take(rows, axis=0))
 
 
+@cache
+def whole_words() -> frozenset[str]:
+    """The words that the model has a row of its own for, in lower case."""
+    return frozenset(piece[1:].lower() for piece in _model()[0].get_vocab() if piece.startswith("▁"))
+
+
+def embedding_table() -> Vector:
+    return _model()[1]
+
+
 def is_known(word: str) -> bool:
-    return bool(_rows(word))
+    return bool(rows_of(word))
 
 
 def unit(vector: Vector) -> Vector:
@@ -44,7 +54,8 @@ def zeros() -> Vector:
 
 
 @lru_cache(maxsize=100_000)
-def _rows(word: str) -> tuple[int, ...]:
+def rows_of(word: str) -> tuple[int, ...]:
+    """The rows of the embedding table whose sum is a word's vector."""
     # The model spells other scripts letter by letter, which would make any two Hindi texts look alike.
     if script(word) != "LATIN":
         return ()

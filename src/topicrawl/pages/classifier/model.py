@@ -1,27 +1,23 @@
 """A trained block model: its weights, its file, and what it makes of a page."""
 
-import io
 import os
-import zipfile
-import zlib
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from topicrawl.errors import FolderError, InputError
+from topicrawl.errors import InputError
+from topicrawl.models.files import ModelFormat, read_model, write_model
+from topicrawl.models.threads import one_thread
 from topicrawl.pages.classifier.arrays import Bags, Floats, Matrix, sparse
 from topicrawl.pages.classifier.network import Network
-from topicrawl.pages.classifier.threads import one_thread
 from topicrawl.pages.classifier.views import Views
 from topicrawl.pages.labels import BODY_LABELS, LABELS
 from topicrawl.text.scanning import STEM_BITS
 
-FORMAT_VERSION = 1
-_VERSION_ENTRY = "topicrawl_block_model"
+FORMAT = ModelFormat("block model", 1, "topicrawl blocks adapt")
 
 
 class Vocabulary:
@@ -60,41 +56,26 @@ class Beliefs:
 
 
 class BlockModel:
-    """Labels the blocks of a page. Its file is a NumPy archive of plain arrays, so loading one runs no code."""
+    """Labels the blocks of a page."""
 
     def __init__(self, weights: dict[str, Floats], names: Vocabulary, stems: Vocabulary) -> None:
         self.weights, self.names, self.stems = weights, names, stems
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "BlockModel":
-        """Read a model's file."""
-        try:
-            model = cls.from_bytes(Path(path).expanduser().read_bytes(), str(path))
-        except OSError as error:
-            raise InputError(f"Cannot read the model {path}: {error.strerror}. Check the path.") from None
-        if model._shapes() != built_in_model()._shapes() or not all(
-            np.isfinite(w).all() for w in model.weights.values()
-        ):
-            raise _not_a_model(str(path))
-        return model
+        return cls.from_bytes(read_model(path), str(path), like=built_in_model())
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        try:
-            Path(path).expanduser().write_bytes(self.to_bytes())
-        except OSError as error:
-            raise FolderError(f"Cannot write the model {path}: {error.strerror}. Give another place.") from error
+        write_model(path, self.to_bytes())
 
     @classmethod
-    def from_bytes(cls, data: bytes, source: str) -> "BlockModel":
-        try:
-            arrays = dict(np.lib.npyio.NpzFile(io.BytesIO(data), allow_pickle=False))
-            version = int(arrays.pop(_VERSION_ENTRY))
-            if version <= FORMAT_VERSION:
-                names, stems = Vocabulary(arrays.pop("names.keys")), Vocabulary(arrays.pop("stems.keys"))
-                return cls({name: array.astype(np.float32) for name, array in arrays.items()}, names, stems)
-        except (zipfile.BadZipFile, zlib.error, EOFError, LookupError, AttributeError, TypeError, ValueError):
-            raise _not_a_model(source) from None
-        raise InputError(f"{source} has format {version}, and this topicrawl reads up to {FORMAT_VERSION}. Upgrade it.")
+    def from_bytes(cls, data: bytes, source: str, like: "BlockModel | None" = None) -> "BlockModel":
+        with FORMAT.unpack(data, source) as arrays:
+            names, stems = Vocabulary(arrays.pop("names.keys")), Vocabulary(arrays.pop("stems.keys"))
+            model = cls({name: array.astype(np.float32) for name, array in arrays.items()}, names, stems)
+            if like and (model._shapes() != like._shapes() or not all(np.isfinite(a).all() for a in arrays.values())):
+                raise ValueError
+            return model
 
     def _shapes(self) -> dict[str, tuple[int, ...]]:
         """The same for all sound models: embeddings count the rows that they have beyond their vocabulary."""
@@ -105,9 +86,7 @@ class BlockModel:
 
     def to_bytes(self) -> bytes:
         arrays = {name: array.astype(np.float16) for name, array in self.weights.items()}
-        others = {_VERSION_ENTRY: FORMAT_VERSION, "names.keys": self.names.keys, "stems.keys": self.stems.keys}
-        np.savez_compressed(file := io.BytesIO(), **arrays, **others)  # type: ignore[arg-type]
-        return file.getvalue()
+        return FORMAT.pack({**arrays, "names.keys": self.names.keys, "stems.keys": self.stems.keys})
 
     def bags(self, views: Views) -> tuple[Matrix, Matrix]:
         """The page's names and its stems, by their rows in the embeddings."""
@@ -145,7 +124,3 @@ def model_file(choice: ModelChoice) -> bytes | None:
     if not isinstance(choice, BlockModel | str | os.PathLike):
         raise InputError(f"model takes a BlockModel or the path of one, not {choice!r}.")
     return (choice if isinstance(choice, BlockModel) else BlockModel.load(choice)).to_bytes()
-
-
-def _not_a_model(source: str) -> InputError:
-    return InputError(f"{source} is no block model, or is damaged. `topicrawl blocks adapt` makes one.")

@@ -108,7 +108,7 @@ def _looks(layout: Layout) -> Floats:
 
 @lru_cache(maxsize=5000)
 def _styled(style: str) -> tuple[float | None, bool]:
-    """The font size that a style attribute sets, where 1 is the usual, and whether it hides. Style sheets are not read."""
+    """The font size that a style attribute sets, where 1 is the usual, and whether it hides."""
     size = _FONT_SIZE.search(style)
     font = min(5.0, max(0.2, float(size[1]) * _FONT_UNITS[size[2]])) if size else None
     return font, bool(_HIDING_STYLE.search(style))

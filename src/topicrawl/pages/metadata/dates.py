@@ -27,7 +27,8 @@ _FORMS = [
     re.compile(form)
     for form in (
         r"(?<!\d)(?P<year>\d{4})(?:[-/.]|\s?[年년])\s?(?P<month>\d\d?)(?:[-/.]|\s?[月월])\s?(?P<day>\d\d?)(?!\d)",
-        rf"(?<![\d:])(?P<day>\d\d?)(?:\.|st|nd|rd|th|er|º)?[\s/-]*(?:de |of )?(?P<name>{_NAME})[\s.,/-]*(?:del? )?{_YEAR}",
+        rf"(?<![\d:])(?P<day>\d\d?)(?:\.|st|nd|rd|th|er|º)?[\s/-]*(?:de |of )?"
+        rf"(?P<name>{_NAME})[\s.,/-]*(?:del? )?{_YEAR}",
         rf"(?<![^\s,(|:-])(?P<name>{_NAME})\.?\s?(?P<day>\d\d?)(?:st|nd|rd|th)?[\s,.]+{_YEAR}",
         rf"(?<![\d.])(?P<day>\d\d?)(?P<mark>[-/.]) ?(?P<month>\d\d?)(?P=mark) ?{_YEAR}",
         r"(?<![\d.])(?P<day>\d\d)\.(?P<month>\d\d)\.(?P<year>[012]\d)(?![\d.])",

@@ -1,0 +1,1 @@
+"""What all trained models share: their kind of file, and their use of threads."""
