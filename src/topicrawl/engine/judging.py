@@ -10,6 +10,7 @@ from topicrawl.store.urls import Entry, Role, Standing
 # A duplicate's links are still followed, since a lost page is worse than a wasted fetch, but they tend to lead to more
 # duplicates, so the page lends them only this much of its relevance.
 _DUPLICATE_DISCOUNT = 0.2
+_DUPLICATE_COST = 4  # In further fetches, for its section: one copy foretells more, far better than one miss does.
 _EXAMPLE_ROLES = (Role.EXAMPLE, Role.COUNTER_EXAMPLE)
 
 
@@ -45,6 +46,8 @@ class Judge:
         links = [link._replace(label="navigation") if link.block in template else link for link in reading.links]
         crawl.frontier.add_links(entry, links, standing if content.rights.may_follow else Standing.NOFOLLOW, relevance)
         crawl.frontier.add_invalid(entry, reading.unusable_links)
+        if is_copy:
+            crawl.sections.add(entry.url, fetched=_DUPLICATE_COST)
         if entry.reason in (Reason.KEPT, Reason.OFF_TOPIC) and not is_copy and crawl.scorer.is_learning:
             crawl.sections.add(entry.url, kept=entry.reason == Reason.KEPT)
             crawl.scorer.learn(reading.features, judgement)

@@ -27,8 +27,8 @@ _INDEX_URL = re.compile(r"/(?:(?:index|default|contents|toc|sitemap)\.\w+)?$")
 # A section is trusted to be all on topic until it shows otherwise, which makes the crawl try each at least once.
 _SECTION, _HOPED_PAGES = 0.4, 1.0
 # These are judgement: a menu's links say little about the page that they are on, and a media file is no page.
-_OUTSIDE_BODY = -0.05
-_WORTH_OF_LABEL = {"main": 0.0, "heading": 0.0, "related": -0.02, "supporting_links": -0.03, "footer": -0.1, "ad": -0.3}
+_OUTSIDE_BODY = -0.02
+_WORTH_OF_LABEL = {"main": 0.0, "heading": 0.0, "related": 0.0, "supporting_links": 0.0, "footer": -0.05, "ad": -0.3}
 _NOT_A_PAGE = -1000.0
 _FILE_SUFFIX = re.compile(
     r"\.(?:png|jpe?g|gif|webp|svg|ico|mp[34]|webm|avi|mov|ogg|wav|zip|gz|tgz|bz2|xz|7z|rar|exe|dmg|iso|deb|rpm|apk|css|js"

@@ -16,7 +16,7 @@ _MULTIPLIERS = np.array([xxh3_64_intdigest(bytes([n])) & 0xFFFFFFFF | 1 for n in
 # Below this, a changed price or name is a large part of what a page says.
 _FEWEST_WORDS_FOR_NEAR = 50
 # Least estimated share of common shingles. Pages with different titles must be more alike.
-_NEAR, _NEAR_WITH_SAME_TITLE = 0.8, 0.6
+_NEAR, _NEAR_WITH_SAME_TITLE = 0.7, 0.6
 
 
 @dataclass(frozen=True, slots=True)
