@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from topicrawl.pages.classifier.model import BlockModel
     from topicrawl.pages.page import Page, extract
     from topicrawl.store.reasons import Ending, Reason
+    from topicrawl.urls.genre.classifier import UrlClassifier
 
 __version__ = VERSION
 __all__ = [
@@ -39,6 +40,7 @@ __all__ = [
     "Status",
     "StoredPage",
     "TopicrawlError",
+    "UrlClassifier",
     "crawl",
     "crawl_async",
     "extract",
@@ -59,6 +61,7 @@ _HOMES = {
     "pages.classifier.model": ["BlockModel"],
     "pages.page": ["Page", "extract"],
     "store.reasons": ["Ending", "Reason"],
+    "urls.genre.classifier": ["UrlClassifier"],
 }
 
 if not TYPE_CHECKING:

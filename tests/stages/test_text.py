@@ -1,6 +1,6 @@
 import pytest
 
-from topicrawl.text.language import identify_language
+from topicrawl.text.identification import identify_language
 from topicrawl.text.words import stem, words
 
 

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 _Format = Literal["markdown", "text", "json", "html"]
 _FORMAT_OF_SUFFIX: dict[str, _Format] = {".txt": "text", ".json": "json", ".html": "html", ".htm": "html"}
-_FIELDS = ("url", "title", "author", "date", "language", "text", "markdown")
+_FIELDS = ("url", "title", "author", "date", "language", "unreadable", "text", "markdown")
 
 
 def extract(
@@ -41,6 +41,8 @@ def extract(
     output = _render(page, format or _FORMAT_OF_SUFFIX.get(to.suffix.lower() if to else "", "markdown"))
     if not page.text:
         say("The page has no text in its HTML. It may be built by JavaScript, which is not run.")
+    elif page.unreadable:
+        say(f"The page is unreadable: {page.unreadable}.")
     if to is None:
         show_text(output)
         return

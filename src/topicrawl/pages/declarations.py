@@ -28,6 +28,7 @@ class Declarations:
     meta: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))  # By lower-case name.
     links: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))  # Hrefs by relation.
     feeds: list[str] = field(default_factory=list)
+    translations: dict[str, str] = field(default_factory=dict)  # Hrefs by language tag.
     times: list[str] = field(default_factory=list)
     things: list[dict[str, Any]] = field(default_factory=list)  # The top-level JSON-LD objects.
 
@@ -84,6 +85,8 @@ def _add_link(found: Declarations, attributes: Attributes) -> None:
     relations, href = (attributes.get("rel") or "").lower().split(), attributes["href"] or ""
     for relation in relations:
         found.links[relation].append(href)
+    if "alternate" in relations and (tag := attributes.get("hreflang")):
+        found.translations[tag] = href
     is_feed = "alternate" in relations and (attributes.get("type") or "").lower() in _FEED_TYPES
     # Blogs declare a feed of comments for every post.
     if is_feed and "comment" not in f"{href} {attributes.get('title')}".lower():

@@ -1,6 +1,7 @@
 """A page's HTML, parsed and walked once."""
 
 import re
+from collections import Counter
 from functools import cached_property
 
 from selectolax.lexbor import LexborHTMLParser
@@ -8,6 +9,7 @@ from selectolax.lexbor import LexborHTMLParser
 from topicrawl.pages.blocks import split_blocks
 from topicrawl.pages.classifier.views import Views, views_of
 from topicrawl.pages.declarations import read_declarations
+from topicrawl.pages.fonts import convert_legacy_fonts, may_have_legacy_fonts
 from topicrawl.pages.nesting import flattened
 from topicrawl.pages.preloaded import preloaded_html
 
@@ -21,7 +23,9 @@ class Document:
         if html.lstrip()[:5] == "<?xml":
             html = _SELF_CLOSED.sub(r"<\1\2></\1>", html)
         self.source = html
-        self.tree = LexborHTMLParser(flattened(html.encode(errors="replace")))
+        self.tree = LexborHTMLParser(data := flattened(html.encode(errors="replace")))
+        self.legacy_fonts = convert_legacy_fonts(self.tree) if may_have_legacy_fonts(data) else Counter()
+        """The characters in each legacy font that could not be converted."""
         self.declarations = read_declarations(self.tree)
         self.layout = split_blocks(self.tree)
         if len(self.layout.blocks) <= _SHELL_BLOCKS and (content := preloaded_html(self.tree)):

@@ -68,9 +68,9 @@ def _plain_siblings(
     """
     homes = {block.box.parent for number in is_body.nonzero()[0].tolist() if (block := blocks[number]).box.tag == "p"}
     found = []
-    for number in (~is_body & (lexical.sizes > 0) & (lexical.link_shares < 0.5) & (byline < 0.5)).nonzero()[0].tolist():
-        box: Box | None = blocks[number].box
+    for number in (~is_body & (lexical.sizes > 0) & (lexical.link_shares < 0.5)).nonzero()[0].tolist():
         is_code = blocks[number].box.tag == "pre"
+        box: Box | None = blocks[number].box if is_code or byline[number] < _SURE else None
         while box and (
             box.tag == "pre"
             or (box.tag in _CONTENT_TAGS and not box.attributes)

@@ -11,6 +11,7 @@ from topicrawl.pages.blocks import tidy
 from topicrawl.pages.classifier.model import BlockModel, built_in_model
 from topicrawl.pages.decoding import decode, is_binary
 from topicrawl.pages.document import Document
+from topicrawl.pages.fonts import why_unreadable
 from topicrawl.pages.labelling import label_blocks
 from topicrawl.pages.labels import BODY_LABELS
 from topicrawl.pages.layout import Block
@@ -22,6 +23,7 @@ from topicrawl.pages.metadata.voting import Ballot, weights_for
 from topicrawl.pages.rendering import markdown_pieces, text_pieces
 from topicrawl.pages.tables import Table, group_tables
 from topicrawl.pages.template import pack_pieces
+from topicrawl.text.languages import code_of
 from topicrawl.urls.parsing import resolve
 
 _MOST_ANCHOR_CHARACTERS = 200
@@ -36,6 +38,8 @@ class Link:
     label: str
     """The label of the block that the link is in."""
     rel: tuple[str, ...] = ()
+    language: str | None = None
+    """Of the target, if the link declares it."""
     block: Block | None = field(default=None, repr=False, compare=False)
 
 
@@ -83,7 +87,12 @@ class Page:
     @cached_property
     def language(self) -> str | None:
         """An ISO 639 code, such as "hi"."""
-        return language_of(self.declarations, self.text)
+        return None if self.unreadable else language_of(self.declarations, self.text)
+
+    @cached_property
+    def unreadable(self) -> str | None:
+        """Why the text makes no sense, if so: as when it is in a legacy font that cannot be converted."""
+        return why_unreadable(self.text, self._document.legacy_fonts)
 
     @cached_property
     def links(self) -> list[Link]:
@@ -95,7 +104,8 @@ class Page:
                 text = tidy("".join(anchor.parts)) or tidy(get("title") or get("aria-label") or get("alt") or "")
                 block = blocks[min(anchor.block, len(blocks) - 1)] if blocks else None
                 label, relations = block.label if block else "other", tuple((get("rel") or "").lower().split())
-                links.append(Link(url, text[:_MOST_ANCHOR_CHARACTERS], label, relations, block))
+                language = code_of(tag) if (tag := get("hreflang")) else None
+                links.append(Link(url, text[:_MOST_ANCHOR_CHARACTERS], label, relations, language, block))
         for relation in "next", "prev":
             urls = filter(None, map(self._resolve, self.declarations.links.get(relation, ())))
             links += [Link(url, "", "navigation", (relation,)) for url in urls]

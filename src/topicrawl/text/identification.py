@@ -4,10 +4,11 @@ import sys
 
 import regex
 
+from topicrawl.text.languages import code_of
+
 _SAMPLE_CHARACTERS = 1500
 _FEWEST_CHARACTERS = 40
 _UNPRINTABLE = regex.compile(r"\p{C}")  # CLD2 refuses text with control characters.
-_CURRENT_CODES = {"iw": "he", "jw": "jv"}
 
 
 def identify_language(text: str) -> str | None:
@@ -24,4 +25,4 @@ def identify_language(text: str) -> str | None:
         import pycld2
 
         code = str(pycld2.detect(sample, isPlainText=True)[2][0][1]).partition("-")[0]
-    return None if code in ("un", "xx", "zxx") else _CURRENT_CODES.get(code, code)
+    return None if code in ("un", "xx", "zxx") else code_of(code)

@@ -1,0 +1,45 @@
+"""What the user says of the classes, with no labelled URL: word lists and descriptions."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from topicrawl.text.embeddings import embed
+from topicrawl.text.words import is_telling, words
+from topicrawl.urls.genre.features import FeatureKind
+from topicrawl.urls.genre.learners import Floats
+from topicrawl.urls.genre.lists import WordList
+
+# Log odds against a class of which nothing is said. Set by F1 on the first 60% of english_section and hindi_text.
+_NO_MATCH, FIRST_MATCH, _FURTHER_MATCH, _MOST_MATCHES = -2.0, 2.5, 1.0, 3
+_STEEPNESS, _USUAL_COSINE = 12.0, 0.08
+
+
+class Knowledge:
+    def __init__(self, lists: Mapping[str, Sequence[str]], topics: Mapping[str, str], kind: FeatureKind) -> None:
+        described = {name: list(filter(is_telling, words(text))) for name, text in topics.items()}
+        self.lists = {
+            name: WordList([*lists.get(name, ()), *described.get(name, ())], kind) for name in {**lists, **topics}
+        }
+        self._vectors = {
+            name: vector for name, own in described.items() if (vector := embed(dict.fromkeys(own, 1))).any()
+        }
+
+    def matches(self, tokens: list[list[str]], classes: Sequence[object]) -> Floats:
+        """For each URL and class, how many of its entries are in the URL."""
+        counts = np.zeros((len(tokens), len(classes)), np.float32)
+        for name, entries in self.lists.items():
+            counts[:, classes.index(name)] = [len(entries.matches(own)) for own in tokens]
+        return counts
+
+    def scores(self, tokens: list[list[str]], meanings: Floats, classes: Sequence[object]) -> Floats:
+        counts = np.minimum(self.matches(tokens, classes), _MOST_MATCHES)
+        scores = (counts > 0) * (FIRST_MATCH + _FURTHER_MATCH * (counts - 1))
+        scores[:, [classes.index(name) for name in self.lists]] += _NO_MATCH
+        return np.asarray(scores + self.closeness(meanings, classes), np.float32)
+
+    def closeness(self, meanings: Floats, classes: Sequence[object]) -> Floats:
+        scores = np.zeros((len(meanings), len(classes)), np.float32)
+        for name, vector in self._vectors.items():
+            scores[:, classes.index(name)] = _STEEPNESS * (meanings @ vector - _USUAL_COSINE)
+        return scores
