@@ -3,7 +3,15 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from topicrawl.errors import CrawlError, FolderBusyError, FolderError, InputError, MissingExtraError, TopicrawlError
+from topicrawl.errors import (
+    CrawlError,
+    FolderBusyError,
+    FolderError,
+    InputError,
+    MissingExtraError,
+    ProviderError,
+    TopicrawlError,
+)
 from topicrawl.version import VERSION
 
 if TYPE_CHECKING:
@@ -36,6 +44,7 @@ __all__ = [
     "MissingExtraError",
     "Page",
     "Progress",
+    "ProviderError",
     "Reason",
     "Status",
     "StoredPage",

@@ -31,6 +31,8 @@ class CrawlOptions(TypedDict, total=False):
     """URLs or files of pages on the topic. The URLs are the start pages if there are no others."""
     counter_examples: _Path | Iterable[_Path] | None
     """URLs or files of pages that are off the topic."""
+    language: str | Iterable[str] | None
+    """Keep only pages in these, such as "hi", and steer toward them."""
     max_pages: int | None
     """Page URLs to fetch over all runs; 1,000 at first."""
     max_depth: int | None

@@ -21,6 +21,10 @@ class CrawlError(TopicrawlError):
     """The crawl could not get going, as when no start page can be fetched."""
 
 
+class ProviderError(TopicrawlError):
+    """A search provider cannot be reached, or gives nothing of use."""
+
+
 class MissingExtraError(TopicrawlError, ImportError):
     """A feature needs an optional dependency."""
 

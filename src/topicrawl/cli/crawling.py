@@ -31,6 +31,9 @@ def crawl(
     counter_example: Annotated[
         list[str] | None, Option(metavar="URL_OR_FILE", help="A page off the topic. May repeat.")
     ] = None,
+    language: Annotated[
+        list[str] | None, Option(metavar="CODE", help="Keep and seek only this one, such as hi. May repeat.")
+    ] = None,
     max_pages: MaxPages = None,
     max_depth: Annotated[int | None, Option(metavar="N", help="Links away from a start page.")] = None,
     max_time: MaxTime = None,
@@ -78,6 +81,7 @@ def crawl(
         topic=topic,
         examples=example,
         counter_examples=counter_example,
+        language=language,
         max_pages=max_pages,
         max_depth=max_depth,
         max_time=max_time,

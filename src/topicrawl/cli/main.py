@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from topicrawl.cli import crawling, demo, extracting, inspecting, teaching
+from topicrawl.cli import crawling, demo, extracting, inspecting, teaching, urls
 from topicrawl.cli.terminal import INTERRUPTED, say
 from topicrawl.errors import FolderBusyError, InputError, TopicrawlError
 from topicrawl.version import VERSION
@@ -23,6 +23,7 @@ for command in (
 ):
     app.command()(command)
 app.add_typer(teaching.blocks, name="blocks")
+app.add_typer(urls.urls, name="urls")
 
 
 def _show_version(is_asked: bool) -> None:

@@ -9,7 +9,7 @@ from typer import Argument, Option
 import topicrawl
 from topicrawl.cli.crawling import Folder
 from topicrawl.cli.progress import count_display
-from topicrawl.cli.terminal import INTERRUPTED, command_line, counted, say, show
+from topicrawl.cli.terminal import INTERRUPTED, columns, command_line, counted, say, show
 
 if TYPE_CHECKING:
     from topicrawl import BlockScore
@@ -77,4 +77,4 @@ def _table(scores: dict[str, "BlockScore"]) -> str:
         rows.append([label, str(count), *("-" if f1 is None else f"{f1:.2f}" for f1 in own)])
     rows.append(["Blocks right", str(sum(counts.values())), *(f"{score.accuracy:.1%}" for score in scores.values())])
     rows.append(["Body text F1", "", *(f"{score.body_f1:.3f}" for score in scores.values())])
-    return "\n".join(f"{row[0]:<18}" + "".join(f"{cell:>9}" for cell in row[1:]) for row in rows)
+    return columns(rows)

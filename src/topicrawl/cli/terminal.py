@@ -16,14 +16,31 @@ def say(message: str = "") -> None:
     _write(message, sys.stderr)
 
 
-def show(result: str = "") -> None:
+def show(result: str = "", *, has_tabs: bool = False) -> None:
     """What was asked for, on standard output."""
-    _write(result, sys.stdout)
+    if has_tabs:
+        print(_CONTROLS.sub(lambda match: match[0] if match[0] == "\t" else "\ufffd", result), flush=True)
+    else:
+        _write(result, sys.stdout)
 
 
 def show_text(text: str) -> None:
-    """A page's text, which has no control characters but needs its tabs."""
+    """A page's text, which has no control characters but may need its marks of direction."""
     print(text, flush=True)
+
+
+def cell(text: str) -> str:
+    """Text that stays one cell of a tab-separated line, and that no spreadsheet takes for a formula."""
+    return "'" * text.startswith(("=", "+", "-", "@")) + text.replace("\t", " ").replace("\n", " ")
+
+
+def columns(rows: list[list[str]], *, left: int = 1) -> str:
+    """A table, whose first columns are set to the left and the others to the right."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join(
+        "  ".join(text.ljust(widths[n]) if n < left else text.rjust(widths[n]) for n, text in enumerate(row)).rstrip()
+        for row in rows
+    )
 
 
 def _write(text: str, stream: TextIO) -> None:

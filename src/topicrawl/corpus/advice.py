@@ -40,6 +40,9 @@ def advise(
         return "The pages ask not to be indexed (noindex), and topicrawl respects that."
     if 2 * reasons.get(Reason.EMPTY, 0) > read:
         return "The pages have no text in their HTML. The site probably builds them with JavaScript, which is not run."
+    if 2 * reasons.get(Reason.OTHER_LANGUAGE, 0) > read:
+        commonest = db.execute("SELECT language FROM pages GROUP BY 1 ORDER BY count(*) DESC LIMIT 1").fetchone()[0]
+        return f"Most pages were in {commonest}. Start from a page in {' or '.join(settings.languages)}."
     if read < _FEW_PAGES and reasons.get(Reason.WAITING, 0) + reasons.get(Reason.FETCHING, 0):
         return "The crawl ended before it had seen much. Continue it, with higher limits if it reached one."
     blocker = max(_REMEDY_FOR_LINKS, key=lambda reason: reasons.get(reason, 0))

@@ -21,6 +21,8 @@ class StoredPage:
     author: str | None
     date: str | None
     language: str | None
+    unreadable: str | None
+    """Why the text makes no sense, if so. Such a page was judged by its URL."""
     topic: str | None
     """The description that the page is closest to; None if it is off topic or the crawl has no description."""
     relevance: float
@@ -41,14 +43,14 @@ def read_pages(
     rows = db.execute(
         """
         SELECT urls.key, url, title, text, markdown, author, date, language, topic, relevance, reason, fetched_at,
-            content_hash, license, opt_outs, pages.host, pieces
+            content_hash, license, opt_outs, pages.host, pieces, unreadable
         FROM pages CROSS JOIN urls USING (id) CROSS JOIN fetches USING (id)
         WHERE (reason = ? OR ?) AND (opt_outs = '' OR NOT ?) ORDER BY pages.id
         """,
         [Reason.KEPT, include_off_topic, respect_opt_outs],
     )
     for key, url, title, text, markdown, author, date, language, topic, relevance, reason, *rest in rows:
-        fetched_at, content_hash, licence, opt_outs, host, pieces = rest
+        fetched_at, content_hash, licence, opt_outs, host, pieces, unreadable = rest
         if licenses and not (licence and any(part == "any" or part.lower() in licence.lower() for part in licenses)):
             continue
         text, markdown = without_template(text, markdown, pieces, templates.of(host))
@@ -62,6 +64,7 @@ def read_pages(
             author=author,
             date=date,
             language=language,
+            unreadable=unreadable,
             topic=topic if on_topic else None,
             relevance=relevance,
             on_topic=on_topic,

@@ -131,7 +131,7 @@ class Coordinator:
     def _has_room(self) -> bool:
         crawl, slow_before = self._crawl, self._clock() - _SLOW_SECONDS
         window = _WIDEST_WINDOW
-        if crawl.topic.subjects and crawl.settings.focus != "none":
+        if crawl.scorer.is_learning or (crawl.topic.subjects and crawl.settings.focus != "none"):
             window = min(window, _FIRST_WINDOW + crawl.frontier.spent // _PAGES_A_WIDENING)
         if len(self._tasks) < window:
             return True

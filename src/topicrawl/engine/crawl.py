@@ -2,6 +2,7 @@
 
 import sqlite3
 from dataclasses import asdict
+from functools import partial
 
 from topicrawl.engine.frontier import Frontier
 from topicrawl.engine.hosts import Hosts
@@ -11,6 +12,8 @@ from topicrawl.engine.rescoring import Rescoring
 from topicrawl.engine.scheduler import Scheduler
 from topicrawl.engine.settings import Settings, settle
 from topicrawl.errors import InputError
+from topicrawl.focus.genre import RECALLED
+from topicrawl.focus.languages import Languages
 from topicrawl.focus.links import LinkScorer
 from topicrawl.focus.topic import Example, Topic
 from topicrawl.net.fetcher import guard_name
@@ -52,7 +55,9 @@ class Crawl:
         self.hosts = Hosts(db, settings.delay)
         examples = list(map(Example.from_json, state.get("examples"))) if before else order.file_examples
         self.topic = Topic(settings.topics, examples)
-        self.scorer = LinkScorer(self.topic, settings.focus, state.get("link_scorer", {}))
+        self.languages = Languages(settings.languages)
+        learnt, judged = state.get("link_scorer", {}), partial(self.pages.latest, RECALLED)
+        self.scorer = LinkScorer(self.topic, self.languages, settings.focus, learnt, judged)
         self.frontier = Frontier(settings, state, self.urls, self.sections, self.hosts, self.scorer)
         self.rescoring = Rescoring(state, self.urls, self.hosts, self.frontier, self.scorer)
         self.permissions = Permissions(self.sites, settings.agent)

@@ -161,25 +161,24 @@ class Frontier:
 
     def save(self, entries: list[Entry]) -> None:
         """Store entries, each undecided one with the reason and the score that it should have now."""
-        for entry in entries:
-            if entry.reason in UNDECIDED:
-                self._place(entry)
+        admitted = [entry for entry in entries if entry.reason in UNDECIDED and self._admit(entry)]
+        self._scorer.look_at([(entry.url, entry.evidence) for entry in admitted])
+        for entry in admitted:
+            given = START_SCORE if entry.role == Role.START else EXAMPLE_SCORE
+            entry.score = self._score(entry) if entry.role == Role.LINK else given
         self._urls.save(entries)
 
-    def _place(self, entry: Entry) -> None:
+    def _admit(self, entry: Entry) -> bool:
         if entry.stored_reason == Reason.WAITING:
             self.touched.add(self._hosts.of(entry.url))
         if refusal := self._admission.refusal(entry):
             entry.reason, entry.detail = refusal
-            return
+            return False
         host = self._hosts.of(entry.url)
         is_over = self._is_full(host) and not entry.is_listing and not entry.is_paid
         entry.reason, entry.detail, entry.host = Reason.HOST_LIMIT if is_over else Reason.WAITING, None, host.id
-        if entry.role == Role.LINK:
-            entry.score = self._score(entry)
-        else:
-            entry.score = START_SCORE if entry.role == Role.START else EXAMPLE_SCORE
         self.touched.add(host)
+        return True
 
     def _score(self, entry: Entry) -> float:
         return self._scorer.score(entry.url, entry.depth, entry.evidence, self._sections.yield_at(entry.url))
@@ -190,7 +189,7 @@ class Frontier:
     def _add_evidence(self, entry: Entry, link: FoundLink, standing: Standing, relevance: float | None) -> None:
         entry.standing = max(entry.standing, standing)
         entry.evidence.add_label(link.label)
-        self._scorer.add_anchor(entry.url, entry.evidence, link.anchor)
+        self._scorer.add_anchor(entry.url, entry.evidence, link.anchor, link.language)
         if relevance is not None:
             entry.evidence.add_parent(relevance)
 

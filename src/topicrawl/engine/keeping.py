@@ -1,5 +1,6 @@
 """Gives a page that has been read its reason, and stores it unless a better copy is there."""
 
+from topicrawl.focus.languages import Languages
 from topicrawl.focus.topic import KEEP, Judgement
 from topicrawl.store.pages import Content, PageTable, Twin
 from topicrawl.store.reasons import Reason
@@ -7,8 +8,8 @@ from topicrawl.store.urls import Entry, UrlTable
 
 
 class Keeper:
-    def __init__(self, urls: UrlTable, pages: PageTable) -> None:
-        self._urls, self._pages = urls, pages
+    def __init__(self, urls: UrlTable, pages: PageTable, languages: Languages) -> None:
+        self._urls, self._pages, self._languages = urls, pages, languages
 
     def take(self, entry: Entry, content: Content, judgement: Judgement, *, is_truncated: bool) -> bool:
         """Returns whether a page that says the same was there already."""
@@ -18,15 +19,23 @@ class Keeper:
         elif not content.text:
             self._urls.finish(entry, Reason.EMPTY)
         else:
-            self._store(entry, content, judgement, twins, "only its start was read" if is_truncated else None)
+            note = "only its start was read" if is_truncated else None
+            if content.unreadable:
+                note = f"unreadable, so judged by its URL: {content.unreadable}"
+            self._store(entry, content, judgement, twins, note)
         return bool(twins)
 
     def _store(self, entry: Entry, content: Content, judgement: Judgement, twins: list[Twin], note: str | None) -> None:
         """Of pages that say the same, the best is stored, whichever came first."""
         urls, pages = self._urls, self._pages
         rivals = [(urls.get(twin.id), twin) for twin in twins]
-        best = min(rivals, key=lambda rival: _rank(rival[0].url, rival[1].relevance), default=None)
-        if best and _rank(best[0].url, best[1].relevance) < _rank(entry.url, judgement.relevance):
+        reason = Reason.KEPT if judgement.relevance >= KEEP else Reason.OFF_TOPIC
+        if not self._languages.admit(content.language):
+            reason, note = Reason.OTHER_LANGUAGE, f"it is in {content.language}"
+        best = min(rivals, key=lambda rival: _rank(rival[0].url, rival[0].reason, rival[1].relevance), default=None)
+        if best and _rank(best[0].url, best[0].reason, best[1].relevance) < _rank(
+            entry.url, reason, judgement.relevance
+        ):
             urls.finish(entry, Reason.DUPLICATE, _likeness(best[1]), best[0].id)
             return
         for rival, twin in rivals:
@@ -37,12 +46,13 @@ class Keeper:
             urls.finish(rival, Reason.DUPLICATE, _likeness(twin), entry.id)
         pages.add(entry, content, judgement)
         pages.add_fingerprint(content.fingerprint, entry.id)
-        urls.finish(entry, Reason.KEPT if judgement.relevance >= KEEP else Reason.OFF_TOPIC, note)
+        urls.finish(entry, reason, note)
 
 
-def _rank(url: str, relevance: float) -> tuple[bool, bool, int, float, str]:
-    """Lower is better: on topic, then the plainest URL."""
-    return relevance < KEEP, "?" in url, len(url.partition("//")[2]), -relevance, url.replace("http:", "httpz:", 1)
+def _rank(url: str, reason: str, relevance: float) -> tuple[bool, bool, int, float, str]:
+    """Lower is better: kept, then the plainest URL."""
+    length = len(url.partition("//")[2])
+    return reason != Reason.KEPT, "?" in url, length, -relevance, url.replace("http:", "httpz:", 1)
 
 
 def _likeness(twin: Twin) -> str:

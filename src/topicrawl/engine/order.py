@@ -13,6 +13,8 @@ from topicrawl.focus.topic import Example
 from topicrawl.pages.classifier.model import model_file
 from topicrawl.pages.decoding import decode, is_binary
 from topicrawl.pages.page import extract
+from topicrawl.text.identification import identify_language
+from topicrawl.text.languages import parse_language
 from topicrawl.text.words import words
 from topicrawl.urls.parsing import looks_like_url, parse_typed
 
@@ -25,7 +27,9 @@ class Order:
     model: bytes | None = None
 
 
-def make_order(urls: Any, topic: Any, examples: Any, counter_examples: Any, model: Any, **options: Any) -> Order:
+def make_order(
+    urls: Any, topic: Any, language: Any, examples: Any, counter_examples: Any, model: Any, **options: Any
+) -> Order:
     order = Order({name: value for name, value in options.items() if value is not None})
     order.model = None if model is None else model_file(model)
     for name in {"include", "exclude"} & order.given.keys():
@@ -33,6 +37,7 @@ def make_order(urls: Any, topic: Any, examples: Any, counter_examples: Any, mode
     lists = {
         "urls": [parse_typed(url) for url in _texts("urls", urls)],
         "topics": [" ".join(text.encode(errors="replace").decode().split()) for text in _texts("topic", topic)],
+        "languages": [parse_language(name) for text in _texts("language", language) for name in text.split(",")],
         "examples": [_example(order, text, is_positive=True) for text in _texts("examples", examples)],
         "counter_examples": [
             _example(order, t, is_positive=False) for t in _texts("counter_examples", counter_examples)
@@ -64,6 +69,9 @@ def _example(order: Order, text: str, *, is_positive: bool) -> str:
     if not body_words:
         raise InputError(f"The example {text} has no text that can be read. Give an HTML or plain text file.")
     order.file_examples.append(
-        Example.of(page_features(page.title if page else "", body_words), is_positive=is_positive)
+        Example.of(
+            page_features(page.title if page else "", body_words, identify_language(page.text if page else body)),
+            is_positive=is_positive,
+        )
     )
     return f"file:{hashlib.sha256(content).hexdigest()}"

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from topicrawl.focus.features import PageFeatures, page_features
+from topicrawl.focus.features import PageFeatures, page_features, url_features
 from topicrawl.focus.links import worth_of
 from topicrawl.net import listings
 from topicrawl.net.messages import Response
@@ -17,6 +17,7 @@ from topicrawl.pages.template import key_of_block
 from topicrawl.store.pages import Content
 from topicrawl.store.reasons import Reason
 from topicrawl.store.urls import key_for
+from topicrawl.text.languages import code_of
 from topicrawl.text.words import words
 from topicrawl.urls.parsing import resolve
 
@@ -37,6 +38,8 @@ class FoundLink(NamedTuple):
     block: int | None = None
     """The key of its block if that is in the body, to be looked up in the site's template."""
     is_listing: bool = False
+    language: str | None = None
+    """Of the target, if the link declares it."""
 
     @classmethod
     def to(cls, url: str, anchor: str = "", *, is_listing: bool = False) -> "FoundLink":
@@ -45,7 +48,7 @@ class FoundLink(NamedTuple):
     @classmethod
     def of(cls, link: Link) -> "FoundLink":
         block = key_of_block(link.block) if link.block and link.label in BODY_LABELS else None
-        return cls(link.url, key_for(link.url), link.text, link.label, block)
+        return cls(link.url, key_for(link.url), link.text, link.label, block, language=link.language)
 
     @property
     def promise(self) -> tuple[float, bool]:
@@ -58,6 +61,8 @@ class PageReading:
     features: PageFeatures
     links: list[FoundLink]
     unusable_links: list[str]
+    translations: list[FoundLink]
+    """The page in other languages, as its head declares them."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -133,10 +138,17 @@ def _read_page(page: Page, response: Response, agent: str) -> PageReading | Refr
         page.author,
         page.date,
         page.language,
+        page.unreadable,
         rights_of(page, response.headers, agent),
         fingerprint(page.title, page.text, text_words),
     )
-    return PageReading(content, page_features(page.title, text_words), _distinct(links), page.unusable_links)
+    features = url_features(response.url) if page.unreadable else page_features(page.title, text_words, page.language)
+    translations = [
+        FoundLink(url, key_for(url), language=code_of(tag))
+        for tag, href in declared.translations.items()
+        if (url := resolve(href, page.base))
+    ]
+    return PageReading(content, features, _distinct(links), page.unusable_links, translations)
 
 
 def _distinct(links: list[FoundLink]) -> list[FoundLink]:

@@ -11,6 +11,7 @@ from topicrawl.engine.keeping import Keeper
 from topicrawl.engine.readers import Readers, usable_cores
 from topicrawl.engine.reading import PageReading, Unread
 from topicrawl.engine.settings import Settings
+from topicrawl.focus.languages import Languages
 from topicrawl.focus.topic import Example, Topic
 from topicrawl.store.archive import read_archived
 from topicrawl.store.folder import Folder, State
@@ -50,7 +51,7 @@ async def _read_all(
 ) -> None:
     state, urls, pages = State(db), UrlTable(db), PageTable(db)
     topic = Topic(state.get("settings")["topics"], list(map(Example.from_json, state.get("examples"))))
-    keeper, places, done = Keeper(urls, pages), pages.archived(), 0
+    keeper, places, done = Keeper(urls, pages, Languages(state.get("settings")["languages"])), pages.archived(), 0
     pages.forget(list(places))
     remaining = iter(places.items())
     while not stop.is_set() and (batch := dict(islice(remaining, _BATCH))):

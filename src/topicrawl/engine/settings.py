@@ -25,6 +25,7 @@ class Settings:
     topics: list[str] = field(default_factory=list)
     examples: list[str] = field(default_factory=list)
     counter_examples: list[str] = field(default_factory=list)
+    languages: list[str] = field(default_factory=list)
     max_pages: int = 1000
     max_depth: int | None = None
     max_time: float | None = None
@@ -60,7 +61,8 @@ class Settings:
         parts = [f'"{text}"' for text in self.topics]
         for name, count in ("example", len(self.examples)), ("counter-example", len(self.counter_examples)):
             parts += [f"{count} {name}{'s' * (count > 1)}"] if count else []
-        return " and ".join(parts) or "none (every page is kept)"
+        where = f", in {' or '.join(self.languages)}" if self.languages else ""
+        return (" and ".join(parts) or "none (every page is kept)") + where
 
     def admits_as(self, other: "Settings") -> bool:
         """Whether both let in the same links and rank them alike."""
@@ -78,6 +80,11 @@ def settle(stored: Settings | None, given: Mapping[str, Any]) -> Settings:
             raise InputError(
                 f"This folder holds a crawl with a different topic: {stored.describe_topic()}. Nothing was changed. "
                 "Use another --out for the new topic, or leave the topic out to continue this crawl."
+            )
+        if set(settings.languages) != set(stored.languages):
+            raise InputError(
+                f"This folder's crawl keeps {', '.join(stored.languages) or 'every language'}. Nothing was changed. "
+                "Use another --out, or leave --language out to continue this crawl."
             )
         urls = list(dict.fromkeys([*stored.start_urls, *given["urls"]])) if "urls" in given else stored.urls
         settings = replace(settings, urls=urls, **{name: getattr(stored, name) for name in _TOPIC_FIELDS})

@@ -2,12 +2,15 @@
 
 import math
 import re
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, Literal
 
 import numpy as np
 
 from topicrawl.focus.features import PageFeatures, name_features
+from topicrawl.focus.genre import UrlGenre
+from topicrawl.focus.languages import Languages
 from topicrawl.focus.topic import KEEP, Judgement, Topic
 from topicrawl.text.embeddings import Vector, unit, zeros
 
@@ -15,6 +18,7 @@ Focus = Literal["learned", "soft", "hard", "none"]
 
 # Weights in units of the name's cosine to the topic, set by harvest on the Wikispeedia web and on Debian's manuals.
 _WORD_MATCH = 0.15
+_GENRE, _LANGUAGE = 0.15, 0.4
 _MEAN_PARENT = 0.35
 _ON_TOPIC_PARENTS = 0.03
 _OFF_TOPIC_PARENTS = -0.04
@@ -49,6 +53,10 @@ class Evidence:
     on_topic_parents: int = 0
     relevance_sum: float = 0.0
     best_parent: float = 0.0
+    language_hint: float = 0.0
+    """From -1 to 1: what speaks for its being in a wanted language."""
+    genre: float = 0.0
+    """What the URL classifier said when the link was last looked at."""
     affinity: float | None = None
     """How close anchor and URL were to the topic when last looked at."""
 
@@ -84,9 +92,16 @@ def section_of(url: str) -> str:
 class LinkScorer:
     """Higher is fetched sooner. It learns from the kept pages which names go with the topic."""
 
-    def __init__(self, topic: Topic, focus: Focus, learnt: dict[str, Any]) -> None:
-        self._topic = topic
-        self._focus = focus
+    def __init__(
+        self,
+        topic: Topic,
+        languages: Languages,
+        focus: Focus,
+        learnt: dict[str, Any],
+        judged: Callable[[], Iterable[tuple[str, bool]]],
+    ) -> None:
+        self._topic, self._languages, self._focus = topic, languages, focus
+        self._genre = UrlGenre(judged() if focus == "learned" and learnt else ())
         # The number of pages and the sum of their vectors: of the kept ones by topic text, and of all others.
         self._seen = {name: (count, np.array(total, np.float32)) for name, (count, total) in learnt.items()}
         self._vectors: list[Vector] = []
@@ -94,7 +109,7 @@ class LinkScorer:
 
     @property
     def is_learning(self) -> bool:
-        return self._focus == "learned" and bool(self._topic.subjects)
+        return self._focus == "learned" and bool(self._topic.subjects or self._languages.wanted)
 
     @property
     def pages_learnt(self) -> int:
@@ -104,14 +119,16 @@ class LinkScorer:
         """The state to give to a later scorer, as JSON data."""
         return {name: (count, total.tolist()) for name, (count, total) in self._seen.items()}
 
-    def learn(self, page: PageFeatures, judgement: Judgement) -> None:
+    def learn(self, url: str, page: PageFeatures, judgement: Judgement, *, is_kept: bool) -> None:
         """Take in a page. It has no effect until `refresh`, so that scores stay comparable in between."""
+        self._genre.learn(url, is_kept)
         name = (judgement.topic or "") if judgement.relevance >= KEEP else _OFF_TOPIC
         count, total = self._seen.get(name, (0, zeros()))
         self._seen[name] = count + 1, total + page.vector
 
     def refresh(self) -> None:
         """Move toward the kept pages and away from the others, which takes out what all of a site's pages share."""
+        self._genre.catch_up()
         away = _OFF_TOPIC_PAGES * self._mean(_OFF_TOPIC)
         self._vectors = [
             unit(subject.vector + _KEPT_PAGES * self._mean(subject.text or "") + away) * subject.vector.any()
@@ -122,7 +139,9 @@ class LinkScorer:
         count, total = self._seen.get(name, (0, zeros()))
         return unit(total) * np.float32(count / (count + _PAGES_FOR_HALF))
 
-    def add_anchor(self, url: str, evidence: Evidence, anchor: str) -> None:
+    def add_anchor(self, url: str, evidence: Evidence, anchor: str, language: str | None) -> None:
+        hint = self._languages.hint(url, anchor, language)
+        evidence.language_hint = max(evidence.language_hint, hint, key=lambda own: (abs(own), own))
         if not evidence.anchor:
             evidence.anchor, evidence.affinity = anchor, None
         elif anchor and anchor != evidence.anchor and self.is_learning:
@@ -130,17 +149,24 @@ class LinkScorer:
             if evidence.affinity is None or affinity > evidence.affinity:
                 evidence.anchor, evidence.affinity = anchor, affinity
 
+    def look_at(self, links: list[tuple[str, Evidence]]) -> None:
+        """Work out what is not known of these links, which is quicker for many at once."""
+        new = [(url, evidence) for url, evidence in links if evidence.affinity is None] if self.is_learning else []
+        for (url, evidence), lift in zip(new, self._genre.lifts([url for url, _ in new]), strict=True):
+            evidence.genre, evidence.affinity = lift, self._affinity(evidence.anchor, url)
+
     def score(self, url: str, depth: int, evidence: Evidence, section: Yield) -> float:
         last_resort = _NOT_A_PAGE if _FILE_SUFFIX.search(url) else 0.0
-        if self._focus == "none" or not self._topic.subjects:
+        if self._focus == "none" or not (self._topic.subjects or self.is_learning):
             return last_resort - depth
         if self._focus != "learned":
             return last_resort + (evidence.best_parent if evidence.parents else _PRIOR_RELEVANCE)
-        if evidence.affinity is None:
-            evidence.affinity = self._affinity(evidence.anchor, url)
+        self.look_at([(url, evidence)])
         return (
             last_resort
-            + evidence.affinity
+            + (evidence.affinity or 0.0)
+            + _GENRE * evidence.genre
+            + _LANGUAGE * evidence.language_hint
             + _MEAN_PARENT * (evidence.relevance_sum + _PRIOR_RELEVANCE) / (evidence.parents + 1)
             + _SECTION * (section.kept + _HOPED_PAGES) / (section.fetched + _HOPED_PAGES)
             + _ON_TOPIC_PARENTS * math.log1p(evidence.on_topic_parents)
@@ -152,6 +178,9 @@ class LinkScorer:
     def _affinity(self, anchor: str, url: str) -> float:
         name = name_features(anchor, url)
         return max(
-            float(name.vector @ vector) + _WORD_MATCH * math.sqrt(len(name.stems & subject.stems))
-            for subject, vector in zip(self._topic.subjects, self._vectors, strict=True)
+            (
+                float(name.vector @ vector) + _WORD_MATCH * math.sqrt(subject.words_in(name))
+                for subject, vector in zip(self._topic.subjects, self._vectors, strict=True)
+            ),
+            default=0.0,
         )

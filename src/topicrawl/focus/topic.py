@@ -7,12 +7,15 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
+from itertools import filterfalse
 from typing import Any
 
 import numpy as np
 
-from topicrawl.focus.features import PageFeatures
+from topicrawl.focus.features import NameFeatures, PageFeatures
 from topicrawl.text.embeddings import Vector, embed, is_known, unit, zeros
+from topicrawl.text.romanisation import loose_key
 from topicrawl.text.words import is_telling, stem, words
 
 KEEP = 0.5
@@ -28,6 +31,7 @@ _STEEPNESS = 16.0
 _WORDS_ALONE_THRESHOLD = 0.42
 _COUNTER_WEIGHT = 0.3
 _EXAMPLE_STEMS = 15
+_LEAST_SOUND = 4  # Letters of a loose key. Shorter ones meet by chance.
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,19 +74,30 @@ class Subject:
         self.vector = (
             unit(self._for - _COUNTER_WEIGHT * unit(sum(self._against, zeros()))) if self._for.any() else shown
         )
-        self.stems = frozenset(map(stem, telling_words(text or ""))) | _common_stems(examples, counter_examples)
-        self._unknown_stems = frozenset(stem for stem in self.stems if not is_known(stem))
-        self._known_stems = self.stems - self._unknown_stems
+        self._words, self._shown_stems = telling_words(text or ""), _common_stems(examples, counter_examples)
+        self._stems_in = cache(self._stems)
+        keys = (loose_key(word) for word in self._words if not word.isascii())
+        self._sounds = frozenset(key for key in keys if len(key) >= _LEAST_SOUND)
         for_text = _THRESHOLD - _ONE_WORD_RELIEF / max(1, len(telling_words(text or ""))) ** 2
         thresholds = [for_text] * bool(described.any()) + [_EXAMPLE_THRESHOLD] * bool(shown.any())
         self._threshold = sum(thresholds) / len(thresholds) if thresholds else _THRESHOLD
 
+    def words_in(self, name: NameFeatures) -> int:
+        """How many of the topic's words a link's name has, romanised or not."""
+        return max(sum(len(name.stems & stems) for stems in self._stems_in(None)), len(name.sounds & self._sounds))
+
+    def _stems(self, language: str | None) -> tuple[frozenset[str], frozenset[str]]:
+        """Those that the embeddings know, and the others."""
+        stems = {stem(word, language) for word in self._words} | self._shown_stems
+        return frozenset(filter(is_known, stems)), frozenset(filterfalse(is_known, stems))
+
     def margin(self, page: PageFeatures) -> float:
         """Above zero if the page is on topic."""
+        known, unknown = self._stems_in(page.language)
         closeness = float(page.vector @ self._for)
         rival = max((float(page.vector @ vector) for vector in self._against), default=closeness)
-        by_both = closeness - max(0.0, rival - closeness) + _WORD_WEIGHT * _word_match(self._known_stems, page)
-        by_words = _word_match(self._unknown_stems, page) - _WORDS_ALONE_THRESHOLD
+        by_both = closeness - max(0.0, rival - closeness) + _WORD_WEIGHT * _word_match(known, page)
+        by_words = (1.0 if page.sounds & self._sounds else _word_match(unknown, page)) - _WORDS_ALONE_THRESHOLD
         return max(by_both - self._threshold, 0.6 * by_words)
 
 

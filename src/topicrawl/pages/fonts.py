@@ -94,7 +94,8 @@ def _named_by(node: LexborNode) -> str:
 
 def _style_sheets(tree: LexborHTMLParser) -> tuple[dict[int, str], dict[str, str]]:
     """The font that the page's own rules give each element, and the legacy fonts behind names of its own."""
-    rules, aliases, styled = [], {}, {}
+    rules, aliases = [], {}
+    styled: dict[int, str] = {}
     sheet = _COMMENT.sub(" ", " ".join(node.text() for node in tree.css("style")))
     for selectors, body in _RULE.findall(sheet):
         if not (font := _family(body)):

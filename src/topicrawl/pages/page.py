@@ -1,12 +1,10 @@
 """`extract`: one page's text, Markdown, metadata and links, from a single parse."""
 
-import gc
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from topicrawl.errors import InputError
+from topicrawl.models.garbage import without_collections
 from topicrawl.pages.blocks import tidy
 from topicrawl.pages.classifier.model import BlockModel, built_in_model
 from topicrawl.pages.decoding import decode, is_binary
@@ -47,7 +45,7 @@ class Page:
     """A page that has been read. Its fields are worked out when first asked for."""
 
     def __init__(self, html: str, url: str | None, model: BlockModel | None = None) -> None:
-        with _without_collections():
+        with without_collections():
             self._document = document = Document(html)
             self._beliefs = label_blocks(document, model or built_in_model())
         self.url = url
@@ -139,18 +137,6 @@ class Page:
         if href not in self._resolved:
             self._resolved[href] = resolve(href, self.base) if href.strip() else None
         return self._resolved[href]
-
-
-@contextmanager
-def _without_collections() -> Iterator[None]:
-    """A page is thousands of objects with no cycle among them, which the garbage collector would search many times."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
 
 
 def extract(html: str | bytes, url: str | None = None, *, model: BlockModel | None = None) -> Page:

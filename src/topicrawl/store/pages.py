@@ -25,6 +25,7 @@ class Content:
     author: str | None
     date: str | None
     language: str | None
+    unreadable: str | None
     rights: Rights
     fingerprint: Fingerprint
 
@@ -56,6 +57,11 @@ class PageTable:
         rows = self._db.execute(f"{query} WHERE reason IN ({reasons}) AND archive_file IS NOT NULL ORDER BY id")
         return {url_id: Position(*place) for url_id, *place in rows}
 
+    def latest(self, count: int) -> list[tuple[str, bool]]:
+        """The URLs of the pages that were met last, oldest first, and whether each was kept."""
+        query = "SELECT url, reason = 'kept' FROM pages CROSS JOIN urls USING (id) ORDER BY pages.id DESC LIMIT ?"
+        return self._db.execute(query, [count]).fetchall()[::-1]
+
     def forget(self, url_ids: list[int]) -> None:
         """Remove these pages with their fingerprints."""
         for table, column in ("pages", "id"), ("fingerprints", "page"):
@@ -73,7 +79,7 @@ class PageTable:
             content.title,
             content.author,
         ]
-        row += [content.date, content.language, rights.license, " ".join(rights.opt_outs)]
+        row += [content.date, content.language, content.unreadable, rights.license, " ".join(rights.opt_outs)]
         row += [content.fingerprint.content_hash, content.pieces, content.text, content.markdown]
         self._db.execute(f"INSERT INTO pages VALUES ({', '.join('?' * len(row))})", row)
 

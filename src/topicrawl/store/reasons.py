@@ -11,6 +11,7 @@ class Reason(StrEnum):
 
     KEPT = "kept"
     OFF_TOPIC = "off_topic"
+    OTHER_LANGUAGE = "other_language"
     DUPLICATE = "duplicate"
     EMPTY = "empty"
     NOINDEX = "noindex"
@@ -40,6 +41,7 @@ _MEANINGS = {
     Reason.FETCHING: "being fetched, or next in line when the crawl goes on",
     Reason.KEPT: "in the corpus",
     Reason.OFF_TOPIC: "fetched, but not about the topic",
+    Reason.OTHER_LANGUAGE: "fetched, but not in a --language that is wanted",
     Reason.DUPLICATE: "says the same as another page",
     Reason.EMPTY: "has no text",
     Reason.NOINDEX: "asks not to be indexed",
@@ -73,7 +75,10 @@ UNDECIDED = frozenset(
 )
 """These can change with a new link to the URL or with new settings."""
 
-READ = frozenset([Reason.KEPT, Reason.OFF_TOPIC, Reason.DUPLICATE, Reason.EMPTY, Reason.NOINDEX, Reason.LISTING])
+JUDGED = frozenset([Reason.KEPT, Reason.OFF_TOPIC, Reason.OTHER_LANGUAGE])
+"""The page is stored."""
+
+READ = frozenset([*JUDGED, Reason.DUPLICATE, Reason.EMPTY, Reason.NOINDEX, Reason.LISTING])
 """The URL was fetched and understood."""
 
 

@@ -56,6 +56,8 @@ CREATE TABLE urls (
     on_topic_parents INTEGER NOT NULL,
     relevance_sum REAL NOT NULL,
     best_parent REAL NOT NULL,
+    language_hint REAL NOT NULL,
+    genre REAL NOT NULL,
     affinity REAL
 );
 CREATE INDEX frontier ON urls (host, is_listing, score DESC) WHERE reason = 'waiting';
@@ -88,6 +90,7 @@ CREATE TABLE pages (
     author TEXT,
     date TEXT,
     language TEXT,
+    unreadable TEXT,
     license TEXT,
     opt_outs TEXT NOT NULL,
     content_hash TEXT NOT NULL,

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from functools import cache, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -57,11 +58,17 @@ def zeros() -> Vector:
 def rows_of(word: str) -> tuple[int, ...]:
     """The rows of the embedding table whose sum is a word's vector."""
     # The model spells other scripts letter by letter, which would make any two Hindi texts look alike.
-    if script(word) != "LATIN":
+    if not word[0].isalpha() or (not word.isascii() and script(word) != "LATIN"):
         return ()
     # Words arrive case-folded but the model is cased: it knows "Africa" whole and "africa" only in pieces.
-    pieces = _model()[0].model.tokenize
-    return tuple(piece.id for piece in min(pieces(f"▁{word}"), pieces(f"▁{word.capitalize()}"), key=len))
+    model = _pieces()
+    whole = model.token_to_id(f"▁{word}") or model.token_to_id(f"▁{word.capitalize()}")
+    return (whole,) if whole else tuple([piece.id for piece in model.tokenize(f"▁{word}")])
+
+
+@cache
+def _pieces() -> Any:
+    return _model()[0].model
 
 
 @cache

@@ -101,12 +101,11 @@ _LOOSE = [
         ("z", "j"),
         ("(?<=[bcdgjkst])h+", ""),
         ("m(?=[pb])", "n"),
-        ("ee|ii|(?<=[^aeiou])ya?$", "i"),
+        ("ee|ii|(?<=[^aeiou])(?:ya?|aya)$", "i"),
         ("oo|uu", "u"),
         ("a[iy](?![aeiou])|ei", "e"),
         ("au|ou", "o"),
         ("(?<=[aeiou])y(?=[aeiou])", ""),
-        ("(?<=[^aeiou])aya$", "i"),
         ("(?<=.)a", ""),
         (r"(.)\1+", r"\1"),
     ]

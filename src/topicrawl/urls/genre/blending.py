@@ -5,10 +5,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from topicrawl.urls.genre.learners import Floats, Labels, softmax
+from topicrawl.urls.genre.features import Floats, Indices
+from topicrawl.urls.genre.learners import softmax
 
-# Of naive Bayes, the regression, and what the user said. They hold until there are URLs to fit them to.
-_FIRST_WEIGHTS = np.array([0.3, 0.6, 1.0])
+# Of naive Bayes, the regression, the most telling word and n-gram, and what the user said. They hold until there are
+# URLs to fit them to.
+_FIRST_WEIGHTS = np.array([0.2, 0.5, 0.5, 0.4, 1.0])
 _TRUST = 3.0  # In those, as a number of URLs.
 _REMEMBERED = 10_000
 _GROWTH = 0.1
@@ -20,7 +22,7 @@ class Blend:
 
     def __init__(self, classes: int) -> None:
         self.said = np.zeros((0, len(_FIRST_WEIGHTS), classes), np.float32)
-        self.labels: Labels = np.zeros(0, np.intp)
+        self.labels: Indices = np.zeros(0, np.intp)
         self.weights = np.concatenate([_FIRST_WEIGHTS, np.zeros(classes)])
         """Of each part, and then each class's bias."""
         self.thresholds = np.zeros(classes)
@@ -40,7 +42,7 @@ class Blend:
         new.thresholds[places] = arrays["thresholds"]
         return new
 
-    def remember(self, said: Floats, labels: Labels) -> None:
+    def remember(self, said: Floats, labels: Indices) -> None:
         self.said = np.concatenate([self.said, said])[-_REMEMBERED:]
         self.labels = np.concatenate([self.labels, labels])[-_REMEMBERED:]
         self._unfitted += len(labels)
@@ -71,7 +73,7 @@ class Blend:
     def chances(self, said: Floats) -> NDArray[Any]:
         return _chances(said, self.weights)
 
-    def choose(self, chances: NDArray[Any]) -> Labels:
+    def choose(self, chances: NDArray[Any]) -> Indices:
         """The likeliest class. But beside a dominant one, a class wins at the chance that gives it the best F1."""
         if not self.thresholds.all():
             return np.asarray(chances.argmax(axis=1))

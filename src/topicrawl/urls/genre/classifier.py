@@ -3,7 +3,6 @@
 import json
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any, Literal, Self, get_args
 
 import numpy as np
@@ -11,37 +10,29 @@ from numpy.typing import NDArray
 
 from topicrawl.errors import InputError
 from topicrawl.models.files import ModelFormat, read_model, write_model
+from topicrawl.models.garbage import without_collections
 from topicrawl.models.threads import one_thread
 from topicrawl.urls.genre.blending import Blend
-from topicrawl.urls.genre.features import FeatureKind, Features, features_of
-from topicrawl.urls.genre.knowledge import FIRST_MATCH, Knowledge
-from topicrawl.urls.genre.learners import Floats, Learners, scales_of, softmax
-from topicrawl.urls.genre.meaning import meanings_of
+from topicrawl.urls.genre.features import FeatureKind, Features, Floats
+from topicrawl.urls.genre.hybrid import Opinions
+from topicrawl.urls.genre.knowledge import Knowledge
+from topicrawl.urls.genre.learners import Learners, softmax
 from topicrawl.urls.genre.tokens import tokens_of
 
 Method = Literal["hybrid", "list", "bayes", "incremental"]
 FORMAT = ModelFormat("URL model", 1, "topicrawl urls train")
 OTHER = "other"
-_LEARNT_AT_ONCE, _JUDGED_AT_ONCE = 64, 256
-_BAYES_SCALE = 4  # Over the number of features: n-grams overlap, and naive Bayes counts each as new evidence.
+_LEARNT_AT_ONCE = 64
+_JUDGED_AT_ONCE = 128
+_JUDGED_BY_TOKEN_AT_ONCE = 50_000  # Over the number of classes, which bounds the memory.
 _MOST_CLASSES = 200  # Each takes 12 MB.
-
-
-@dataclass(frozen=True, slots=True)
-class _Batch:
-    tokens: list[list[str]]
-    features: Features
-    counts: Any
-    meanings: Floats | None
-    bayes: Floats
-    regression: Floats
 
 
 class UrlClassifier:
     """Tells a page's genre from its URL, with scikit-learn's habits. Its memory does not grow as it learns.
 
     `words` gives classes a word list and `topics` a description; with either it needs no labelled URLs, and calls what
-    fits none of them "other". `features` are by default "mixed" for the hybrid, words for a list, else all-grams.
+    fits none of them "other". `features` are by default words for a list and all-grams for naive Bayes.
     """
 
     def __init__(
@@ -59,6 +50,8 @@ class UrlClassifier:
             raise InputError('words and topics go by class, as in topics={"health": "diseases and their treatment"}.')
         if (method == "list") != bool(words or topics) and method != "hybrid":
             raise InputError("The list method needs word lists or topics, and naive Bayes takes neither.")
+        if method == "hybrid" and features not in (None, "mixed"):
+            raise InputError("The hybrid has its own features. Leave out --features, or choose another --method.")
         defaults: dict[str, FeatureKind] = {"hybrid": "mixed", "list": "words"}
         self.method, self.features = method, features or defaults.get(method, "all-grams")
         self.words = {name: own.split() if isinstance(own, str) else list(own) for name, own in (words or {}).items()}
@@ -88,10 +81,12 @@ class UrlClassifier:
             while start < len(urls) and self.method != "list":
                 # While little is known, what a URL teaches changes much of what is said of the next.
                 end = start + int(np.clip(self._learners.urls.sum() // 8, 4, _LEARNT_AT_ONCE))
-                batch = self._look(urls[start:end])
                 if self.method == "hybrid":
-                    self._blend.remember(self._said(batch), numbers[start:end])
-                self._learners.learn(batch.counts, batch.meanings, numbers[start:end], batch.regression)
+                    opinions = self._opinions(urls[start:end])
+                    self._blend.remember(opinions.said, numbers[start:end])
+                    opinions.teach(numbers[start:end])
+                else:
+                    self._learners.count(self._features(urls[start:end]), numbers[start:end])
                 start = end
             self._blend.refit()
         return self
@@ -101,7 +96,7 @@ class UrlClassifier:
         urls = _checked(urls)[0]
         if not self._classes:
             raise InputError("The classifier knows no class yet. Fit it to labelled URLs, or give it words or topics.")
-        with one_thread():
+        with one_thread(), without_collections():
             return np.vstack([np.zeros((0, len(self._classes))), *map(self._chances, self._batches(urls))])
 
     def predict(self, urls: Iterable[str]) -> NDArray[Any]:
@@ -114,23 +109,19 @@ class UrlClassifier:
 
     def explain(self, url: str, most: int = 8) -> list[tuple[str, float]]:
         """The features that speak most for the predicted class and against its nearest rival, with their log odds."""
-        chances, batch = self.predict_proba([url]), self._look([url])
+        chances = self.predict_proba([url])
         best = int(self._blend.choose(chances)[0])
         rival = int(np.where(np.arange(len(self._classes)) == best, -1, chances[0]).argmax())
-        names, scale = batch.features.names(), float(scales_of(batch.counts)[0, 0])
-        parts, weights = self._learners.split(self._learners.table[list(names)]), self._blend.weights
-        rows = parts[0]
-        if batch.meanings is not None:
-            rows = weights[0] * _BAYES_SCALE * scale**2 * parts[0] + weights[1] * scale * parts[1]
-        found = dict(zip(names.values(), (rows[:, best] - rows[:, rival]).tolist(), strict=True))
-        if batch.meanings is not None:
-            told = self._knowledge.closeness(batch.meanings, self._classes)[0]
-            meant = weights[1] * (batch.meanings @ self._learners.meaning[1:])[0] + weights[2] * told
-            found["(meaning)"] = float(meant[best] - meant[rival])
-        if entries := self._knowledge.lists.get(self._classes[best]):
-            matches = entries.matches(batch.tokens[0])
-            found |= {f"(listed) {match}": float(weights[2]) * FIRST_MATCH / len(matches) for match in matches}
-        ranked = sorted(((name, round(weight, 3)) for name, weight in found.items()), key=lambda item: -item[1])
+        found: dict[str, float] = {}
+        if self.method == "list" and (entries := self._knowledge.lists.get(self._classes[best])):
+            found = {f"{match} (listed)": 1.0 for match in sorted(entries.matches(tokens_of(url)))}
+        elif self.method == "hybrid":
+            found = self._opinions([url]).reasons(self._blend.weights, best, rival)
+        else:
+            features = self._features([url])
+            rows = self._likelihoods(features)
+            found = dict(zip(features.names(), rows[:, best] - rows[:, rival], strict=True))
+        ranked = sorted(((name, round(float(weight), 3)) for name, weight in found.items()), key=lambda item: -item[1])
         return [(name, weight) for name, weight in ranked[:most] if weight > 0]
 
     def save(self, path: str | os.PathLike[str]) -> None:
@@ -165,32 +156,29 @@ class UrlClassifier:
         places, self._classes = list(map(classes.index, old)), classes
         self._learners, self._blend = Learners.of(arrays, len(classes), places), Blend.of(arrays, len(classes), places)
 
-    def _batches(self, urls: list[str]) -> Iterator[_Batch]:
-        return (self._look(urls[start : start + _JUDGED_AT_ONCE]) for start in range(0, len(urls), _JUDGED_AT_ONCE))
+    def _batches(self, urls: list[str]) -> Iterator[list[str]]:
+        size = _JUDGED_BY_TOKEN_AT_ONCE // len(self._classes) if self.method == "hybrid" else _JUDGED_AT_ONCE
+        return (urls[start : start + size] for start in range(0, len(urls), size))
 
-    def _look(self, urls: list[str]) -> _Batch:
-        tokens = list(map(tokens_of, urls))
-        features, meanings = (
-            features_of(tokens, self.features),
-            meanings_of(tokens) if self.method == "hybrid" else None,
-        )
-        counts = features.matrix()
-        return _Batch(tokens, features, counts, meanings, *self._learners.scores(counts, meanings))
+    def _opinions(self, urls: list[str]) -> Opinions:
+        return Opinions(urls, self._learners, self._knowledge, self._classes)
 
-    def _said(self, batch: _Batch) -> Floats:
-        """For each URL, what each part of the hybrid says of each class."""
-        assert batch.meanings is not None
-        told = self._knowledge.scores(batch.tokens, batch.meanings, self._classes)
-        return np.stack([batch.bayes * _BAYES_SCALE * scales_of(batch.counts) ** 2, batch.regression, told], axis=1)
+    def _features(self, urls: list[str]) -> Features:
+        return Features(list(map(tokens_of, urls)), self.features)
 
-    def _chances(self, batch: _Batch) -> NDArray[Any]:
+    def _likelihoods(self, features: Features) -> Floats:
+        return self._learners.likelihoods(self._learners.look_up(features)[0])
+
+    def _chances(self, urls: list[str]) -> NDArray[Any]:
         if self.method == "hybrid":
-            return self._blend.chances(self._said(batch))
+            return self._blend.chances(self._opinions(urls).said)
         if self.method == "list":
-            counts = self._knowledge.matches(batch.tokens, self._classes)
+            counts = self._knowledge.matches(list(map(tokens_of, urls)), self._classes)
             counts[:, self._classes.index(OTHER)] += ~counts.any(axis=1)
             return np.asarray(counts / counts.sum(axis=1, keepdims=True))
-        return softmax(batch.bayes + (self.method == "bayes") * np.log(self._learners.urls + 1e-9))
+        features = self._features(urls)
+        priors = (self.method == "bayes") * np.log(self._learners.urls + 1e-9)
+        return softmax(features.sums(self._likelihoods(features)) + priors)
 
 
 def _plain(labels: Iterable[Any]) -> list[Any]:

@@ -6,13 +6,13 @@ import numpy as np
 
 from topicrawl.text.embeddings import embed
 from topicrawl.text.words import is_telling, words
-from topicrawl.urls.genre.features import FeatureKind
-from topicrawl.urls.genre.learners import Floats
+from topicrawl.urls.genre.features import FeatureKind, Floats
 from topicrawl.urls.genre.lists import WordList
+from topicrawl.urls.genre.meaning import Meanings
 
-# Log odds against a class of which nothing is said. Set by F1 on the first 60% of english_section and hindi_text.
-_NO_MATCH, FIRST_MATCH, _FURTHER_MATCH, _MOST_MATCHES = -2.0, 2.5, 1.0, 3
-_STEEPNESS, _USUAL_COSINE = 12.0, 0.08
+# Log odds against a class of which nothing is said. Set by F1 on the first third of three sets of news URLs.
+_NO_MATCH, _FIRST_MATCH, _FURTHER_MATCH, _MOST_MATCHES = -1.5, 2.5, 1.0, 3
+_STEEPNESS, _USUAL_COSINE = 12.0, 0.04
 
 
 class Knowledge:
@@ -32,14 +32,14 @@ class Knowledge:
             counts[:, classes.index(name)] = [len(entries.matches(own)) for own in tokens]
         return counts
 
-    def scores(self, tokens: list[list[str]], meanings: Floats, classes: Sequence[object]) -> Floats:
+    def scores(self, tokens: list[list[str]], meanings: Meanings, classes: Sequence[object]) -> Floats:
         counts = np.minimum(self.matches(tokens, classes), _MOST_MATCHES)
-        scores = (counts > 0) * (FIRST_MATCH + _FURTHER_MATCH * (counts - 1))
+        scores = (counts > 0) * (_FIRST_MATCH + _FURTHER_MATCH * (counts - 1))
         scores[:, [classes.index(name) for name in self.lists]] += _NO_MATCH
         return np.asarray(scores + self.closeness(meanings, classes), np.float32)
 
-    def closeness(self, meanings: Floats, classes: Sequence[object]) -> Floats:
+    def closeness(self, meanings: Meanings, classes: Sequence[object]) -> Floats:
         scores = np.zeros((len(meanings), len(classes)), np.float32)
         for name, vector in self._vectors.items():
-            scores[:, classes.index(name)] = _STEEPNESS * (meanings @ vector - _USUAL_COSINE)
+            scores[:, classes.index(name)] = _STEEPNESS * (meanings.times(vector[:, None])[:, 0] - _USUAL_COSINE)
         return scores
