@@ -15,7 +15,7 @@ from topicrawl.errors import (
 from topicrawl.version import VERSION
 
 if TYPE_CHECKING:
-    from topicrawl.api import CrawlOptions, crawl, crawl_async, reread
+    from topicrawl.api import CrawlOptions, crawl, crawl_async, rejudge, reread
     from topicrawl.corpus.corpus import Corpus, open
     from topicrawl.corpus.explanation import Explanation
     from topicrawl.corpus.pages import StoredPage
@@ -54,12 +54,13 @@ __all__ = [
     "crawl_async",
     "extract",
     "open",
+    "rejudge",
     "reread",
 ]
 
 # Names are imported when first used, so that `--help` and each reader process start quickly.
 _HOMES = {
-    "api": ["CrawlOptions", "crawl", "crawl_async", "reread"],
+    "api": ["CrawlOptions", "crawl", "crawl_async", "rejudge", "reread"],
     "corpus.corpus": ["Corpus", "open"],
     "corpus.explanation": ["Explanation"],
     "corpus.pages": ["StoredPage"],

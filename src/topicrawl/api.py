@@ -2,12 +2,14 @@
 
 import os
 from collections.abc import Callable, Iterable
+from contextlib import closing
 from functools import partial
 from typing import TypedDict, Unpack
 
 from topicrawl.corpus.corpus import Corpus
+from topicrawl.corpus.marks import keys_to_mark
 from topicrawl.corpus.status import Status
-from topicrawl.engine import rereading
+from topicrawl.engine import rejudging, rereading
 from topicrawl.engine.coordinator import run_crawl
 from topicrawl.engine.order import make_order
 from topicrawl.engine.progress import Progress
@@ -15,6 +17,7 @@ from topicrawl.engine.run import Run
 from topicrawl.errors import CrawlError
 from topicrawl.focus.links import Focus
 from topicrawl.pages.classifier.model import ModelChoice, model_file
+from topicrawl.store.feedback import add_marks
 from topicrawl.store.folder import Folder
 from topicrawl.store.reasons import Ending
 from topicrawl.urls.scope import ScopeName
@@ -27,12 +30,26 @@ class CrawlOptions(TypedDict, total=False):
 
     topic: str | Iterable[str] | None
     """What to look for, in a few words; or several such topics. Without topic and examples, every page is kept."""
+    node: str | Iterable[str] | None
+    """Nodes of the taxonomy to look for, by name or path."""
+    taxonomy: _Path | None
+    """An indented text file, or a folder of folders of example documents, in place of the built-in taxonomy."""
     examples: _Path | Iterable[_Path] | None
     """URLs or files of pages on the topic. The URLs are the start pages if there are no others."""
     counter_examples: _Path | Iterable[_Path] | None
     """URLs or files of pages that are off the topic."""
     language: str | Iterable[str] | None
     """Keep only pages in these, such as "hi", and steer toward them."""
+    multilingual: _Path | None
+    """Either "on", "off", or a sentence model's name or folder. With the extra, it is on where the topic needs it."""
+    discover: bool | None
+    """Find start pages through `wiki` or `searxng`, when the crawl begins."""
+    wiki: str | None
+    searxng: str | None
+    min_relevance: float | None
+    """The least probability of being on topic at which a page is kept; 0.5 at first."""
+    min_harvest: float | None
+    """End a run when less than this share of its last 100 pages was kept."""
     max_pages: int | None
     """Page URLs to fetch over all runs; 1,000 at first."""
     max_depth: int | None
@@ -87,6 +104,29 @@ def reread(
     """
     corpus, chosen = Corpus(folder), None if model is None else model_file(model)
     Run(partial(rereading.reread, Folder(folder), lambda own: own if model is None else chosen, on_progress)).complete()
+    return corpus.status()
+
+
+def rejudge(
+    folder: _Path,
+    *,
+    on_topic: str | Iterable[str] = (),
+    off_topic: str | Iterable[str] = (),
+    unmark: str | Iterable[str] = (),
+    min_relevance: float | None = None,
+) -> Status:
+    """Mark pages by their URLs, or change the threshold, and judge the crawl's pages anew, with no fetching.
+
+    If the crawl is running, it takes the marks in by itself within moments.
+    """
+    corpus, home = Corpus(folder), Folder(folder)
+    said = {True: on_topic, False: off_topic, None: unmark}
+    with home.errors(), closing(home.read()) as db:
+        marks = keys_to_mark(db, {verdict: [urls] if isinstance(urls, str) else urls for verdict, urls in said.items()})
+    if marks:
+        add_marks(home, marks)
+    if min_relevance is not None or not home.is_locked():
+        rejudging.rejudge(home, min_relevance)
     return corpus.status()
 
 

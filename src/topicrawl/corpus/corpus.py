@@ -115,7 +115,10 @@ class Corpus:
         from topicrawl.pages.classifier.model import model_file, model_in
 
         with self._snapshot() as db:
-            yield Teaching(self._folder, db), model_in(stored_model(db) if model is None else model_file(model))
+            yield (
+                Teaching(self._folder, db),
+                model_in(stored_model(db, "blocks") if model is None else model_file(model)),
+            )
 
     @contextmanager
     def _snapshot(self) -> Iterator[sqlite3.Connection]:

@@ -25,6 +25,8 @@ class StoredPage:
     """Why the text makes no sense, if so. Such a page was judged by its URL."""
     topic: str | None
     """The description that the page is closest to; None if it is off topic or the crawl has no description."""
+    node: str | None
+    """Its best node in the taxonomy, as a path."""
     relevance: float
     on_topic: bool
     fetched_at: str
@@ -43,14 +45,14 @@ def read_pages(
     rows = db.execute(
         """
         SELECT urls.key, url, title, text, markdown, author, date, language, topic, relevance, reason, fetched_at,
-            content_hash, license, opt_outs, pages.host, pieces, unreadable
+            content_hash, license, opt_outs, pages.host, pieces, unreadable, node
         FROM pages CROSS JOIN urls USING (id) CROSS JOIN fetches USING (id)
         WHERE (reason = ? OR ?) AND (opt_outs = '' OR NOT ?) ORDER BY pages.id
         """,
         [Reason.KEPT, include_off_topic, respect_opt_outs],
     )
     for key, url, title, text, markdown, author, date, language, topic, relevance, reason, *rest in rows:
-        fetched_at, content_hash, licence, opt_outs, host, pieces, unreadable = rest
+        fetched_at, content_hash, licence, opt_outs, host, pieces, unreadable, node = rest
         if licenses and not (licence and any(part == "any" or part.lower() in licence.lower() for part in licenses)):
             continue
         text, markdown = without_template(text, markdown, pieces, templates.of(host))
@@ -66,6 +68,7 @@ def read_pages(
             language=language,
             unreadable=unreadable,
             topic=topic if on_topic else None,
+            node=node,
             relevance=relevance,
             on_topic=on_topic,
             fetched_at=fetched_at,

@@ -9,6 +9,7 @@ from contextlib import closing, suppress
 
 from topicrawl.engine.answers import Answers
 from topicrawl.engine.crawl import Crawl
+from topicrawl.engine.discovery import discover
 from topicrawl.engine.hosts import Request
 from topicrawl.engine.judging import Judge
 from topicrawl.engine.order import Order
@@ -57,6 +58,8 @@ async def run_crawl(
     folder: Folder, order: Order, on_progress: Callable[[Progress], object] | None, stop: threading.Event
 ) -> None:
     if not folder.has_crawl():
+        if order.wiki or order.searxng:
+            order.given |= {"discovered": await discover(order), "wiki": order.wiki}
         settle(None, order.given)  # Bad arguments must not leave a folder behind.
     clock = Clock()
     with folder.write() as db, closing(ClaimJournal(folder.claims)) as journal:
@@ -85,7 +88,7 @@ class Coordinator:
     async def run(self) -> None:
         try:
             ending = await self._loop()
-            if ending == Ending.INTERRUPTED and self._tasks:
+            if ending in (Ending.INTERRUPTED, Ending.DRIED_UP) and self._tasks:
                 await asyncio.wait(self._tasks.values(), timeout=_GRACE_SECONDS)
         finally:
             tasks = list(self._tasks.values())
@@ -109,10 +112,13 @@ class Coordinator:
             if self._stop.is_set():
                 return Ending.INTERRUPTED
             if crawl.must_commit or self._clock() >= self._committed + _COMMIT_SECONDS:
+                crawl.take_marks()
                 crawl.rescoring.sweep()
                 self._commit()
             if self._clock() >= self._deadline:
                 return Ending.MAX_TIME
+            if self._judge.is_dry:
+                return Ending.DRIED_UP
             if crawl.scheduler.wants_examples_only and not self._end_examples():
                 return Ending.NO_START
             while self._has_room() and (request := crawl.scheduler.next(self._clock())):
@@ -131,7 +137,7 @@ class Coordinator:
     def _has_room(self) -> bool:
         crawl, slow_before = self._crawl, self._clock() - _SLOW_SECONDS
         window = _WIDEST_WINDOW
-        if crawl.scorer.is_learning or (crawl.topic.subjects and crawl.settings.focus != "none"):
+        if crawl.scorer.is_focused:
             window = min(window, _FIRST_WINDOW + crawl.frontier.spent // _PAGES_A_WIDENING)
         if len(self._tasks) < window:
             return True
@@ -185,8 +191,8 @@ class Coordinator:
         if is_moving and any(entry.reason in open_reasons for entry in examples):
             return True
         crawl.scheduler.wants_examples_only = False
-        if examples and crawl.state.get("examples_applied") != len(crawl.topic.examples):
-            crawl.state.set(examples_applied=len(crawl.topic.examples))
+        if examples and crawl.state.get("examples_applied") != len(crawl.verdicts.examples):
+            crawl.state.set(examples_applied=len(crawl.verdicts.examples))
             crawl.frontier.reconsider([Reason.WAITING])
         return bool(crawl.topic.subjects) or not crawl.settings.examples
 

@@ -1,8 +1,7 @@
 """A crawl's parts, put together from its folder, brought back to a sound state, and committed as one."""
 
 import sqlite3
-from dataclasses import asdict
-from functools import partial
+from dataclasses import asdict, astuple
 
 from topicrawl.engine.frontier import Frontier
 from topicrawl.engine.hosts import Hosts
@@ -11,11 +10,9 @@ from topicrawl.engine.permissions import Permissions
 from topicrawl.engine.rescoring import Rescoring
 from topicrawl.engine.scheduler import Scheduler
 from topicrawl.engine.settings import Settings, settle
+from topicrawl.engine.verdicts import Verdicts
 from topicrawl.errors import InputError
-from topicrawl.focus.genre import RECALLED
-from topicrawl.focus.languages import Languages
-from topicrawl.focus.links import LinkScorer
-from topicrawl.focus.topic import Example, Topic
+from topicrawl.focus.links import REMEMBERED, LinkScorer
 from topicrawl.net.fetcher import guard_name
 from topicrawl.store.archive import Archive, Position
 from topicrawl.store.claims import ClaimJournal
@@ -37,7 +34,7 @@ class Crawl:
     """All writes go into one open transaction. Between two steps of the coordinator it is always fit to commit."""
 
     def __init__(self, folder: Folder, db: sqlite3.Connection, journal: ClaimJournal, order: Order, now: float) -> None:
-        self._db = db
+        self._folder, self._db = folder, db
         self._journal = journal
         self.state = state = State(db)
         before = Settings(**stored) if (stored := state.get("settings")) else None
@@ -45,36 +42,39 @@ class Crawl:
         self.urls, self.pages, self.sites = UrlTable(db), PageTable(db), SiteTables(db)
         self.sections, self.templates = SectionTable(db), Templates(db)
         if not before:
-            store_model(db, order.model)
-        self.model = stored_model(db)
+            store_model(db, "blocks", order.model)
+            examples = [example.to_json() for example in order.file_examples]
+            state.set(examples=examples, taxonomy=list(map(astuple, order.outline)))
+        self.model = stored_model(db, "blocks")
         if order.model not in (None, self.model):
             raise InputError(
                 "This folder's pages were read with another model. Nothing was changed. Leave out --model, or first "
                 "apply the new one with `topicrawl reread`."
             )
         self.hosts = Hosts(db, settings.delay)
-        examples = list(map(Example.from_json, state.get("examples"))) if before else order.file_examples
-        self.topic = Topic(settings.topics, examples)
-        self.languages = Languages(settings.languages)
-        learnt, judged = state.get("link_scorer", {}), partial(self.pages.latest, RECALLED)
-        self.scorer = LinkScorer(self.topic, self.languages, settings.focus, learnt, judged)
+        self.verdicts = Verdicts(db, settings, self.urls)
+        self.topic, languages = self.verdicts.topic, self.verdicts.languages
+        is_foreign = bool(set(settings.languages) - {"en"}) or not "".join(settings.topics).isascii()
+        self.scorer = LinkScorer(self.topic, languages, settings.focus, may_be_romanised=is_foreign)
         self.frontier = Frontier(settings, state, self.urls, self.sections, self.hosts, self.scorer)
-        self.rescoring = Rescoring(state, self.urls, self.hosts, self.frontier, self.scorer)
+        self.rescoring = Rescoring(db, self.urls, self.hosts, self.frontier, self.scorer)
         self.permissions = Permissions(self.sites, settings.agent)
         self.scheduler = Scheduler(settings.max_pages, self.urls, self.hosts, self.frontier, self.permissions, journal)
-        given = [*settings.urls, *settings.example_urls, *settings.counter_example_urls]
+        given = [*settings.urls, *settings.example_urls, *settings.counter_example_urls, *filter(None, [settings.wiki])]
         self.guard = AddressGuard(map(guard_name, given), state.get("pinned", {}), allow_all=settings.allow_private)
         committed = Position(*state.get("archive", (1, 0)))
         self.archive = Archive(folder.archive, committed, f"topicrawl/{VERSION}")
         self.must_commit = False
         """Set when something has been learnt that a kill must not undo, such as a Retry-After."""
-        self._saved_learning = self.scorer.pages_learnt
         self._saved_pins = len(self.guard.pinned)
 
         if self.archive.end != committed:
             self.pages.forget_archive_from(self.archive.end)
         if before:
             self.hosts.keep_gaps_after_restart(now, was_killed=state.get("ending") == Ending.RUNNING)
+            if not self.verdicts.take_marks(folder) and settings.min_relevance != before.min_relevance:
+                self.verdicts.apply_threshold()
+            self._recall()
         self._recover_claims()
         self._add_given()
         if before and not settings.admits_as(before):
@@ -82,21 +82,20 @@ class Crawl:
         for entry in self.urls.claimed():
             self.scheduler.add_errand(self.scheduler.request_of(entry))
         state.set(settings=asdict(settings), ending=Ending.RUNNING)
-        self.save_examples()
         self.commit()
 
-    def save_examples(self) -> None:
-        self.state.set(examples=[example.to_json() for example in self.topic.examples])
+    def take_marks(self) -> None:
+        """Those that the user makes while the crawl runs."""
+        if self.verdicts.take_marks(self._folder):
+            self.scorer.topic_changed()
+            self.rescoring.refresh()
 
     def commit(self) -> None:
         """The archive goes first: if we die before the database follows, the next run cuts it back."""
         self.archive.sync()
         self.hosts.save()
         self.urls.save_tally()
-        self.state.set(archive=self.archive.end, spent=self.frontier.spent)
-        if self._saved_learning != self.scorer.pages_learnt:
-            self._saved_learning = self.scorer.pages_learnt
-            self.state.set(link_scorer=self.scorer.learnt())
+        self.state.set(archive=self.archive.end, spent=self.frontier.spent, shares=self.frontier.shares.spent)
         if self._saved_pins != len(self.guard.pinned):
             self._saved_pins = len(self.guard.pinned)
             self.state.set(pinned=self.guard.pinned)
@@ -104,6 +103,14 @@ class Crawl:
         self._journal.clear()
         self._db.execute("BEGIN IMMEDIATE")
         self.must_commit = False
+
+    def _recall(self) -> None:
+        """A fetched URL's evidence stays as it was, so the link scorer can learn all again from the tables."""
+        entries = self.urls.latest(REMEMBERED)
+        relevances = self.pages.relevances([entry.id for entry in entries])
+        for entry in entries:
+            self.scorer.learn(entry, relevances.get(entry.id, 0.0) * (entry.reason != Reason.OTHER_LANGUAGE))
+        self.rescoring.refresh()
 
     def _recover_claims(self) -> None:
         for claim in self._journal.read():
@@ -118,7 +125,7 @@ class Crawl:
         for urls, role in (
             (settings.example_urls, Role.EXAMPLE),
             (settings.counter_example_urls, Role.COUNTER_EXAMPLE),
-            (settings.urls, Role.START),
+            ([*settings.urls, *settings.discovered], Role.START),
         ):
             for url in urls:
                 self.frontier.add_given(url, role)

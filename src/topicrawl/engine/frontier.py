@@ -8,7 +8,9 @@ from topicrawl.engine.admission import Admission
 from topicrawl.engine.hosts import Host, Hosts
 from topicrawl.engine.reading import FoundLink
 from topicrawl.engine.settings import Settings
+from topicrawl.focus.evidence import Parent
 from topicrawl.focus.links import LinkScorer
+from topicrawl.focus.shares import Shares
 from topicrawl.store.folder import State
 from topicrawl.store.reasons import UNDECIDED, Reason
 from topicrawl.store.sections import SectionTable
@@ -17,7 +19,9 @@ from topicrawl.urls.parsing import host_of
 
 # What the user gave goes before any link, and examples before all, since pages are judged by them.
 START_SCORE, EXAMPLE_SCORE = 2e6, 3e6
-_STALE, _STALE_BATCH = 0.03, 20  # How far a score may have fallen unnoticed, and how many are then scored anew.
+_EXPLORATION, _EXPLORED_RANK = 50, 40  # One fetch in so many is of a link this far down, to correct the link model.
+_EXPLORED_GAP = 3.0  # At most, in log odds.
+_STALE, _STALE_BATCH = 0.3, 20  # How far a score may have fallen unnoticed, and how many are then scored anew.
 _MOST_INVALID_CHARACTERS = 200
 
 
@@ -38,6 +42,8 @@ class Frontier:
         self.spent: int = state.get("spent", 0)
         self.touched: set[Host] = set()
         """Hosts whose best URL may have changed; the scheduler empties it."""
+        self.shares = Shares(state.get("shares") or [0] * max(1, len(settings.topics) + len(settings.nodes)))
+        self._share_out()
 
     def entry_for(self, url: str, depth: int, *, parent: int | None = None, is_listing: bool = False) -> Entry:
         key = key_for(url, is_listing=is_listing)
@@ -53,11 +59,11 @@ class Frontier:
         entry.standing = Standing.ENDORSED
         self.save([entry])
 
-    def add_links(self, source: Entry, links: Sequence[FoundLink], standing: Standing, relevance: float | None) -> None:
-        """`relevance` is the source's; None for a listing, which says nothing of its links."""
+    def add_links(self, source: Entry, links: Sequence[FoundLink], standing: Standing, parent: Parent | None) -> None:
+        """`parent` is None for a listing, which says nothing of its links."""
         known = self._urls.with_keys([link.key for link in links])
-        targets, changed, closer = [], [], []
-        for link in links:
+        targets, changed, closer, sightings = [], [], [], []
+        for place, link in enumerate(links):
             depth = source.depth + (not link.is_listing)
             entry = known.get(link.key)
             if entry is None:
@@ -68,10 +74,12 @@ class Frontier:
             is_closer = standing != Standing.NOFOLLOW and _moved_closer(entry, depth, source.id)
             targets.append(entry.id)
             if entry.reason in UNDECIDED:
-                self._add_evidence(entry, link, standing, relevance)
+                entry.standing = max(entry.standing, standing)
+                sightings.append((entry, link, place))
             if is_closer or entry.reason in UNDECIDED:
                 changed.append(entry)
                 closer += [entry] if is_closer else []
+        self._scorer.add_sightings(sightings, parent)
         self.save(changed)
         if standing != Standing.NOFOLLOW:
             self._urls.set_links(source.id, targets)
@@ -93,7 +101,7 @@ class Frontier:
             self._urls.save([source])
             self._urls.set_links(source.id, [target.id])
         if target.stored_reason is None:
-            target.evidence = replace(source.evidence, affinity=None)
+            target.evidence = replace(source.evidence, margin=None)
         target.role, target.standing = target.role or source.role, max(target.standing, source.standing)
         # A URL that redirected before is asked again, as a site may set a cookie and send us back.
         is_open = target.reason in UNDECIDED or target.reason == Reason.REDIRECT
@@ -113,7 +121,12 @@ class Frontier:
     def best(self, host: Host, *, is_listing: bool) -> Entry | None:
         """The host's best waiting URL. None if that has lost rank since it was scored: ask again, of all hosts."""
         entry = self._urls.best(host.id, is_listing=is_listing)[0]
-        if entry.role != Role.LINK or is_listing or self._score(entry) > entry.score - _STALE:
+        if entry.role != Role.LINK or is_listing or not self._scorer.is_learning:
+            return entry
+        if self.spent % _EXPLORATION == _EXPLORATION - 1:
+            near = self._urls.best(host.id, is_listing=False, limit=_EXPLORED_RANK)
+            return [other for other in near if other.score > entry.score - _EXPLORED_GAP][-1]
+        if self._score(entry) > entry.score - _STALE:
             return entry
         self.save(self._urls.best(host.id, is_listing=False, limit=_STALE_BATCH))
         return None
@@ -122,6 +135,8 @@ class Frontier:
         """Take a URL out of the frontier to fetch it, and count it unless it has been counted before."""
         host = self._hosts.of(entry.url)
         was_paid, entry.is_paid, entry.reason, entry.host = entry.is_paid, True, Reason.FETCHING, host.id
+        if not entry.is_listing and (not was_paid or entry.turn is None):
+            entry.turn = self.spent + (not is_free)
         self._urls.save([entry])
         if was_paid:
             return
@@ -130,6 +145,9 @@ class Frontier:
             host.listings += 1
             return
         self.spent += not is_free
+        if not is_free and entry.role == Role.LINK and self._scorer.is_learning:
+            self.shares.spent[entry.evidence.subject] += 1
+            self._share_out()
         host.pages += 1
         self._sections.add(entry.url, fetched=1)
         while self._is_full(host) and (rest := self._urls.best(host.id, is_listing=False, limit=1000)):
@@ -154,7 +172,7 @@ class Frontier:
         """Admit and score anew all URLs that have one of these reasons."""
         for entries in self._urls.with_reasons(reasons):
             for entry in entries:
-                entry.evidence.affinity = None
+                entry.evidence.margin = None
                 if entry.reason != Reason.FETCHING or self._admission.refusal(entry):
                     entry.reason = Reason.WAITING
             self.save(entries)
@@ -162,7 +180,7 @@ class Frontier:
     def save(self, entries: list[Entry]) -> None:
         """Store entries, each undecided one with the reason and the score that it should have now."""
         admitted = [entry for entry in entries if entry.reason in UNDECIDED and self._admit(entry)]
-        self._scorer.look_at([(entry.url, entry.evidence) for entry in admitted])
+        self._scorer.look_at(admitted)
         for entry in admitted:
             given = START_SCORE if entry.role == Role.START else EXAMPLE_SCORE
             entry.score = self._score(entry) if entry.role == Role.LINK else given
@@ -181,17 +199,16 @@ class Frontier:
         return True
 
     def _score(self, entry: Entry) -> float:
-        return self._scorer.score(entry.url, entry.depth, entry.evidence, self._sections.yield_at(entry.url))
+        return self._scorer.score(entry, self._sections.yield_at(entry.url))
 
     def _is_full(self, host: Host) -> bool:
         return self._settings.max_pages_per_host is not None and host.pages >= self._settings.max_pages_per_host
 
-    def _add_evidence(self, entry: Entry, link: FoundLink, standing: Standing, relevance: float | None) -> None:
-        entry.standing = max(entry.standing, standing)
-        entry.evidence.add_label(link.label)
-        self._scorer.add_anchor(entry.url, entry.evidence, link.anchor, link.language)
-        if relevance is not None:
-            entry.evidence.add_parent(relevance)
+    def _share_out(self) -> None:
+        self._urls.bonuses = self.shares.bonuses()
+        # The hosts' places in the queue depend on the bonuses. With very many hosts they may lag a little.
+        if len(self.shares.spent) > 1 and self.spent % (1 + len(self._hosts) // 20) == 0:
+            self.touched.update(self._hosts)
 
     def _save_closer(self, entry: Entry, depth: int, parent: int | None) -> None:
         is_closer = _moved_closer(entry, depth, parent)

@@ -119,6 +119,9 @@ class Hosts:
         self._earliest = 0.0
         self._changed: set[Host] = set()
 
+    def __len__(self) -> int:
+        return len(self._by_name)
+
     def __iter__(self) -> Iterator[Host]:
         return iter(self._by_name.values())
 

@@ -1,9 +1,13 @@
 """Judges a page that has been read, learns from it, and passes its links to the frontier."""
 
+from collections import deque
+
 from topicrawl.engine.crawl import Crawl
 from topicrawl.engine.keeping import Keeper
-from topicrawl.engine.reading import ListingReading, PageReading
-from topicrawl.focus.topic import KEEP, Example, Judgement, Topic
+from topicrawl.engine.reading import FoundLink, ListingReading, PageReading
+from topicrawl.engine.verdicts import EXAMPLE_ROLES
+from topicrawl.focus.evidence import Parent
+from topicrawl.focus.examples import Example
 from topicrawl.store.reasons import JUDGED, Reason
 from topicrawl.store.urls import Entry, Role, Standing
 
@@ -12,13 +16,21 @@ from topicrawl.store.urls import Entry, Role, Standing
 _DUPLICATE_DISCOUNT = 0.2
 _OTHER_LANGUAGE_DISCOUNT = 0.4
 _DUPLICATE_COST = 4  # In further fetches, for its section: one copy foretells more, far better than one miss does.
-_EXAMPLE_ROLES = (Role.EXAMPLE, Role.COUNTER_EXAMPLE)
+HARVEST_PAGES = 100
 
 
 class Judge:
     def __init__(self, crawl: Crawl) -> None:
         self._crawl = crawl
-        self._keeper = Keeper(crawl.urls, crawl.pages, crawl.languages)
+        self._keeper = Keeper(crawl.urls, crawl.pages, crawl.verdicts)
+        self._latest: deque[bool] = deque(maxlen=HARVEST_PAGES)
+
+    @property
+    def is_dry(self) -> bool:
+        """Whether too few of this run's latest pages were kept."""
+        return (
+            len(self._latest) == HARVEST_PAGES and sum(self._latest) < HARVEST_PAGES * self._crawl.settings.min_harvest
+        )
 
     def take_listing(self, entry: Entry, reading: ListingReading) -> None:
         frontier = self._crawl.frontier
@@ -29,36 +41,31 @@ class Judge:
 
     def take_page(self, entry: Entry, reading: PageReading, *, is_truncated: bool) -> None:
         crawl, content = self._crawl, reading.content
-        if entry.role in _EXAMPLE_ROLES and reading.features.length:
-            crawl.topic.add_example(Example.of(reading.features, is_positive=entry.role == Role.EXAMPLE))
-            crawl.save_examples()
-            crawl.scorer.refresh()
-        judgement = judge_read(crawl.topic, entry, reading)
+        if entry.role in EXAMPLE_ROLES and reading.features.length:
+            crawl.verdicts.add_example(Example.of(reading.features, is_positive=entry.role == Role.EXAMPLE))
+            crawl.scorer.topic_changed()
+        judgement = crawl.verdicts.judge(entry, reading.features)
         is_copy = self._keeper.take(entry, content, judgement, is_truncated=is_truncated)
         if entry.role == Role.COUNTER_EXAMPLE:
             return
         if entry.role != Role.LINK:
             crawl.frontier.note_landing(entry)
-        is_endorsed = judgement.relevance >= KEEP or entry.role != Role.LINK
-        standing = Standing.ENDORSED if is_endorsed else Standing.LINKED
-        relevance = judgement.relevance * (_DUPLICATE_DISCOUNT if is_copy else 1)
-        relevance *= _OTHER_LANGUAGE_DISCOUNT if entry.reason == Reason.OTHER_LANGUAGE else 1
+        standing = Standing.ENDORSED if judgement.is_in_focus or entry.role != Role.LINK else Standing.LINKED
+        is_foreign = entry.reason == Reason.OTHER_LANGUAGE
+        lent = judgement.relevance * (_DUPLICATE_DISCOUNT if is_copy else _OTHER_LANGUAGE_DISCOUNT if is_foreign else 1)
+        standing = standing if content.rights.may_follow else Standing.NOFOLLOW
+        crawl.frontier.add_links(entry, self._links(entry, reading), standing, Parent(lent, judgement.subject))
+        crawl.frontier.add_invalid(entry, reading.unusable_links)
+        is_gain = entry.reason == Reason.KEPT and not is_copy
+        self._latest.append(is_gain)
+        crawl.sections.add(entry.url, fetched=_DUPLICATE_COST * is_copy, kept=is_gain)
+        crawl.scorer.learn(entry, judgement.relevance * (entry.reason in JUDGED and not is_copy and not is_foreign))
+        crawl.rescoring.after_learning()
+
+    def _links(self, entry: Entry, reading: PageReading) -> list[FoundLink]:
+        crawl = self._crawl
         host = crawl.hosts.of(entry.url)
         template = crawl.templates.of(host.id, host.pages)
         links = [link._replace(label="navigation") if link.block in template else link for link in reading.links]
-        if wanted := [link for link in reading.translations if link.language in crawl.languages.wanted]:
-            links = list({link.key: link for link in links + wanted}.values())
-        crawl.frontier.add_links(entry, links, standing if content.rights.may_follow else Standing.NOFOLLOW, relevance)
-        crawl.frontier.add_invalid(entry, reading.unusable_links)
-        if is_copy:
-            crawl.sections.add(entry.url, fetched=_DUPLICATE_COST)
-        if entry.reason in JUDGED and not is_copy and crawl.scorer.is_learning:
-            crawl.sections.add(entry.url, kept=entry.reason == Reason.KEPT)
-            crawl.scorer.learn(entry.url, reading.features, judgement, is_kept=entry.reason == Reason.KEPT)
-            crawl.rescoring.after_learning()
-
-
-def judge_read(topic: Topic, entry: Entry, reading: PageReading) -> Judgement:
-    """An example is what the user says it is."""
-    judgement = topic.judge(reading.features)
-    return Judgement(float(entry.role == Role.EXAMPLE), judgement.topic) if entry.role in _EXAMPLE_ROLES else judgement
+        wanted = [link for link in reading.translations if link.language in crawl.settings.languages]
+        return list({link.key: link for link in links + wanted}.values()) if wanted else links

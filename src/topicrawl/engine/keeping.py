@@ -1,15 +1,15 @@
 """Gives a page that has been read its reason, and stores it unless a better copy is there."""
 
-from topicrawl.focus.languages import Languages
-from topicrawl.focus.topic import KEEP, Judgement
+from topicrawl.engine.verdicts import Verdicts
+from topicrawl.focus.topic import Judgement
 from topicrawl.store.pages import Content, PageTable, Twin
 from topicrawl.store.reasons import Reason
 from topicrawl.store.urls import Entry, UrlTable
 
 
 class Keeper:
-    def __init__(self, urls: UrlTable, pages: PageTable, languages: Languages) -> None:
-        self._urls, self._pages, self._languages = urls, pages, languages
+    def __init__(self, urls: UrlTable, pages: PageTable, verdicts: Verdicts) -> None:
+        self._urls, self._pages, self._verdicts = urls, pages, verdicts
 
     def take(self, entry: Entry, content: Content, judgement: Judgement, *, is_truncated: bool) -> bool:
         """Returns whether a page that says the same was there already."""
@@ -29,9 +29,8 @@ class Keeper:
         """Of pages that say the same, the best is stored, whichever came first."""
         urls, pages = self._urls, self._pages
         rivals = [(urls.get(twin.id), twin) for twin in twins]
-        reason = Reason.KEPT if judgement.relevance >= KEEP else Reason.OFF_TOPIC
-        if not self._languages.admit(content.language):
-            reason, note = Reason.OTHER_LANGUAGE, f"it is in {content.language}"
+        reason = self._verdicts.reason(judgement.relevance, content.language)
+        note = f"it is in {content.language}" if reason == Reason.OTHER_LANGUAGE else note
         best = min(rivals, key=lambda rival: _rank(rival[0].url, rival[0].reason, rival[1].relevance), default=None)
         if best and _rank(best[0].url, best[0].reason, best[1].relevance) < _rank(
             entry.url, reason, judgement.relevance

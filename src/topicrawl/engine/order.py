@@ -7,16 +7,17 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from topicrawl.engine.documents import read_document, read_taxonomy
 from topicrawl.errors import InputError
-from topicrawl.focus.features import page_features
-from topicrawl.focus.topic import Example
+from topicrawl.focus.bridge import DEFAULT_MODEL
+from topicrawl.focus.examples import Example
+from topicrawl.focus.outline import Node
+from topicrawl.focus.taxonomy import Taxonomy, built_in_taxonomy, described
 from topicrawl.pages.classifier.model import model_file
-from topicrawl.pages.decoding import decode, is_binary
-from topicrawl.pages.page import extract
-from topicrawl.text.identification import identify_language
 from topicrawl.text.languages import parse_language
-from topicrawl.text.words import words
 from topicrawl.urls.parsing import looks_like_url, parse_typed
+
+_LISTED = ("topic", "node", "language", "examples", "counter_examples")
 
 
 @dataclass(slots=True)
@@ -25,26 +26,46 @@ class Order:
     """The fields of `Settings` that the caller set."""
     file_examples: list[Example] = field(default_factory=list)
     model: bytes | None = None
+    outline: list[Node] = field(default_factory=list)
+    """The user's own taxonomy."""
+    wiki: str | None = None
+    searxng: str | None = None
+    """The providers to discover start pages with."""
 
 
-def make_order(
-    urls: Any, topic: Any, language: Any, examples: Any, counter_examples: Any, model: Any, **options: Any
-) -> Order:
-    order = Order({name: value for name, value in options.items() if value is not None})
-    order.model = None if model is None else model_file(model)
-    for name in {"include", "exclude"} & order.given.keys():
-        order.given[name] = list(filter(None, _texts(name, order.given[name])))
+def make_order(urls: Any, **options: Any) -> Order:
+    order = Order()
+    _take_providers(order, *(options.pop(name, None) for name in ("discover", "wiki", "searxng")))
+    if (model := options.pop("model", None)) is not None:
+        order.model = model_file(model)
+    for path in _texts("taxonomy", options.pop("taxonomy", None)):
+        order.outline = read_taxonomy(Path(path).expanduser())
+        order.given["taxonomy"] = hashlib.sha256(repr(order.outline).encode()).hexdigest()
+    texts = {name: _texts(name, options.pop(name, None)) for name in _LISTED}
+    taxonomy = Taxonomy(order.outline, described) if order.outline else built_in_taxonomy()
     lists = {
         "urls": [parse_typed(url) for url in _texts("urls", urls)],
-        "topics": [" ".join(text.encode(errors="replace").decode().split()) for text in _texts("topic", topic)],
-        "languages": [parse_language(name) for text in _texts("language", language) for name in text.split(",")],
-        "examples": [_example(order, text, is_positive=True) for text in _texts("examples", examples)],
-        "counter_examples": [
-            _example(order, t, is_positive=False) for t in _texts("counter_examples", counter_examples)
-        ],
+        "topics": [" ".join(text.encode(errors="replace").decode().split()) for text in texts["topic"]],
+        "nodes": [taxonomy.find(name).path for name in texts["node"]],
+        "languages": [parse_language(name) for text in texts["language"] for name in text.split(",")],
+        "examples": [_example(order, text, is_positive=True) for text in texts["examples"]],
+        "counter_examples": [_example(order, text, is_positive=False) for text in texts["counter_examples"]],
     }
+    order.given |= {name: value for name, value in options.items() if value is not None}
+    for name in {"include", "exclude"} & order.given.keys():
+        order.given[name] = list(filter(None, _texts(name, order.given[name])))
+    for model in _texts("multilingual", order.given.get("multilingual")):
+        order.given["multilingual"] = (
+            str(Path(model).resolve()) if Path(model).is_dir() else DEFAULT_MODEL if model == "on" else model
+        )
     order.given |= {name: list(dict.fromkeys(values)) for name, values in lists.items() if values}
     return order
+
+
+def _take_providers(order: Order, discover: Any, wiki: Any, searxng: Any) -> None:
+    if bool(discover) != bool(wiki or searxng):
+        raise InputError("--discover goes with a search provider, as in: --discover --wiki https://en.wikipedia.org")
+    order.wiki, order.searxng = (url and parse_typed(url) for url in (wiki, searxng))
 
 
 def _texts(name: str, value: Any) -> list[str]:
@@ -58,20 +79,8 @@ def _texts(name: str, value: Any) -> list[str]:
 def _example(order: Order, text: str, *, is_positive: bool) -> str:
     if looks_like_url(text, os.path.lexists(text.partition("/")[0])):
         return parse_typed(text)
-    path = Path(text).expanduser()
-    try:
-        content = path.read_bytes()
-    except OSError as error:
-        raise InputError(f"Cannot read the example {text}: {error.strerror}. Give a file or an http(s) URL.") from None
-    body = "" if is_binary(content) else decode(content)
-    page = extract(body) if body.lstrip().startswith("<") else None
-    body_words = words(page.text if page else body)
-    if not body_words:
+    content, features = read_document(Path(text).expanduser())
+    if features is None:
         raise InputError(f"The example {text} has no text that can be read. Give an HTML or plain text file.")
-    order.file_examples.append(
-        Example.of(
-            page_features(page.title if page else "", body_words, identify_language(page.text if page else body)),
-            is_positive=is_positive,
-        )
-    )
+    order.file_examples.append(Example.of(features, is_positive=is_positive))
     return f"file:{hashlib.sha256(content).hexdigest()}"

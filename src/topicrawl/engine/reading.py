@@ -1,10 +1,11 @@
 """Turns a response into plain results. This is all that a reader does; it knows nothing of the crawl."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from topicrawl.focus.evidence import worth_of
 from topicrawl.focus.features import PageFeatures, page_features, url_features
-from topicrawl.focus.links import worth_of
 from topicrawl.net import listings
 from topicrawl.net.messages import Response
 from topicrawl.pages.classifier.model import BlockModel
@@ -28,6 +29,8 @@ _VAGUE_TYPES = ("", "text/xml", "application/xml", "application/rss+xml", "appli
 _GZIP_TYPES = ("application/gzip", "application/x-gzip")
 _MOST_STUB_WORDS = 30
 _MOST_FEEDS = 2
+_CONTEXT_CHARACTERS = 70  # About ten words.
+_FARTHEST_LINK = 5000  # Characters on from the last link of its block.
 
 
 class FoundLink(NamedTuple):
@@ -40,15 +43,16 @@ class FoundLink(NamedTuple):
     is_listing: bool = False
     language: str | None = None
     """Of the target, if the link declares it."""
+    context: str = ""
 
     @classmethod
     def to(cls, url: str, anchor: str = "", *, is_listing: bool = False) -> "FoundLink":
         return cls(url, key_for(url, is_listing=is_listing), anchor, is_listing=is_listing)
 
     @classmethod
-    def of(cls, link: Link) -> "FoundLink":
+    def of(cls, link: Link, context: str) -> "FoundLink":
         block = key_of_block(link.block) if link.block and link.label in BODY_LABELS else None
-        return cls(link.url, key_for(link.url), link.text, link.label, block, language=link.language)
+        return cls(link.url, key_for(link.url), link.text, link.label, block, language=link.language, context=context)
 
     @property
     def promise(self) -> tuple[float, bool]:
@@ -123,7 +127,7 @@ def read(model: BlockModel, response: Response, agent: str, is_listing: bool) ->
 
 def _read_page(page: Page, response: Response, agent: str) -> PageReading | Refresh:
     declared, text_words = page.declarations, words(page.text)
-    links = list(map(FoundLink.of, page.links))
+    links = list(map(FoundLink.of, page.links, _contexts(page.links)))
     if declared.refresh and (url := resolve(declared.refresh, page.base)) and url != response.url:
         if len(text_words) <= _MOST_STUB_WORDS and not declared.refresh_needs_no_script:
             return Refresh(url)
@@ -149,6 +153,21 @@ def _read_page(page: Page, response: Response, agent: str) -> PageReading | Refr
         if (url := resolve(href, page.base))
     ]
     return PageReading(content, features, _distinct(links), page.unusable_links, translations)
+
+
+def _contexts(links: list[Link]) -> Iterator[str]:
+    """The text on both sides of each link, in its block."""
+    block, start = None, 0
+    for link in links:
+        if link.block is not block:
+            block, start = link.block, 0
+        found = block.text.find(link.text, start, start + _FARTHEST_LINK) if block and link.text else -1
+        if block is None or found < 0 or len(block.text) - block.link_characters < _CONTEXT_CHARACTERS // 4:
+            yield ""
+            continue
+        start = found + len(link.text)
+        before = block.text[max(0, found - _CONTEXT_CHARACTERS) : found]
+        yield f"{before} {block.text[start : start + _CONTEXT_CHARACTERS]}"
 
 
 def _distinct(links: list[FoundLink]) -> list[FoundLink]:

@@ -6,13 +6,11 @@ import threading
 from collections.abc import Callable
 from itertools import islice
 
-from topicrawl.engine.judging import judge_read
 from topicrawl.engine.keeping import Keeper
 from topicrawl.engine.readers import Readers, usable_cores
 from topicrawl.engine.reading import PageReading, Unread
 from topicrawl.engine.settings import Settings
-from topicrawl.focus.languages import Languages
-from topicrawl.focus.topic import Example, Topic
+from topicrawl.engine.verdicts import Verdicts
 from topicrawl.store.archive import read_archived
 from topicrawl.store.folder import Folder, State
 from topicrawl.store.models import store_model, stored_model
@@ -31,9 +29,9 @@ async def reread(
 ) -> None:
     """All in one transaction, so that a stop or a kill leaves the crawl as it was."""
     with folder.write() as db:
-        store_model(db, choose_model(stored_model(db)))
+        store_model(db, "blocks", choose_model(stored_model(db, "blocks")))
         settings = Settings(**State(db).get("settings"))
-        readers = Readers(settings.workers or usable_cores(), settings.agent, stored_model(db))
+        readers = Readers(settings.workers or usable_cores(), settings.agent, stored_model(db, "blocks"))
         try:
             await _read_all(folder, db, readers, on_progress, stop)
         finally:
@@ -49,9 +47,9 @@ async def _read_all(
     on_progress: Callable[[int, int], object] | None,
     stop: threading.Event,
 ) -> None:
-    state, urls, pages = State(db), UrlTable(db), PageTable(db)
-    topic = Topic(state.get("settings")["topics"], list(map(Example.from_json, state.get("examples"))))
-    keeper, places, done = Keeper(urls, pages, Languages(state.get("settings")["languages"])), pages.archived(), 0
+    urls, pages = UrlTable(db), PageTable(db)
+    verdicts = Verdicts(db, Settings(**State(db).get("settings")), urls)
+    keeper, places, done = Keeper(urls, pages, verdicts), pages.archived(), 0
     pages.forget(list(places))
     remaining = iter(places.items())
     while not stop.is_set() and (batch := dict(islice(remaining, _BATCH))):
@@ -60,7 +58,7 @@ async def _read_all(
         for url_id, response, reading in zip(batch, responses, readings, strict=True):
             entry = urls.get(url_id)
             if isinstance(reading, PageReading):
-                judgement = judge_read(topic, entry, reading)
+                judgement = verdicts.judge(entry, reading.features)
                 keeper.take(entry, reading.content, judgement, is_truncated=response.truncated)
             else:
                 urls.finish(

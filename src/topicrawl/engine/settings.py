@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, get_args
 
 from topicrawl.errors import InputError
+from topicrawl.focus import bridge
 from topicrawl.focus.links import Focus
 from topicrawl.net.robots import product_token
 from topicrawl.text.words import words
@@ -13,7 +14,8 @@ from topicrawl.urls.patterns import Patterns
 from topicrawl.urls.scope import ScopeName
 from topicrawl.version import VERSION
 
-_TOPIC_FIELDS = ("topics", "examples", "counter_examples")
+_TOPIC_FIELDS = ("topics", "nodes", "examples", "counter_examples")
+_FIXED = ("taxonomy", "multilingual")
 _LEAST = {"max_pages": 1, "max_depth": 0, "max_pages_per_host": 1, "workers": 1}
 
 
@@ -23,9 +25,18 @@ class Settings:
 
     urls: list[str] = field(default_factory=list)
     topics: list[str] = field(default_factory=list)
+    nodes: list[str] = field(default_factory=list)
     examples: list[str] = field(default_factory=list)
     counter_examples: list[str] = field(default_factory=list)
     languages: list[str] = field(default_factory=list)
+    taxonomy: str | None = None
+    """The hash of the user's own."""
+    multilingual: str | None = None
+    discovered: list[str] = field(default_factory=list)
+    """Start pages from a search provider. Unlike the user's own, they are not trusted to be on any address."""
+    wiki: str | None = None
+    min_relevance: float = 0.5
+    min_harvest: float = 0.0
     max_pages: int = 1000
     max_depth: int | None = None
     max_time: float | None = None
@@ -51,14 +62,14 @@ class Settings:
     @property
     def start_urls(self) -> list[str]:
         """What the scope is drawn around."""
-        return self.urls or self.example_urls
+        return [*(self.urls or self.example_urls), *self.discovered]
 
     @property
     def agent(self) -> str:
         return product_token(self.user_agent)
 
     def describe_topic(self) -> str:
-        parts = [f'"{text}"' for text in self.topics]
+        parts = [f'"{text}"' for text in self.topics] + self.nodes
         for name, count in ("example", len(self.examples)), ("counter-example", len(self.counter_examples)):
             parts += [f"{count} {name}{'s' * (count > 1)}"] if count else []
         where = f", in {' or '.join(self.languages)}" if self.languages else ""
@@ -67,6 +78,7 @@ class Settings:
     def admits_as(self, other: "Settings") -> bool:
         """Whether both let in the same links and rank them alike."""
         ignored: dict[str, Any] = {"max_pages": 0, "max_time": None, "delay": 0, "workers": None}
+        ignored |= {"min_relevance": 0, "min_harvest": 0}
         return replace(self, **ignored) == replace(other, **ignored)
 
 
@@ -86,20 +98,38 @@ def settle(stored: Settings | None, given: Mapping[str, Any]) -> Settings:
                 f"This folder's crawl keeps {', '.join(stored.languages) or 'every language'}. Nothing was changed. "
                 "Use another --out, or leave --language out to continue this crawl."
             )
-        urls = list(dict.fromkeys([*stored.start_urls, *given["urls"]])) if "urls" in given else stored.urls
+        for name in _FIXED:
+            if getattr(settings, name) != getattr(stored, name):
+                raise InputError(
+                    f"This folder's crawl began with another {_flag(name)}. Nothing was changed. Use another --out."
+                )
+        urls = (
+            list(dict.fromkeys([*(stored.urls or stored.example_urls), *given["urls"]]))
+            if "urls" in given
+            else stored.urls
+        )
         settings = replace(settings, urls=urls, **{name: getattr(stored, name) for name in _TOPIC_FIELDS})
+    elif settings.multilingual is None:
+        is_wanted = bridge.is_installed() and crosses_languages(settings)
+        settings = replace(settings, multilingual=bridge.DEFAULT_MODEL if is_wanted else "off")
     _check_topic(settings)
     _check_options(settings)
     return settings
 
 
+def crosses_languages(settings: Settings) -> bool:
+    """Whether the topic or the wanted pages are in another language than English."""
+    is_foreign = set(settings.languages) - {"en"} or not all(map(bridge.is_english, settings.topics))
+    return bool(is_foreign and (settings.topics or settings.nodes or settings.examples))
+
+
 def _check_topic(settings: Settings) -> None:
     if not settings.start_urls:
-        raise InputError("There is no page to start from. Give a URL, or an --example that is a URL.")
+        raise InputError("There is no page to start from. Give a URL, an --example that is a URL, or --discover.")
     for text in settings.topics:
         if not words(text):
             raise InputError(f"The topic {text!r} has no words. Describe it, or leave --topic out to keep every page.")
-    if settings.counter_examples and not settings.topics and not settings.examples:
+    if settings.counter_examples and not (settings.topics or settings.nodes or settings.examples):
         raise InputError("A counter-example needs something to counter. Add a --topic or an --example.")
     if set(settings.counter_examples) & {*settings.examples, *settings.urls}:
         raise InputError("A counter-example is also given as an example or a start page. Leave out one of the two.")
@@ -114,6 +144,10 @@ def _check_options(settings: Settings) -> None:
         value = getattr(settings, name)
         if value is not None and not (isinstance(value, int | float) and math.isfinite(value) and value >= 0):
             raise InputError(f"{_flag(name)} must be a number of seconds, 0 or more, not {value!r}.")
+    for name in "min_relevance", "min_harvest":
+        value = getattr(settings, name)
+        if not (isinstance(value, int | float) and 0 <= value <= 1):
+            raise InputError(f"{_flag(name)} must be a number from 0 to 1, not {value!r}.")
     if settings.max_time == 0:
         raise InputError("--max-time must be more than 0 seconds.")
     for name, choices in ("scope", get_args(ScopeName)), ("focus", get_args(Focus)):

@@ -1,25 +1,34 @@
 """What a page or a link is about, in a form that does not depend on the topic."""
 
+import math
 import re
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import lru_cache
 
-from topicrawl.text.embeddings import Vector, embed, is_known, unit
+from topicrawl.focus.lexicon import meaning_of
+from topicrawl.text.embeddings import Vector, is_known, unit
 from topicrawl.text.romanisation import loose_key
 from topicrawl.text.words import is_telling, stem, words
 from topicrawl.urls.parsing import readable
 
 _MOST_WORDS = 400  # The rarer words of a long page hardly move its vector.
-_TITLE_SHARE = 0.35
+_TITLE_SHARE = 0.1
+_LEXICON_SHARE = 0.08  # Of a Hindi page's telling words, where it is plainly about something that the lexicon has.
+_OPENING_WORDS = 100
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z][a-z])")
-_URL_FILLER = frozenset("html htm xhtml php asp aspx jsp cgi index default page id www".split())
+_CODE = re.compile(r"\d[a-z]|\d{3}")
+_FILLER = frozenset(
+    """html htm xhtml php asp aspx jsp cgi index default page id www wiki read click next previous prev continue
+    reading link view details पढें आगे""".split()
+)
 
 
 @dataclass(frozen=True, slots=True)
 class PageFeatures:
     vector: Vector
-    """A unit vector, shortened if the embeddings know little of the page's script."""
+    """A unit vector, shortened if little of the page is understood."""
     stems: dict[str, int]
     """How often the stem of each frequent telling word occurs."""
     title_stems: frozenset[str]
@@ -27,12 +36,23 @@ class PageFeatures:
     """In words."""
     language: str | None = None
     """What its words were stemmed as."""
+    opening: str = ""
+    """The title and the first words, for a multilingual model."""
     sounds: frozenset[str] = frozenset()
     """For a page that is judged by its URL: the loose keys of the URL's words."""
+
+    def match(self, stems: Collection[str]) -> float:
+        """From 0 to 1. Repeats count less and less, and a long description need not be matched in full."""
+        if not stems:
+            return 0.0
+        half = 1 + self.length / 400  # The count that gives a stem half of its weight.
+        counts = [self.stems.get(name, 0) + (2 * half if name in self.title_stems else 0) for name in stems]
+        return min(1.0, math.fsum(count / (count + half) for count in counts) / math.pow(len(stems), 0.6))
 
 
 @dataclass(frozen=True, slots=True)
 class NameFeatures:
+    words: tuple[str, ...]
     vector: Vector
     stems: frozenset[str]
     sounds: frozenset[str]
@@ -47,30 +67,37 @@ def page_features(title: str, text_words: list[str], language: str | None) -> Pa
     stems: Counter[str] = Counter()
     for word, count in counts.items():
         stems[stem(word, language)] += count
-    body = embed({word: count**0.75 for word, count in counts.items()})
-    vector = unit(_TITLE_SHARE * embed(dict.fromkeys(title_words, 1.0)) + (1 - _TITLE_SHARE) * body)
-    known = sum(count for word, count in counts.items() if is_known(word))
-    vector *= min(1.0, 2 * known / max(1, stems.total())) if counts else 1.0
-    return PageFeatures(
-        vector, dict(stems), frozenset(stem(w, language) for w in title_words), len(text_words), language
-    )
+    weights = {word: count**0.75 for word, count in counts.items()}
+    body, translated = meaning_of(weights)
+    vector = unit(_TITLE_SHARE * meaning_of(dict.fromkeys(title_words, 1.0))[0] + (1 - _TITLE_SHARE) * body)
+    understood = 2 * sum(weight for word, weight in weights.items() if is_known(word)) + translated / _LEXICON_SHARE
+    vector *= min(1.0, understood / sum(weights.values())) if counts else 1.0
+    opening = " ".join([title, *text_words[:_OPENING_WORDS]])
+    title_stems = frozenset(stem(word, language) for word in title_words)
+    return PageFeatures(vector, dict(stems), title_stems, len(text_words), language, opening)
 
 
 def url_features(url: str) -> PageFeatures:
-    """For a page whose text cannot be read."""
-    name = name_features("", url)
-    return PageFeatures(name.vector, dict.fromkeys(name.stems, 1), name.stems, len(name.stems), None, name.sounds)
+    """For a page whose text cannot be read, which mostly is one in a legacy Indic font."""
+    name = name_features("", url, may_be_romanised=True)
+    return PageFeatures(name.vector, dict.fromkeys(name.stems, 1), name.stems, len(name.stems), sounds=name.sounds)
 
 
 @lru_cache(maxsize=20_000)
-def name_features(anchor: str, url: str) -> NameFeatures:
+def name_features(anchor: str, url: str, *, may_be_romanised: bool) -> NameFeatures:
     """A link's name is its anchor text and the words of its URL, where the last segment counts most."""
     path, _, query = url.split("/", 3)[3].partition("?")
     folders, _, last = path.rstrip("/").rpartition("/")
     weights: dict[str, float] = {}
     for text, weight in (folders, 0.3), (query, 0.7), (last, 1.0):
         in_url = words(_CAMEL_HUMP.sub(" ", readable(text[:1000])))
-        weights.update((word, weight) for word in in_url if is_telling(word) and word not in _URL_FILLER)
-    for word in set(filter(is_telling, words(anchor))):
+        weights.update((word, weight) for word in in_url if _is_meant(word) and not _CODE.search(word))
+    for word in dict.fromkeys(filter(_is_meant, words(anchor))):
         weights[word] = weights.get(word, 0) + 0.7
-    return NameFeatures(embed(weights), frozenset(map(stem, weights)), frozenset(map(loose_key, weights)))
+    vector = meaning_of(weights, may_be_romanised=may_be_romanised)[0]
+    sounds = frozenset(map(loose_key, weights)) if may_be_romanised else frozenset()
+    return NameFeatures(tuple(weights), vector, frozenset(map(stem, weights)), sounds)
+
+
+def _is_meant(word: str) -> bool:
+    return is_telling(word) and word not in _FILLER

@@ -1,38 +1,28 @@
-"""Scores a link before it is fetched, by its anchor, its URL and the pages that point to it."""
+"""Scores links before they are fetched, and learns from how they turn out."""
 
-import math
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from itertools import islice
+from operator import mul
+from typing import Literal, Protocol
 
-import numpy as np
-
-from topicrawl.focus.features import PageFeatures, name_features
+from topicrawl.focus.evidence import Evidence, Parent, Yield
 from topicrawl.focus.genre import UrlGenre
 from topicrawl.focus.languages import Languages
-from topicrawl.focus.topic import KEEP, Judgement, Topic
-from topicrawl.text.embeddings import Vector, unit, zeros
+from topicrawl.focus.link_model import PRIOR_RELEVANCE, first_weights, fit_weights, signals_of
+from topicrawl.focus.names import Names
+from topicrawl.focus.topic import Topic
 
 Focus = Literal["learned", "soft", "hard", "none"]
 
-# Weights in units of the name's cosine to the topic, set by harvest on the Wikispeedia web and on Debian's manuals.
-_WORD_MATCH = 0.15
-_GENRE, _LANGUAGE = 0.15, 0.4
-_MEAN_PARENT = 0.35
-_ON_TOPIC_PARENTS = 0.03
-_OFF_TOPIC_PARENTS = -0.04
-_PRIOR_RELEVANCE = 0.3  # Of one imagined parent, so that a sitemap's link ranks amid the others.
-# What the mean vectors of the pages seen come to weigh beside the topic's own, and how many pages give half of that.
-_KEPT_PAGES, _OFF_TOPIC_PAGES, _PAGES_FOR_HALF = 1.0, -0.8, 5
-_OFF_TOPIC = "-"  # No topic is called this: it has no words.
-_INDEX_PAGE = 0.3  # Over the depth. A folder's front page is worth what it leads to, whatever it is called.
-_INDEX_URL = re.compile(r"/(?:(?:index|default|contents|toc|sitemap)\.\w+)?$")
+REMEMBERED = 2000
+"""The link model is fitted to so many of the latest pages. A crawl that goes on learns them again from its tables."""
+_FEWEST_LESSONS = 8
 # A section is trusted to be all on topic until it shows otherwise, which makes the crawl try each at least once.
-_SECTION, _HOPED_PAGES = 0.4, 1.0
-# These are judgement: a menu's links say little about the page that they are on, and a media file is no page.
-_OUTSIDE_BODY = -0.02
-_WORTH_OF_LABEL = {"main": 0.0, "heading": 0.0, "related": 0.0, "supporting_links": 0.0, "footer": -0.05, "ad": -0.3}
+_HOPED_PAGES = 1.0
+_MOST_CREDIT, _FINDS_FOR_HALF = 0.8, 4  # An index page's worth, from the kept pages that were first found on it.
+_HUB_IN_SOFT_FOCUS = 0.1
 _NOT_A_PAGE = -1000.0
 _FILE_SUFFIX = re.compile(
     r"\.(?:png|jpe?g|gif|webp|svg|ico|mp[34]|webm|avi|mov|ogg|wav|zip|gz|tgz|bz2|xz|7z|rar|exe|dmg|iso|deb|rpm|apk|css|js"
@@ -41,146 +31,124 @@ _FILE_SUFFIX = re.compile(
 )
 
 
-@dataclass(slots=True)
-class Evidence:
-    """What is known of a link, in raw form: scores go stale as the scorer learns, but this does not."""
+class Link(Protocol):
+    id: int
+    url: str
+    depth: int
+    parent: int | None
+    evidence: Evidence
 
-    anchor: str = ""
-    """The most promising of its anchor texts."""
-    label: str | None = None
-    """The most promising label among the blocks that it was found in."""
-    parents: int = 0
-    on_topic_parents: int = 0
-    relevance_sum: float = 0.0
-    best_parent: float = 0.0
-    language_hint: float = 0.0
-    """From -1 to 1: what speaks for its being in a wanted language."""
-    genre: float = 0.0
-    """What the URL classifier said when the link was last looked at."""
-    affinity: float | None = None
-    """How close anchor and URL were to the topic when last looked at."""
 
-    def add_label(self, label: str | None) -> None:
-        if label and (self.label is None or worth_of(label) > worth_of(self.label)):
-            self.label = label
+class Sighting(Protocol):
+    """A link on one page."""
 
-    def add_parent(self, relevance: float) -> None:
-        self.parents += 1
-        self.on_topic_parents += relevance >= KEEP
-        self.relevance_sum += relevance
-        self.best_parent = max(self.best_parent, relevance)
+    @property
+    def anchor(self) -> str: ...
+    @property
+    def context(self) -> str: ...
+    @property
+    def label(self) -> str | None: ...
+    @property
+    def language(self) -> str | None: ...
 
 
 @dataclass(slots=True)
-class Yield:
-    """Of a section: pages fetched, and those of them that were on topic and new."""
+class _Lesson:
+    url: str
+    signals: list[float] | None
+    """None for a page that the user gave."""
+    relevance: float
+    finds: int = 0
 
-    fetched: int = 0
-    kept: int = 0
-
-
-def worth_of(label: str) -> float:
-    """What it adds to a link's score to be in a block with this label."""
-    return _WORTH_OF_LABEL.get(label, _OUTSIDE_BODY)
-
-
-def section_of(url: str) -> str:
-    """The folder that a page is in. `/a/b/` counts as a page in `/a`, like `/a/b`."""
-    return (url.partition("?")[0].partition("//")[2].rstrip("/").rsplit("/", 1))[0]
+    @property
+    def worth(self) -> float:
+        return max(self.relevance, _MOST_CREDIT * self.finds / (self.finds + _FINDS_FOR_HALF))
 
 
 class LinkScorer:
-    """Higher is fetched sooner. It learns from the kept pages which names go with the topic."""
+    """Higher is fetched sooner."""
 
-    def __init__(
-        self,
-        topic: Topic,
-        languages: Languages,
-        focus: Focus,
-        learnt: dict[str, Any],
-        judged: Callable[[], Iterable[tuple[str, bool]]],
-    ) -> None:
+    def __init__(self, topic: Topic, languages: Languages, focus: Focus, *, may_be_romanised: bool) -> None:
         self._topic, self._languages, self._focus = topic, languages, focus
-        self._genre = UrlGenre(judged() if focus == "learned" and learnt else ())
-        # The number of pages and the sum of their vectors: of the kept ones by topic text, and of all others.
-        self._seen = {name: (count, np.array(total, np.float32)) for name, (count, total) in learnt.items()}
-        self._vectors: list[Vector] = []
-        self.refresh()
+        self._names, self._genre = Names(topic, may_be_romanised=may_be_romanised), UrlGenre()
+        self._lessons: dict[int, _Lesson] = {}
+        self._new: list[tuple[str, str, float]] = []
+        self.weights = first_weights()
+        self.hubs: dict[int, float] = {}
+        """From the distiller, by URL id."""
+        self.pages_learnt = 0
+
+    @property
+    def is_focused(self) -> bool:
+        return self.is_learning or (self._focus != "none" and bool(self._topic.subjects))
 
     @property
     def is_learning(self) -> bool:
         return self._focus == "learned" and bool(self._topic.subjects or self._languages.wanted)
 
-    @property
-    def pages_learnt(self) -> int:
-        return sum(count for count, _ in self._seen.values())
-
-    def learnt(self) -> dict[str, Any]:
-        """The state to give to a later scorer, as JSON data."""
-        return {name: (count, total.tolist()) for name, (count, total) in self._seen.items()}
-
-    def learn(self, url: str, page: PageFeatures, judgement: Judgement, *, is_kept: bool) -> None:
+    def learn(self, link: Link, relevance: float) -> None:
         """Take in a page. It has no effect until `refresh`, so that scores stay comparable in between."""
-        self._genre.learn(url, is_kept)
-        name = (judgement.topic or "") if judgement.relevance >= KEEP else _OFF_TOPIC
-        count, total = self._seen.get(name, (0, zeros()))
-        self._seen[name] = count + 1, total + page.vector
+        self.pages_learnt += 1
+        if not self.is_learning:
+            return
+        signals = signals_of(link.url, link.depth, link.evidence) if link.depth else None
+        self._lessons[link.id] = _Lesson(link.url, signals, relevance)
+        self._new.append((link.evidence.anchor, link.url, relevance))
+        if relevance >= 0.5 and (parent := self._lessons.get(link.parent or 0)):
+            parent.finds += 1
+            if parent.finds == _FINDS_FOR_HALF and parent.relevance < 0.5:  # URLs like it may be indexes too.
+                self._new += [("", parent.url, 0.5)] * 2
 
     def refresh(self) -> None:
-        """Move toward the kept pages and away from the others, which takes out what all of a site's pages share."""
-        self._genre.catch_up()
-        away = _OFF_TOPIC_PAGES * self._mean(_OFF_TOPIC)
-        self._vectors = [
-            unit(subject.vector + _KEPT_PAGES * self._mean(subject.text or "") + away) * subject.vector.any()
-            for subject in self._topic.subjects
-        ]
+        if not self._new:
+            return
+        anchors, urls, worths = zip(*self._new, strict=True)
+        self._names.learn(list(zip(anchors, urls, strict=True)), worths)
+        self._genre.learn(urls, [worth >= 0.5 for worth in worths])
+        self._new.clear()
+        self._lessons = dict(islice(self._lessons.items(), max(0, len(self._lessons) - REMEMBERED), None))
+        lessons = [lesson for lesson in self._lessons.values() if lesson.signals]
+        if len(lessons) >= _FEWEST_LESSONS:
+            self.weights = fit_weights([own.signals or [] for own in lessons], [own.worth for own in lessons])
 
-    def _mean(self, name: str) -> Vector:
-        count, total = self._seen.get(name, (0, zeros()))
-        return unit(total) * np.float32(count / (count + _PAGES_FOR_HALF))
+    def topic_changed(self) -> None:
+        self._names.forget_topic()
 
-    def add_anchor(self, url: str, evidence: Evidence, anchor: str, language: str | None) -> None:
-        hint = self._languages.hint(url, anchor, language)
-        evidence.language_hint = max(evidence.language_hint, hint, key=lambda own: (abs(own), own))
-        if not evidence.anchor:
-            evidence.anchor, evidence.affinity = anchor, None
-        elif anchor and anchor != evidence.anchor and self.is_learning:
-            affinity = self._affinity(anchor, url)
-            if evidence.affinity is None or affinity > evidence.affinity:
-                evidence.anchor, evidence.affinity = anchor, affinity
+    def add_sightings(self, sightings: Sequence[tuple[Link, Sighting, int]], parent: Parent | None) -> None:
+        """Each has its place among the page's links. `parent` is None for a listing, which says nothing of them."""
+        rivals = []
+        for link, seen, place in sightings:
+            evidence = link.evidence
+            evidence.add_label(seen.label)
+            if hint := self._languages.hint(link.url, seen.anchor, seen.language):
+                evidence.language_hint = max(evidence.language_hint, hint, key=lambda own: (abs(own), own))
+            if parent:
+                context = self._names.context(seen.context) if seen.context and self.is_learning else 0.0
+                evidence.add_parent(parent, place, context)
+            if seen.anchor and not evidence.anchor:
+                evidence.anchor, evidence.margin = seen.anchor, None
+            elif seen.anchor and self.is_learning and seen.anchor.casefold() != evidence.anchor.casefold():
+                rivals.append((link, seen.anchor))
+        triples = [(link.url, link.evidence.anchor, anchor) for link, anchor in rivals]
+        for (link, anchor), is_better in zip(rivals, self._names.are_better(triples) if rivals else (), strict=True):
+            if is_better:
+                link.evidence.anchor, link.evidence.margin = anchor, None
 
-    def look_at(self, links: list[tuple[str, Evidence]]) -> None:
+    def look_at(self, links: Sequence[Link]) -> None:
         """Work out what is not known of these links, which is quicker for many at once."""
-        new = [(url, evidence) for url, evidence in links if evidence.affinity is None] if self.is_learning else []
-        for (url, evidence), lift in zip(new, self._genre.lifts([url for url, _ in new]), strict=True):
-            evidence.genre, evidence.affinity = lift, self._affinity(evidence.anchor, url)
+        if self.is_learning and (new := [(own.url, own.evidence) for own in links if own.evidence.margin is None]):
+            self._names.appraise(new)
+            for (_, evidence), lift in zip(new, self._genre.lifts([url for url, _ in new]), strict=True):
+                evidence.genre = lift
 
-    def score(self, url: str, depth: int, evidence: Evidence, section: Yield) -> float:
-        last_resort = _NOT_A_PAGE if _FILE_SUFFIX.search(url) else 0.0
-        if self._focus == "none" or not (self._topic.subjects or self.is_learning):
-            return last_resort - depth
-        if self._focus != "learned":
-            return last_resort + (evidence.best_parent if evidence.parents else _PRIOR_RELEVANCE)
-        self.look_at([(url, evidence)])
-        return (
-            last_resort
-            + (evidence.affinity or 0.0)
-            + _GENRE * evidence.genre
-            + _LANGUAGE * evidence.language_hint
-            + _MEAN_PARENT * (evidence.relevance_sum + _PRIOR_RELEVANCE) / (evidence.parents + 1)
-            + _SECTION * (section.kept + _HOPED_PAGES) / (section.fetched + _HOPED_PAGES)
-            + _ON_TOPIC_PARENTS * math.log1p(evidence.on_topic_parents)
-            + _OFF_TOPIC_PARENTS * math.log1p(evidence.parents - evidence.on_topic_parents)
-            + (_INDEX_PAGE / max(1, depth) if _INDEX_URL.search(url) else 0.0)
-            + (worth_of(evidence.label) if evidence.label else 0.0)
-        )
-
-    def _affinity(self, anchor: str, url: str) -> float:
-        name = name_features(anchor, url)
-        return max(
-            (
-                float(name.vector @ vector) + _WORD_MATCH * math.sqrt(subject.words_in(name))
-                for subject, vector in zip(self._topic.subjects, self._vectors, strict=True)
-            ),
-            default=0.0,
-        )
+    def score(self, link: Link, section: Yield) -> float:
+        """Of a link that has been looked at."""
+        evidence, last_resort = link.evidence, _NOT_A_PAGE if _FILE_SUFFIX.search(link.url) else 0.0
+        if not self.is_focused:
+            return last_resort - link.depth
+        evidence.hub = self.hubs.get(link.id, 0.0)
+        if not self.is_learning:
+            lift = _HUB_IN_SOFT_FOCUS * evidence.hub
+            return last_resort + (evidence.best_parent if evidence.parents else PRIOR_RELEVANCE) + lift
+        evidence.section = (section.kept + _HOPED_PAGES) / (section.fetched + _HOPED_PAGES)
+        return last_resort + float(sum(map(mul, self.weights, signals_of(link.url, link.depth, evidence))))

@@ -22,6 +22,7 @@ class Folder:
         self.database = self.path / "crawl.db"
         self.archive = self.path / "archive"
         self.claims = self.path / "claims.jsonl"
+        self.feedback = self.path / "feedback.db"
         self._lock = self.path / "crawl.lock"
 
     def has_crawl(self) -> bool:
@@ -57,7 +58,7 @@ class Folder:
     def owns(self, path: Path) -> bool:
         """Whether a path is one of the files that make up the crawl."""
         path, home = path.resolve(), self.path.resolve()
-        is_own_name = path.name.startswith((self.database.name, self.claims.name, self._lock.name))
+        is_own_name = path.name.startswith((self.database.name, self.feedback.name, self.claims.name, self._lock.name))
         return path.is_relative_to(home / self.archive.name) or (path.parent == home and is_own_name)
 
     def is_locked(self) -> bool:
@@ -72,7 +73,7 @@ class Folder:
             return False
 
     @contextmanager
-    def errors(self) -> Iterator[None]:
+    def errors(self, database: Path | None = None) -> Iterator[None]:
         try:
             yield
         except (OSError, sqlite3.OperationalError) as error:
@@ -83,7 +84,9 @@ class Folder:
         except sqlite3.DatabaseError as error:
             if type(error) is not sqlite3.DatabaseError:  # A subclass is a bug of ours.
                 raise
-            raise FolderError(f"{self.database} is damaged ({error}). Restore a copy, or crawl anew.") from error
+            raise FolderError(
+                f"{database or self.database} is damaged ({error}). Restore a copy, or crawl anew."
+            ) from error
 
     @contextmanager
     def _locked(self) -> Iterator[None]:

@@ -31,6 +31,16 @@ class Content:
 
 
 @dataclass(frozen=True, slots=True)
+class Stored:
+    """What a stored page is judged by."""
+
+    title: str
+    text: str
+    language: str | None
+    unreadable: str | None
+
+
+@dataclass(frozen=True, slots=True)
 class Twin:
     id: int
     relevance: float
@@ -57,10 +67,20 @@ class PageTable:
         rows = self._db.execute(f"{query} WHERE reason IN ({reasons}) AND archive_file IS NOT NULL ORDER BY id")
         return {url_id: Position(*place) for url_id, *place in rows}
 
-    def latest(self, count: int) -> list[tuple[str, bool]]:
-        """The URLs of the pages that were met last, oldest first, and whether each was kept."""
-        query = "SELECT url, reason = 'kept' FROM pages CROSS JOIN urls USING (id) ORDER BY pages.id DESC LIMIT ?"
-        return self._db.execute(query, [count]).fetchall()[::-1]
+    def get(self, url_id: int) -> Stored | None:
+        row = self._db.execute("SELECT title, text, language, unreadable FROM pages WHERE id = ?", [url_id]).fetchone()
+        return Stored(*row) if row else None
+
+    def relevances(self, url_ids: list[int] | None = None) -> dict[int, float]:
+        """Of these pages, or of all."""
+        where, values = (
+            ("", []) if url_ids is None else ("WHERE id IN (SELECT value FROM json_each(?))", [str(url_ids)])
+        )
+        return dict(self._db.execute(f"SELECT id, relevance FROM pages {where}", values))
+
+    def set_judgement(self, url_id: int, judgement: Judgement) -> None:
+        row = [judgement.relevance, judgement.topic, judgement.node, judgement.grounds, url_id]
+        self._db.execute("UPDATE pages SET relevance = ?, topic = ?, node = ?, grounds = ? WHERE id = ?", row)
 
     def forget(self, url_ids: list[int]) -> None:
         """Remove these pages with their fingerprints."""
@@ -70,15 +90,8 @@ class PageTable:
 
     def add(self, entry: Entry, content: Content, judgement: Judgement) -> None:
         rights = content.rights
-        row: list[object] = [
-            entry.id,
-            entry.host,
-            entry.key,
-            judgement.relevance,
-            judgement.topic,
-            content.title,
-            content.author,
-        ]
+        row: list[object] = [entry.id, entry.host, entry.key, judgement.relevance, judgement.topic, judgement.node]
+        row += [judgement.grounds, content.title, content.author]
         row += [content.date, content.language, content.unreadable, rights.license, " ".join(rights.opt_outs)]
         row += [content.fingerprint.content_hash, content.pieces, content.text, content.markdown]
         self._db.execute(f"INSERT INTO pages VALUES ({', '.join('?' * len(row))})", row)

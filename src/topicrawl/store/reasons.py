@@ -89,6 +89,7 @@ class Ending(StrEnum):
     EXHAUSTED = "exhausted"
     MAX_PAGES = "max_pages"
     MAX_TIME = "max_time"
+    DRIED_UP = "dried_up"
     HOSTS_PAUSED = "hosts_paused"
     NO_START = "no_start"
     INTERRUPTED = "interrupted"
@@ -104,6 +105,7 @@ _ENDINGS = {
     Ending.EXHAUSTED: "it ran out of links to follow",
     Ending.MAX_PAGES: "it reached --max-pages",
     Ending.MAX_TIME: "it reached --max-time",
+    Ending.DRIED_UP: "its harvest fell below --min-harvest",
     Ending.HOSTS_PAUSED: "all remaining links are on hosts that are down or have asked for a long pause",
     Ending.NO_START: "no page to start from could be fetched",
     Ending.INTERRUPTED: "it was interrupted",

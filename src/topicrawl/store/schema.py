@@ -32,7 +32,7 @@ CREATE TABLE cookies (
     PRIMARY KEY (site, identity)
 );
 
--- Every URL ever seen. The columns are described on `store.urls.Entry` and `focus.links.Evidence`.
+-- Every URL ever seen. The columns are described on `store.urls.Entry` and `focus.evidence.Evidence`.
 CREATE TABLE urls (
     id INTEGER PRIMARY KEY,
     key INTEGER NOT NULL UNIQUE,
@@ -50,17 +50,28 @@ CREATE TABLE urls (
     is_paid INTEGER NOT NULL,
     hops INTEGER NOT NULL,
     attempts INTEGER NOT NULL,
+    turn INTEGER,
     anchor TEXT NOT NULL,
     label TEXT,
     parents INTEGER NOT NULL,
     on_topic_parents INTEGER NOT NULL,
     relevance_sum REAL NOT NULL,
     best_parent REAL NOT NULL,
+    best_parents_subject INTEGER NOT NULL,
+    prominence_sum REAL NOT NULL,
+    context_sum REAL NOT NULL,
+    best_context REAL NOT NULL,
     language_hint REAL NOT NULL,
+    subject INTEGER NOT NULL,
+    hub REAL NOT NULL,
+    section REAL NOT NULL,
     genre REAL NOT NULL,
-    affinity REAL
+    echo REAL NOT NULL,
+    word_match REAL NOT NULL,
+    margin REAL
 );
-CREATE INDEX frontier ON urls (host, is_listing, score DESC) WHERE reason = 'waiting';
+CREATE INDEX frontier ON urls (host, is_listing, subject, score DESC) WHERE reason = 'waiting';
+CREATE INDEX turns ON urls (turn) WHERE turn IS NOT NULL;
 CREATE INDEX claimed ON urls (id) WHERE reason = 'fetching';
 CREATE INDEX given ON urls (role) WHERE role > 0;
 CREATE INDEX aliases ON urls (target) WHERE target IS NOT NULL;
@@ -86,6 +97,8 @@ CREATE TABLE pages (
     key INTEGER NOT NULL,  -- The URL's.
     relevance REAL NOT NULL,
     topic TEXT,
+    node TEXT,
+    grounds TEXT,
     title TEXT NOT NULL,
     author TEXT,
     date TEXT,
@@ -99,6 +112,7 @@ CREATE TABLE pages (
     markdown TEXT NOT NULL
 );
 CREATE INDEX pages_of_host ON pages (host, key);
+CREATE INDEX pages_by_relevance ON pages (relevance, host);
 
 -- The fingerprint of each distinct text, and the id of the page that stands for it.
 CREATE TABLE fingerprints (

@@ -11,11 +11,12 @@ from typing import Any
 
 from xxhash import xxh3_64_intdigest
 
-from topicrawl.focus.links import Evidence
-from topicrawl.store.reasons import Reason
+from topicrawl.focus.evidence import Evidence
+from topicrawl.store.reasons import READ, Reason
 from topicrawl.urls.parsing import key_of
 
 _BATCH = 500
+_WAITING = "reason = 'waiting' AND host = ? AND is_listing = ? AND subject = ?"
 
 
 class Role(IntEnum):
@@ -60,6 +61,8 @@ class Entry:
     """Redirects, or sitemap indexes, that led to it."""
     attempts: int = 0
     """Failed ones."""
+    turn: int | None = None
+    """How many pages had been claimed, with this one."""
     evidence: Evidence = field(default_factory=Evidence)
     stored_reason: str | None = None
     """The reason in the database; None if the entry is not there yet."""
@@ -83,6 +86,8 @@ class UrlTable:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
         self._last_id: int = db.execute("SELECT max(id) FROM urls").fetchone()[0] or 0
+        self.bonuses = [0.0]
+        """What each topic's links gain over their stored scores."""
         self.tally: Counter[str] = Counter(dict(db.execute("SELECT reason, count FROM tally")))
 
     def new(self, key: int, url: str, *, is_listing: bool, depth: int, parent: int | None) -> Entry:
@@ -131,15 +136,26 @@ class UrlTable:
         """The URLs that redirect to this one or are duplicates of it."""
         return self._select("target = ?", [url_id])
 
+    def with_ids(self, ids: Sequence[int]) -> list[Entry]:
+        return self._among("id", ids)
+
+    def latest(self, count: int) -> list[Entry]:
+        """The pages that were read last, in their order."""
+        reasons = ", ".join(repr(str(reason)) for reason in READ - {Reason.LISTING})
+        return self._select(f"turn IS NOT NULL AND reason IN ({reasons}) ORDER BY turn DESC LIMIT ?", [count])[::-1]
+
     def best(self, host: int, *, is_listing: bool, limit: int = 1) -> list[Entry]:
-        """A host's best waiting URLs; among equals, those seen first."""
-        where = "reason = 'waiting' AND host = ? AND is_listing = ? ORDER BY score DESC, id LIMIT ?"
-        return self._select(where, [host, is_listing, limit])
+        """A host's best waiting URLs, up to `limit` for each topic; among equals, those seen first."""
+        where = f"{_WAITING} ORDER BY score DESC, id LIMIT ?"
+        found = [
+            e for subject in range(len(self.bonuses)) for e in self._select(where, [host, is_listing, subject, limit])
+        ]
+        return sorted(found, key=lambda entry: -entry.score - self.bonuses[entry.evidence.subject])
 
     def best_score(self, host: int, *, is_listing: bool) -> float | None:
-        query = "SELECT score FROM urls WHERE reason = 'waiting' AND host = ? AND is_listing = ? ORDER BY score DESC"
-        row = self._db.execute(f"{query} LIMIT 1", [host, is_listing]).fetchone()
-        return row[0] if row else None
+        query = f"SELECT score + ? FROM urls WHERE {_WAITING} ORDER BY score DESC LIMIT 1"
+        asked = [[bonus, host, is_listing, subject] for subject, bonus in enumerate(self.bonuses)]
+        return max((row[0] for values in asked for row in self._db.execute(query, values)), default=None)
 
     def after(self, url_id: int, limit: int) -> list[Entry]:
         return self._select("id > ? ORDER BY id LIMIT ?", [url_id, limit])

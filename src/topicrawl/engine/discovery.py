@@ -1,0 +1,42 @@
+"""Finds start pages for a topic through a search provider."""
+
+import re
+from itertools import chain, zip_longest
+
+from topicrawl.engine.order import Order
+from topicrawl.engine.settings import Settings
+from topicrawl.errors import InputError, ProviderError
+from topicrawl.focus.examples import common_stems
+from topicrawl.focus.taxonomy import telling_words
+from topicrawl.net.providers import SearchProvider, connect
+
+_PAGES_A_TOPIC = 10
+_MOST_QUERIES = 6
+_EXAMPLE_WORDS = 3
+
+
+async def discover(order: Order) -> list[str]:
+    asked = Settings(**order.given)
+    shown = [example for example in order.file_examples if example.is_positive]
+    texts = [*asked.topics, *(path.rpartition("/")[2] for path in asked.nodes)]
+    texts = texts or [" ".join(common_stems(shown, [])[:_EXAMPLE_WORDS])] * bool(shown)
+    if not texts:
+        raise InputError("--discover needs something to search for. Add a --topic, a --node or an --example file.")
+    async with connect(order.wiki, order.searxng, asked.user_agent, asked.delay) as providers:
+        found = [await _search(provider, text) for provider in providers if provider for text in texts]
+    if urls := list(dict.fromkeys(filter(None, chain.from_iterable(zip_longest(*found))))):
+        return urls
+    raise ProviderError("The search found no page. Describe the topic in other words, or give a URL to start from.")
+
+
+async def _search(provider: SearchProvider, text: str) -> list[str]:
+    """A search for all of a description may find nothing, so its phrases follow, and then its words."""
+    queries = dict.fromkeys(
+        " ".join(telling_words(part)) for part in [text, *re.split("[:,;]", text), *telling_words(text)]
+    )
+    found: dict[str, None] = {}
+    for query in list(filter(None, queries))[:_MOST_QUERIES]:
+        found |= dict.fromkeys(hit.url for hit in await provider.search(query, _PAGES_A_TOPIC))
+        if len(found) >= _PAGES_A_TOPIC:
+            break
+    return list(found)[:_PAGES_A_TOPIC]

@@ -1,0 +1,22 @@
+"""Changes what a crawl keeps, with no fetching: by the user's marks, or by another threshold."""
+
+from dataclasses import asdict
+
+from topicrawl.engine.settings import Settings, settle
+from topicrawl.engine.verdicts import Verdicts
+from topicrawl.store.folder import Folder, State
+from topicrawl.store.urls import UrlTable
+
+
+def rejudge(folder: Folder, min_relevance: float | None) -> None:
+    """In one transaction."""
+    with folder.write() as db:
+        state, urls = State(db), UrlTable(db)
+        given = {} if min_relevance is None else {"min_relevance": min_relevance}
+        settings = settle(Settings(**state.get("settings")), given)
+        state.set(settings=asdict(settings))
+        verdicts = Verdicts(db, settings, urls)
+        if not verdicts.take_marks(folder):
+            verdicts.apply_threshold()
+        urls.save_tally()
+        db.execute("COMMIT")

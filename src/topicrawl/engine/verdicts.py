@@ -1,0 +1,97 @@
+"""A crawl's topic as its folder has it, with the user's examples and marks, and the verdict on each page."""
+
+import sqlite3
+from dataclasses import replace
+
+import numpy as np
+
+from topicrawl.engine.settings import Settings
+from topicrawl.focus.bridge import Bridge
+from topicrawl.focus.examples import Example
+from topicrawl.focus.features import PageFeatures, page_features, url_features
+from topicrawl.focus.languages import Languages
+from topicrawl.focus.outline import Node
+from topicrawl.focus.topic import Judgement, Topic
+from topicrawl.store.feedback import marks_after
+from topicrawl.store.folder import Folder, State
+from topicrawl.store.models import store_model, stored_model
+from topicrawl.store.pages import PageTable, Stored
+from topicrawl.store.reasons import Reason
+from topicrawl.store.urls import Entry, Role, UrlTable
+from topicrawl.text.embeddings import DIMENSIONS
+from topicrawl.text.words import words
+
+EXAMPLE_ROLES = (Role.EXAMPLE, Role.COUNTER_EXAMPLE)
+
+
+class Verdicts:
+    def __init__(self, db: sqlite3.Connection, settings: Settings, urls: UrlTable) -> None:
+        self._state, self._settings, self._urls, self._pages = State(db), settings, urls, PageTable(db)
+        self.languages = Languages(settings.languages)
+        self.examples = list(map(Example.from_json, self._state.get("examples", [])))
+        self._marks = {key: Example.from_json(data) for key, data in self._state.get("marks", [])}
+        outline = [Node(*node) for node in self._state.get("taxonomy", [])]
+        examples = [*self.examples, *self._marks.values()]
+        self.topic = Topic(settings.topics, settings.nodes, examples, outline, _bridge(db, settings))
+
+    def add_example(self, example: Example) -> None:
+        self.examples.append(example)
+        self._state.set(examples=[own.to_json() for own in self.examples])
+        self.topic.retrain([*self.examples, *self._marks.values()])
+
+    def judge(self, entry: Entry, page: PageFeatures) -> Judgement:
+        """A page that the user has marked, or given as an example, is what they say it is."""
+        judgement = self.topic.judge(page)
+        said = entry.role == Role.EXAMPLE if entry.role in EXAMPLE_ROLES else None
+        if entry.key in self._marks:
+            said = self._marks[entry.key].is_positive
+        return (
+            judgement
+            if said is None
+            else replace(judgement, relevance=float(said), is_in_focus=said, grounds="you said so")
+        )
+
+    def reason(self, relevance: float, language: str | None) -> Reason:
+        if not self.languages.admit(language):
+            return Reason.OTHER_LANGUAGE
+        return Reason.KEPT if relevance >= self._settings.min_relevance else Reason.OFF_TOPIC
+
+    def take_marks(self, folder: Folder) -> bool:
+        """Retrain the topic and judge all pages anew, if there are new marks."""
+        new = marks_after(folder, self._state.get("last_mark", 0))
+        for _, key, is_on_topic in new:
+            self._marks.pop(key, None)
+            if is_on_topic is not None and (entry := self._urls.find(key)) and (page := self._pages.get(entry.id)):
+                self._marks[key] = Example.of(_features(entry, page), is_positive=bool(is_on_topic))
+        if new:
+            self._state.set(last_mark=new[-1][0], marks=[(key, own.to_json()) for key, own in self._marks.items()])
+            self.topic.retrain([*self.examples, *self._marks.values()])
+            for url_id in self._pages.relevances():
+                if page := self._pages.get(url_id):
+                    entry = self._urls.get(url_id)
+                    self._pages.set_judgement(url_id, self.judge(entry, _features(entry, page)))
+            self.apply_threshold()
+        return bool(new)
+
+    def apply_threshold(self) -> None:
+        for entries in self._urls.with_reasons([Reason.KEPT, Reason.OFF_TOPIC]):
+            relevances = self._pages.relevances([entry.id for entry in entries])
+            for entry in entries:
+                entry.reason = self.reason(relevances[entry.id], None)
+            self._urls.save([entry for entry in entries if entry.reason != entry.stored_reason])
+
+
+def _features(entry: Entry, page: Stored) -> PageFeatures:
+    return url_features(entry.url) if page.unreadable else page_features(page.title, words(page.text), page.language)
+
+
+def _bridge(db: sqlite3.Connection, settings: Settings) -> Bridge | None:
+    if settings.multilingual in (None, "off"):
+        return None
+    stored = stored_model(db, "bridge")
+    bridge = Bridge(
+        str(settings.multilingual), np.frombuffer(stored, "<f4").reshape(-1, DIMENSIONS) if stored else None
+    )
+    if not stored:
+        store_model(db, "bridge", bridge.mapping.astype("<f4").tobytes())
+    return bridge

@@ -1,0 +1,98 @@
+"""Compares what a link says of itself with the topic, and with the links that have been fetched."""
+
+import math
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from topicrawl.focus.bridge import is_english
+from topicrawl.focus.evidence import Evidence
+from topicrawl.focus.features import NameFeatures, name_features
+from topicrawl.focus.lexicon import translation_of
+from topicrawl.focus.topic import Topic
+from topicrawl.text.embeddings import DIMENSIONS, Vector, embedding_table, rows_of
+from topicrawl.text.words import is_telling, words
+
+_RIDGE = 3.0
+_PARENTS_SUBJECT = 0.2  # As a margin: a link with no telling name is taken to be on its best parent's topic.
+_MOST_BRIDGED = 20_000
+
+
+class Names:
+    def __init__(self, topic: Topic, *, may_be_romanised: bool) -> None:
+        self._topic, self._may_be_romanised = topic, may_be_romanised
+        self._bridged: dict[tuple[str, ...], Vector] = {}
+        self._word = lru_cache(maxsize=100_000)(self._weigh_word)
+        # A ridge regression from a name's vector to its page's worth, as running sums.
+        self._products = _RIDGE * np.eye(DIMENSIONS)
+        self._sum, self._weighted_sum, self._count, self._worth = np.zeros(DIMENSIONS), np.zeros(DIMENSIONS), 0, 0.0
+        self._echo = np.zeros(DIMENSIONS, np.float32)
+
+    def forget_topic(self) -> None:
+        self._word.cache_clear()
+
+    def learn(self, links: Sequence[tuple[str, str]], worths: Sequence[float]) -> None:
+        """`links` are pairs of anchor and URL."""
+        vectors = self._look(links)[1].astype(float)
+        self._products += vectors.T @ vectors
+        self._sum += vectors.sum(axis=0)
+        self._weighted_sum += vectors.T @ worths
+        self._count, self._worth = self._count + len(worths), self._worth + sum(worths)
+        deviations = self._weighted_sum - self._sum * self._worth / self._count
+        self._echo = np.linalg.solve(self._products, deviations).astype(np.float32)
+
+    def appraise(self, links: Sequence[tuple[str, Evidence]]) -> None:
+        """Fill in each link's margin, word match, echo and subject."""
+        names, vectors = self._look([(evidence.anchor, url) for url, evidence in links])
+        margins, matches = self._compare(names, vectors)
+        leanings = np.zeros_like(margins)
+        leanings[range(len(links)), [own.best_parents_subject for _, own in links]] = [
+            own.best_parent for _, own in links
+        ]
+        subjects = (margins + matches + _PARENTS_SUBJECT * leanings).argmax(axis=1).tolist()
+        rows = zip(links, subjects, margins.tolist(), matches.tolist(), (vectors @ self._echo).tolist(), strict=True)
+        for (_, evidence), subject, margin, match, echo in rows:
+            evidence.subject, evidence.margin, evidence.word_match = subject, margin[subject], match[subject]
+            evidence.echo = echo
+
+    def are_better(self, rivals: Sequence[tuple[str, str, str]]) -> list[bool]:
+        """For each URL with its anchor and a new one: whether the new one is closer to the topic."""
+        names, vectors = self._look([(anchor, url) for url, *anchors in rivals for anchor in anchors])
+        margins, matches = self._compare(names, vectors)
+        promise = np.where(vectors.any(axis=1) | matches.any(axis=1), (margins + matches).max(axis=1), -math.inf)
+        return list((promise[1::2] > promise[::2]).tolist())
+
+    def context(self, text: str) -> float:
+        """About the cosine of some words to the topic, from one cached number for each word."""
+        along = squares = 0.0
+        for product, square in map(self._word, words(text)[1:-1]):
+            along, squares = along + product, squares + square
+        return along / math.sqrt(squares) if squares else 0.0
+
+    def _weigh_word(self, word: str) -> tuple[float, float]:
+        vector = None if word.isascii() else translation_of(word)
+        if vector is None and is_telling(word) and (rows := rows_of(word)):
+            vector = embedding_table().take(rows, axis=0).sum(axis=0)
+        if vector is None or not self._topic.subjects:
+            return 0.0, 0.0
+        return max(float(subject.vector @ vector) for subject in self._topic.subjects), float(vector @ vector)
+
+    def _compare(self, names: list[NameFeatures], vectors: Vector) -> tuple[Vector, Vector]:
+        """Margins and word matches, by link and topic."""
+        if not (subjects := self._topic.subjects):
+            return np.zeros((len(names), 1), np.float32), np.zeros((len(names), 1), np.float32)
+        matches = np.array([[subject.words_in(name) for subject in subjects] for name in names], np.float32)
+        return np.stack([subject.margins(vectors) for subject in subjects], axis=1), matches
+
+    def _look(self, links: Sequence[tuple[str, str]]) -> tuple[list[NameFeatures], Vector]:
+        names = [name_features(anchor, url, may_be_romanised=self._may_be_romanised) for anchor, url in links]
+        if not (bridge := self._topic.bridge):
+            return names, np.array([name.vector for name in names])
+        if len(self._bridged) > _MOST_BRIDGED:
+            self._bridged.clear()
+        if new := [
+            own for own in {name.words for name in names} if own not in self._bridged and not is_english(" ".join(own))
+        ]:
+            self._bridged.update(zip(new, bridge.vectors([" ".join(own) for own in new]), strict=True))
+        return names, np.array([self._bridged.get(name.words, name.vector) for name in names])

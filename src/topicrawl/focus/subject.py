@@ -1,0 +1,124 @@
+"""One topic of a crawl, as a class among the taxonomy's leaves.
+
+Pages off a topic have little in common, so a page is not measured against a threshold of closeness. The topic, with the
+leaves that it covers, competes for the page with all other leaves and with the counter-examples.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import filterfalse
+
+import numpy as np
+
+from topicrawl.focus.examples import Example, common_stems
+from topicrawl.focus.features import NameFeatures, PageFeatures
+from topicrawl.focus.lexicon import LEAST_SOUND
+from topicrawl.focus.taxonomy import SHARPNESS, telling_words
+from topicrawl.text.embeddings import Vector, is_known, unit, zeros
+from topicrawl.text.romanisation import loose_key
+from topicrawl.text.words import stem
+
+# All were set on 38 tuning topics of the Wikispeedia web, wide and narrow, which are not the benchmark's twelve.
+_COVERED, _COVERED_OF_BEST, _COVER_STEEPNESS = 0.62, 0.8, 12.0  # The cosine at which a leaf is half covered.
+_WIDENING = 0.7
+# Log odds: of the margin, of the word match, and with nothing else.
+_MARGIN, _WORDS = 9.5, 2.2
+_BIAS, _SHORT_TEXT_BIAS, _EXAMPLES_BIAS = -0.4, 1.3, -0.4
+_USUAL_MATCH = 0.3  # Stands in where there are no words to match.
+# Where words have no vectors, as in Tamil, they decide alone: this is the word match that puts a page on topic.
+_WORDS_ALONE_THRESHOLD, _WORDS_ALONE = 0.42, 10.0
+_EXEMPLAR_HANDICAP = 0.1  # Any two pages are more alike than a page and a few words.
+_ENOUGH_EXAMPLES = 3
+_ENGLISH_WORD_WORTH = 0.12  # In a link's name, beside a word that has no vector to speak for it.
+
+
+@dataclass(frozen=True, slots=True)
+class Definition:
+    name: str | None
+    """The description, or the node's path; None if there are only examples."""
+    text: str
+    """The words to match."""
+    vector: Vector
+    members: Vector | None = None
+    """For a node: 1 for each leaf under it, 0 for the others of its taxonomy, and NaN for those of another."""
+
+
+class Subject:
+    def __init__(
+        self, definition: Definition, leaves: Vector, examples: Sequence[Example], against: Sequence[Example]
+    ) -> None:
+        self.name, self.members = definition.name, definition.members
+        known = [example.vector for example in examples if example.vector @ example.vector > 0.5]
+        shown = min(1.0, len(known) / _ENOUGH_EXAMPLES) if definition.vector.any() else float(bool(known))
+        core = unit(definition.vector + shown * unit(sum(known, zeros())))
+        self._cover = _cover(core, leaves, definition.members)
+        self.vector = unit(core + _WIDENING * self._cover.max() * unit(self._cover**2 @ leaves))
+        self._leaves = leaves
+        # The first few examples define the topic together. Those that follow mend its edges one by one.
+        exemplars = known[_ENOUGH_EXAMPLES:] if len(known) > _ENOUGH_EXAMPLES else known if against else []
+        self._further = np.array([self.vector, *exemplars, *(example.vector for example in against)])
+        handicap = math.exp(-SHARPNESS * _EXEMPLAR_HANDICAP)
+        self._own = np.array([*self._cover, 1, *[handicap] * len(exemplars), *[0] * len(against)], np.float32)
+        self._rival = np.array([*1 - self._cover, 0, *[0] * len(exemplars), *[handicap] * len(against)], np.float32)
+        self._words, self._shown_stems = telling_words(definition.text), common_stems(examples, against)
+        self._stems_in = cache(self._stems)
+        keys = (loose_key(word) for word in self._words if not word.isascii())
+        self._sounds = frozenset(key for key in keys if len(key) >= LEAST_SOUND)
+        self._bias = _BIAS + _EXAMPLES_BIAS * shown + _SHORT_TEXT_BIAS * (1 - shown) / (len(self._words) or 3)
+
+    def log_odds(self, page: PageFeatures, closeness: Vector) -> float:
+        """Of the page being on topic. `closeness` is the page's to each leaf."""
+        stems, unknown = self._stems_in(page.language)
+        match = page.match(stems) if _shares_script(stems, page) else _USUAL_MATCH
+        by_meaning = _MARGIN * float(self._margins(closeness[None], page.vector[None])[0]) + _WORDS * match + self._bias
+        alone = 1.0 if page.sounds & self._sounds else page.match(unknown)
+        by_words = _WORDS_ALONE * (alone - _WORDS_ALONE_THRESHOLD)
+        if not self.vector.any() or not closeness.any():
+            return by_words
+        return max(by_meaning, by_words) if alone else by_meaning
+
+    def margins(self, vectors: Vector) -> Vector:
+        """For each row, how much closer it is to the topic than to its rivals; 0 if either has no vector."""
+        margins = self._margins(vectors @ self._leaves.T, vectors)
+        return np.asarray(margins * (vectors.any(axis=1) & self.vector.any()))
+
+    def words_in(self, name: NameFeatures) -> float:
+        """How much a link's name has of the topic's words, romanised or not."""
+        stems, unknown = self._stems_in(None)
+        foreign = max(len(name.stems & unknown), len(name.sounds & self._sounds))
+        return math.sqrt(foreign) + _ENGLISH_WORD_WORTH * math.sqrt(len(name.stems & stems))
+
+    def words_on(self, page: PageFeatures) -> list[str]:
+        return [word for word in dict.fromkeys(self._words) if stem(word, page.language) in page.stems]
+
+    def rival(self, closeness: Vector) -> int:
+        """The leaf that competes most for a page."""
+        return int(np.where(self._cover < 0.5, closeness, -1).argmax())
+
+    def _margins(self, closeness: Vector, vectors: Vector) -> Vector:
+        odds = np.exp(SHARPNESS * np.hstack([closeness, vectors @ self._further.T]))
+        return np.asarray(np.log((odds @ self._own) / (odds @ self._rival)) / SHARPNESS)
+
+    def _stems(self, language: str | None) -> tuple[frozenset[str], frozenset[str]]:
+        """The description's stems; and those, with the examples', that the embeddings do not know."""
+        stems = frozenset(stem(word, language) for word in self._words)
+        return stems, frozenset(filterfalse(is_known, stems.union(self._shown_stems)))
+
+
+def _cover(core: Vector, leaves: Vector, members: Vector | None) -> Vector:
+    """How far each leaf belongs to the topic, from 0 to 1."""
+    likeness = leaves @ core
+    if members is not None:
+        likeness = np.maximum(likeness, (leaves @ leaves[members == 1].T).max(axis=1))
+        likeness[~np.isnan(members)] = 0
+    cover = 1 / (1 + np.exp(-_COVER_STEEPNESS * (likeness - max(_COVERED, _COVERED_OF_BEST * likeness.max()))))
+    cover[cover < 0.05] = 0
+    return np.asarray(cover if members is None else np.where(np.isnan(members), cover, members), np.float32)
+
+
+def _shares_script(stems: frozenset[str], page: PageFeatures) -> bool:
+    commonest = list(page.stems)[:9]
+    is_latin = 2 * sum(map(is_known, commonest)) > len(commonest)
+    return any(is_known(name) == is_latin for name in stems)
