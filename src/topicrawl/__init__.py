@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from topicrawl.api import CrawlOptions, crawl, crawl_async, rejudge, reread
     from topicrawl.corpus.corpus import Corpus, open
     from topicrawl.corpus.explanation import Explanation
+    from topicrawl.corpus.hubs import RankedPage
     from topicrawl.corpus.pages import StoredPage
     from topicrawl.corpus.status import Status
     from topicrawl.engine.progress import Progress
@@ -45,6 +46,7 @@ __all__ = [
     "Page",
     "Progress",
     "ProviderError",
+    "RankedPage",
     "Reason",
     "Status",
     "StoredPage",
@@ -63,6 +65,7 @@ _HOMES = {
     "api": ["CrawlOptions", "crawl", "crawl_async", "rejudge", "reread"],
     "corpus.corpus": ["Corpus", "open"],
     "corpus.explanation": ["Explanation"],
+    "corpus.hubs": ["RankedPage"],
     "corpus.pages": ["StoredPage"],
     "corpus.status": ["Status"],
     "engine.progress": ["Progress"],

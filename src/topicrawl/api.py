@@ -15,7 +15,7 @@ from topicrawl.engine.order import make_order
 from topicrawl.engine.progress import Progress
 from topicrawl.engine.run import Run
 from topicrawl.errors import CrawlError
-from topicrawl.focus.links import Focus
+from topicrawl.focus.modes import Focus
 from topicrawl.pages.classifier.model import ModelChoice, model_file
 from topicrawl.store.feedback import add_marks
 from topicrawl.store.folder import Folder
@@ -47,7 +47,7 @@ class CrawlOptions(TypedDict, total=False):
     wiki: str | None
     searxng: str | None
     min_relevance: float | None
-    """The least probability of being on topic at which a page is kept; 0.5 at first."""
+    """The least probability of being on topic at which a page is kept; 0.4 at first."""
     min_harvest: float | None
     """End a run when less than this share of its last 100 pages was kept."""
     max_pages: int | None

@@ -86,7 +86,6 @@ def test_short_pages_that_differ_in_a_price_are_not_duplicates(site, crawl):
     ("pages", "options", "advice"),
     [
         ({}, {"topic": "volcanoes"}, "No page was about the topic"),
-        ({}, {"topic": "ज्वालामुखी"}, "another language"),
         ({}, {"topic": "volcanoes", "include": "/nowhere/"}, "Loosen the patterns"),
         ({}, {"topic": "volcanoes", "max_pages": 1}, "higher limits"),
         ({"/": "<div id=app></div><script>start()</script>"}, {}, "JavaScript"),

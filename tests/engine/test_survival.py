@@ -13,6 +13,7 @@ from running import archived, kept, query, run, start, wait_until
 from web import Reply, html, prose, redirect
 
 import topicrawl
+from topicrawl.focus.link_model import first_weights
 
 
 def tangle(sites, size):
@@ -71,8 +72,7 @@ def test_a_crawl_that_is_killed_again_and_again_ends_like_an_unbroken_one(new_si
     for sql in "SELECT url, reason, depth FROM urls ORDER BY url", "SELECT text, relevance FROM pages ORDER BY text":
         assert query(out, sql) == query(unbroken, sql)
     assert len(kept(out)) == 120
-    learnt = json.loads(query(out, "SELECT value FROM state WHERE name = 'link_scorer'")[0][0])
-    assert learnt["diseases"][0] == 120
+    assert json.loads(query(out, "SELECT value FROM state WHERE name = 'link_weights'")[0][0]) != first_weights()
 
 
 def test_the_budget_stays_exact_over_kills(new_site, out):

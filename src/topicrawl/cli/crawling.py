@@ -7,16 +7,20 @@ import typer
 from typer import Argument, Option
 
 import topicrawl
+from topicrawl.cli import options
+from topicrawl.cli.options import Folder
 from topicrawl.cli.progress import progress_display
 from topicrawl.cli.reports import describe_status
 from topicrawl.cli.terminal import INTERRUPTED, command_line, say
 
-Folder = Annotated[Path, Argument(metavar="DIR", help="A crawl's folder.")]
 MaxPages = Annotated[int | None, Option(metavar="N", help="Page URLs to fetch, over all runs.  [default: 1000]")]
 MaxTime = Annotated[float | None, Option(metavar="SECONDS", help="Stop each run after this long.")]
 Delay = Annotated[
     float | None,
     Option(metavar="SECONDS", help="Least gap between requests to a host; with 0, several at once.  [default: 1]"),
+]
+MinHarvest = Annotated[
+    float | None, Option(metavar="SHARE", help="Stop when less of the last 100 pages was kept.  [default: 0]")
 ]
 Workers = Annotated[int | None, Option(metavar="N", help="Processes that read pages.  [default: one for each core]")]
 
@@ -24,13 +28,17 @@ Workers = Annotated[int | None, Option(metavar="N", help="Processes that read pa
 def crawl(
     out: Annotated[Path, Option(metavar="DIR", help="The crawl's folder.")],
     urls: Annotated[list[str] | None, Argument(metavar="URL", help="Pages, sitemaps or feeds to start from.")] = None,
-    topic: Annotated[
-        list[str] | None, Option(metavar="TEXT", help="What to look for. May repeat. With none, every page is kept.")
-    ] = None,
-    example: Annotated[list[str] | None, Option(metavar="URL_OR_FILE", help="A page on the topic. May repeat.")] = None,
-    counter_example: Annotated[
-        list[str] | None, Option(metavar="URL_OR_FILE", help="A page off the topic. May repeat.")
-    ] = None,
+    topic: options.Topic = None,
+    node: options.Nodes = None,
+    taxonomy: options.Taxonomy = None,
+    example: options.Examples = None,
+    counter_example: options.CounterExamples = None,
+    multilingual: options.Multilingual = None,
+    discover: Annotated[bool, Option("--discover", help="Find start pages through --wiki or --searxng.")] = False,
+    wiki: options.Wiki = None,
+    searxng: options.Searxng = None,
+    min_relevance: options.MinRelevance = None,
+    min_harvest: MinHarvest = None,
     language: Annotated[
         list[str] | None, Option(metavar="CODE", help="Keep and seek only this one, such as hi. May repeat.")
     ] = None,
@@ -79,6 +87,14 @@ def crawl(
         urls or [],
         out,
         topic=topic,
+        node=node,
+        taxonomy=taxonomy,
+        multilingual=multilingual,
+        discover=discover,
+        wiki=wiki,
+        searxng=searxng,
+        min_relevance=min_relevance,
+        min_harvest=min_harvest,
         examples=example,
         counter_examples=counter_example,
         language=language,
@@ -100,17 +116,22 @@ def crawl(
 
 
 def resume(
-    folder: Folder, max_pages: MaxPages = None, max_time: MaxTime = None, delay: Delay = None, workers: Workers = None
+    folder: Folder,
+    max_pages: MaxPages = None,
+    max_time: MaxTime = None,
+    min_harvest: MinHarvest = None,
+    delay: Delay = None,
+    workers: Workers = None,
 ) -> None:
     """Continue a crawl with the settings that it had."""
     topicrawl.open(folder).close()
-    run_crawl([], folder, max_pages=max_pages, max_time=max_time, delay=delay, workers=workers)
+    run_crawl([], folder, max_pages=max_pages, max_time=max_time, min_harvest=min_harvest, delay=delay, workers=workers)
 
 
-def run_crawl(urls: list[str], out: Path, **options: Any) -> None:
+def run_crawl(urls: list[str], out: Path, **given: Any) -> None:
     try:
         with progress_display() as on_progress:
-            status = topicrawl.crawl(urls, out=out, on_progress=on_progress, **options)
+            status = topicrawl.crawl(urls, out=out, on_progress=on_progress, **given)
     except KeyboardInterrupt:
         say(f"\nInterrupted, with nothing lost. To go on, run the same command or: {command_line('resume', out)}")
         raise typer.Exit(INTERRUPTED) from None

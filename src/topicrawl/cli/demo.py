@@ -11,7 +11,7 @@ from topicrawl.cli.progress import progress_display
 from topicrawl.cli.reports import describe_status
 from topicrawl.cli.terminal import command_line, say, show
 
-TOPICS = ["health: diseases, symptoms and treatment", "स्वास्थ्य: बीमारी, लक्षण और इलाज"]
+TOPIC = "health: diseases, symptoms and treatment"
 
 
 def demo(
@@ -27,7 +27,7 @@ def demo(
     with serve_sample_web() as origins, progress_display() as on_progress:
         say(f"Crawling {len(origins)} sample sites on this machine for pages on health, in English and Hindi.\n")
         starts = [f"{origin}/" for origin in origins.values()]
-        status = topicrawl.crawl(starts, out=out, topic=TOPICS, delay=0.05, on_progress=on_progress)
+        status = topicrawl.crawl(starts, out=out, topic=TOPIC, delay=0.05, on_progress=on_progress)
     with topicrawl.open(out) as corpus:
         pages = sorted(corpus.pages(), key=lambda page: (page.language or "", -page.relevance))
     show("Relevance  Language  Title")

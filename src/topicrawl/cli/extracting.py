@@ -2,17 +2,17 @@
 
 import os
 import sys
-import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Option
 
 import topicrawl
+from topicrawl.cli.fetching import fetched
 from topicrawl.cli.terminal import say, show_text
 
 if TYPE_CHECKING:
-    from topicrawl import BlockModel, Page
+    from topicrawl import Page
 
 _Format = Literal["markdown", "text", "json", "html"]
 _FORMAT_OF_SUFFIX: dict[str, _Format] = {".txt": "text", ".json": "json", ".html": "html", ".htm": "html"}
@@ -35,7 +35,8 @@ def extract(
 
     chosen = topicrawl.BlockModel.load(model) if model else None
     if looks_like_url(source, os.path.lexists(source.partition("/")[0])):
-        page = _fetch(source, chosen, user_agent)
+        with fetched([source], user_agent) as corpus:
+            page = corpus.extract(source, model=chosen)
     else:
         page = topicrawl.extract(_read(source, to), url and parse_typed(url), model=chosen)
     output = _render(page, format or _FORMAT_OF_SUFFIX.get(to.suffix.lower() if to else "", "markdown"))
@@ -64,16 +65,6 @@ def _read(source: str, to: Path | None) -> bytes:
     if is_binary(content):
         raise topicrawl.InputError(f"{source} is binary data, such as a PDF or an archive. Give an HTML file.")
     return content
-
-
-def _fetch(url: str, model: "BlockModel | None", user_agent: str | None) -> "Page":
-    """A crawl of one page, so that robots.txt, redirects and retries are dealt with as in any other."""
-    with tempfile.TemporaryDirectory() as out:
-        try:
-            topicrawl.crawl(url, out=out, max_pages=1, sitemaps=False, delay=0, user_agent=user_agent)
-        except topicrawl.CrawlError:
-            raise topicrawl.CrawlError(topicrawl.open(out).status().advice) from None
-        return topicrawl.open(out).extract(url, model=model)
 
 
 def _render(page: "Page", format: _Format) -> str:

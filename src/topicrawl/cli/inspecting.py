@@ -9,11 +9,10 @@ from typing import Annotated, Literal
 from typer import Argument, Option
 
 import topicrawl
-from topicrawl.cli.crawling import Folder
+from topicrawl.cli.options import AsJson, Folder
 from topicrawl.cli.reports import describe_explanation, describe_status
 from topicrawl.cli.terminal import counted, say, show
 
-AsJson = Annotated[bool, Option("--json", help="Print one JSON object.")]
 _Format = Literal["jsonl", "csv", "parquet", "markdown"]
 _FORMAT_OF_SUFFIX: dict[str, _Format] = {".csv": "csv", ".parquet": "parquet"}
 _CHUNK_SIZE = 2000

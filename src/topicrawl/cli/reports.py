@@ -19,6 +19,7 @@ def describe_status(status: "Status", folder: Path) -> str:
         f"Topic: {status.topic}",
         f"Fetched {counted(status.fetched, 'page')} in {duration(status.seconds)} and kept {status.kept:,} "
         f"(harvest {status.harvest_rate:.0%}).",
+        *(f"{count:>9,}  on {topic}" for topic, count in status.kept_by_topic.items()),
         "",
         *(f"{count:>9,}  {reason:<16}{reason.meaning}" for reason, count in status.reasons.items()),
         "",
@@ -26,30 +27,42 @@ def describe_status(status: "Status", folder: Path) -> str:
     ]
     if status.advice:
         lines.append(f"Nothing was kept. {status.advice}")
+    if status.hint:
+        lines.append(status.hint)
     if status.kept:
         lines.append(f"To get the pages: {command_line('export', folder, '--to', 'pages.jsonl')}")
     if status.ending == Ending.MAX_PAGES:
         lines.append(f"To go further:    {command_line('resume', folder, '--max-pages', 2 * status.fetched)}")
+    elif status.ending == Ending.DRIED_UP:
+        lines.append(f"To go on anyway:  {command_line('resume', folder, '--min-harvest', 0)}")
     elif status.ending not in (Ending.RUNNING, Ending.EXHAUSTED):
         lines.append(f"To go on:         {command_line('resume', folder)}")
     return "\n".join(lines).rstrip()
 
 
 def describe_explanation(found: "Explanation") -> str:
+    from topicrawl.focus.link_model import SIGNALS
+
+    rank = f", number {found.rank:,} on its host" if found.rank else ""
     is_redirect = found.reason == Reason.REDIRECT
     linked = f"{counted(found.parents, 'page')}, {found.on_topic_parents:,} on topic" if found.parents else None
     facts = {
         "Reason": f"{found.reason}: {found.reason.meaning}" + (f" ({found.detail})" if found.detail else ""),
         "Redirects to" if is_redirect else "Duplicate of": found.target,
         "Title": found.title,
-        "Relevance": None if found.relevance is None else f"{found.relevance:.2f} (0.50 or more is kept)",
+        "Relevance": None
+        if found.relevance is None
+        else f"{found.relevance:.2f} ({found.min_relevance:.2f} or more is kept)",
+        "Because": found.grounds,
+        "Best node": found.node,
         "Fetched": found.fetched_at and f"{found.fetched_at}, HTTP {found.status}",
         "Archived": found.archived_at and "archive/{} at byte {}".format(*found.archived_at),
         "Depth": str(found.depth),
         "Reached by": _column(found.path),
         "Anchor text": found.anchor,
         "Linked from": linked,
-        "Link score": None if found.score is None else f"{found.score:.3f}",
+        "Link score": None if found.score is None else f"{found.score:.2f}{rank}",
+        "Made up of": _column(tuple(f"{part:+.2f}  {SIGNALS[name].meaning}" for name, part in found.signals.items())),
         "Also at": _column(found.aliases[:_MOST_LISTED]) + (" ..." if len(found.aliases) > _MOST_LISTED else ""),
     }
     return "\n".join([found.url, *(f"  {name:<14}{value}" for name, value in facts.items() if value)])

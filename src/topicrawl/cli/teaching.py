@@ -7,7 +7,7 @@ import typer
 from typer import Argument, Option
 
 import topicrawl
-from topicrawl.cli.crawling import Folder
+from topicrawl.cli.options import Folder
 from topicrawl.cli.progress import count_display
 from topicrawl.cli.terminal import INTERRUPTED, columns, command_line, counted, say, show
 

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 
 from typer import Option
 
+from topicrawl.cli.options import Searxng, Wiki
 from topicrawl.cli.terminal import counted, say, show
 from topicrawl.errors import FolderError, InputError
 
@@ -12,8 +13,6 @@ Features = Annotated[
     Literal["words", "4-grams", "5-grams", "6-grams", "7-grams", "8-grams", "all-grams"] | None,
     Option(help="For the paper's methods.  [default: words for a list, all-grams for naive Bayes]"),
 ]
-Wiki = Annotated[str | None, Option(metavar="URL", help="Any page of a MediaWiki wiki, or its api.php.")]
-Searxng = Annotated[str | None, Option(metavar="URL", help="A SearXNG server that gives JSON.")]
 
 
 def words(

@@ -1,14 +1,20 @@
-"""What most likely went wrong with a crawl that kept nothing."""
+"""What most likely went wrong with a crawl that kept nothing, or that crosses languages."""
 
 import sqlite3
 
 from topicrawl.engine.settings import Settings
+from topicrawl.focus.bridge import is_english
+from topicrawl.focus.lexicon import is_understood
+from topicrawl.focus.taxonomy import telling_words
 from topicrawl.store.reasons import READ, Ending, Reason
 from topicrawl.store.urls import Entry, Role, UrlTable
+from topicrawl.text.identification import identify_language
+from topicrawl.text.languages import LANGUAGES
 from topicrawl.text.words import script, words
 from topicrawl.urls.parsing import host_of
 
 _FEW_PAGES = 5
+_SAMPLED_PAGES = 300
 _REMEDY_FOR_START = {
     Reason.ROBOTS: "The site does not want this crawled: start elsewhere, or ask its owner.",
     Reason.PRIVATE_ADDRESS: "If you trust it, add --allow-private.",
@@ -51,6 +57,27 @@ def advise(
     return _about_topic(db, settings, ending)
 
 
+def language_hint(db: sqlite3.Connection, settings: Settings) -> str | None:
+    """Without the extra, meaning carries between English and Hindi only; otherwise the words must match."""
+    if settings.multilingual != "off" or not (settings.topics or settings.nodes):
+        return None
+    query = "SELECT language FROM (SELECT language FROM pages LIMIT ?) GROUP BY 1 ORDER BY count(*) DESC LIMIT 1"
+    languages = settings.languages or [own for (own,) in db.execute(query, [_SAMPLED_PAGES]) if own]
+    text = " ".join([*settings.topics, *settings.nodes])
+    if text.isascii() and set(languages) <= {"en", "hi"}:  # The common case should not wait for the embeddings.
+        return None
+    scripts, is_meaningful = set(map(script, words(text))), any(map(is_understood, telling_words(text)))
+    for language in languages:
+        own = LANGUAGES[language].script if language in LANGUAGES else None
+        is_matched = own in scripts and (own != "LATIN" or identify_language(text) == language or not is_english(text))
+        if not is_matched and not (language in ("en", "hi") and is_meaningful):
+            return (
+                f"The pages may be in another language ({language}) than the topic. Describe it in theirs, or crawl "
+                'anew with the multilingual extra: pip install ".[multilingual]", then add --multilingual on.'
+            )
+    return None
+
+
 def _about_start(given: list[Entry], paused: dict[str, str]) -> str:
     failed = [e for e in given if e.reason not in (*READ, Reason.REDIRECT) and e.role != Role.COUNTER_EXAMPLE]
     if not failed:
@@ -65,16 +92,13 @@ def _about_start(given: list[Entry], paused: dict[str, str]) -> str:
 
 
 def _about_topic(db: sqlite3.Connection, settings: Settings, ending: Ending) -> str:
-    query = "SELECT url, title, relevance, language FROM pages JOIN urls USING (id) ORDER BY relevance DESC LIMIT 1"
+    query = "SELECT url, relevance FROM pages JOIN urls USING (id) ORDER BY relevance DESC LIMIT 1"
     if not (closest := db.execute(query).fetchone()):
         return "The start pages have neither text nor links to follow. Start from other pages."
-    url, title, relevance, language = closest
-    topic_scripts = {script(word) for text in settings.topics for word in words(text)}
-    if topic_scripts and language and not topic_scripts & set(map(script, words(title))) and words(title):
-        return f"The pages are in another language ({language}) than the topic. Describe the topic in theirs."
+    url, relevance = closest
     more = "Raise --max-pages, start" if ending == Ending.MAX_PAGES else "Start"
     return (
-        f"No page was about the topic; the closest was {url}, with relevance {relevance:.2f} where 0.5 is needed. "
-        f"{more} nearer to the topic, or describe it in the site's own words. "
+        f"No page was about the topic; the closest was {url}, with relevance {relevance:.2f} where "
+        f"{settings.min_relevance:g} is needed. {more} nearer to the topic, or describe it in the site's own words. "
         "`export --include-off-topic` gives all that was read."
     )

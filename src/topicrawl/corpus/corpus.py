@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Self, TextIO
 
 from topicrawl.corpus.explanation import Explanation, explain
 from topicrawl.corpus.exports import Format, export
+from topicrawl.corpus.marks import least_certain
 from topicrawl.corpus.pages import StoredPage, read_pages
 from topicrawl.corpus.status import Status, read_status
 from topicrawl.errors import InputError
@@ -16,6 +17,7 @@ from topicrawl.store.folder import Folder
 from topicrawl.store.models import stored_model
 
 if TYPE_CHECKING:  # These bring SciPy and autograd, which `status` and `export` should not wait for.
+    from topicrawl.corpus.hubs import RankedPage
     from topicrawl.corpus.teaching import Teaching
     from topicrawl.learning.adaptation import Adaptation
     from topicrawl.learning.scores import BlockScore
@@ -82,6 +84,29 @@ class Corpus:
         """What became of a URL, and why. Raises InputError if the crawl never met it."""
         with self._snapshot() as db:
             return explain(db, url)
+
+    def least_certain(self, count: int = 10) -> list[Explanation]:
+        """The pages nearest to being kept or not, which teach most when they are marked with `rejudge`."""
+        with self._snapshot() as db:
+            return [explain(db, url) for url in least_certain(db, count)]
+
+    def hubs(self, count: int = 10) -> tuple[list["RankedPage"], list["RankedPage"]]:
+        """The best hubs, which link to many good pages on the topic, and the best authorities, which hubs link to."""
+        from topicrawl.corpus.hubs import best_pages
+
+        with self._snapshot() as db:
+            return best_pages(db, count)
+
+    def report(self, *, compare: "Corpus | None" = None) -> str:
+        """One self-contained HTML page with the crawl's plots, and its overlap with another crawl."""
+        from topicrawl.corpus.report import history_of, report
+
+        status, other = self.status(), None
+        if compare:
+            with compare._snapshot() as db:
+                other = history_of(db)
+        with self._snapshot() as db:
+            return report(db, status, other)
 
     def extract(self, url: str, *, model: "ModelChoice | None" = None) -> "Page":
         """Read an archived page, blocks and links included, with the crawl's own model unless another is given."""

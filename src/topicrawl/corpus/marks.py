@@ -30,11 +30,11 @@ def keys_to_mark(db: sqlite3.Connection, said: Mapping[bool | None, Iterable[str
     return marks
 
 
-def least_certain(db: sqlite3.Connection, count: int) -> list[int]:
-    """The ids of the pages nearest to the threshold."""
+def least_certain(db: sqlite3.Connection, count: int) -> list[str]:
+    """The URLs of the pages nearest to the threshold."""
     threshold = State(db).get("settings")["min_relevance"]
     query = """
-        SELECT id FROM pages CROSS JOIN urls USING (id)
+        SELECT url FROM pages CROSS JOIN urls USING (id)
         WHERE reason IN ('kept', 'off_topic') AND relevance NOT IN (0, 1) ORDER BY abs(relevance - ?), id LIMIT ?
     """
-    return [url_id for (url_id,) in db.execute(query, [threshold, count])]
+    return [url for (url,) in db.execute(query, [threshold, count])]

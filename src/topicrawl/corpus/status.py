@@ -4,12 +4,13 @@ import sqlite3
 import time
 from dataclasses import dataclass
 
-from topicrawl.corpus.advice import advise
+from topicrawl.corpus.advice import advise, language_hint
 from topicrawl.engine.settings import Settings
 from topicrawl.store.folder import State
 from topicrawl.store.reasons import Ending, Reason
 
 _MOST_HOSTS_NAMED = 20
+_KEPT_BY_TOPIC = "SELECT topic, count(*) FROM pages CROSS JOIN urls USING (id) WHERE reason = 'kept' GROUP BY topic"
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +32,10 @@ class Status:
     """What holds up some of the hosts that still have URLs to fetch."""
     advice: str | None
     """If the crawl has ended and kept nothing: what most likely went wrong."""
+    kept_by_topic: dict[str, int]
+    """If there are several topics."""
+    hint: str | None
+    """If the crawl would do better with the multilingual extra: that it would."""
 
     @property
     def harvest_rate(self) -> float:
@@ -46,6 +51,7 @@ def read_status(db: sqlite3.Connection, *, is_locked: bool) -> Status:
     tally = dict(db.execute("SELECT reason, count FROM tally"))
     reasons = {reason: tally[reason] for reason in Reason if tally.get(reason)}
     kept, paused = reasons.get(Reason.KEPT, 0), paused_hosts(db)
+    topics = [*settings.topics, *settings.nodes]
     needs_advice = ending == Ending.NO_START or (not kept and ending != Ending.RUNNING)
     return Status(
         ending=ending,
@@ -58,6 +64,8 @@ def read_status(db: sqlite3.Connection, *, is_locked: bool) -> Status:
         reasons=reasons,
         paused_hosts=paused,
         advice=advise(db, settings, ending, reasons, paused) if needs_advice else None,
+        kept_by_topic=dict.fromkeys(topics, 0) | dict(db.execute(_KEPT_BY_TOPIC)) if len(topics) > 1 else {},
+        hint=language_hint(db, settings),
     )
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from topicrawl.focus.evidence import worth_of
-from topicrawl.focus.features import PageFeatures, page_features, url_features
+from topicrawl.focus.features import PageFeatures, features_of
 from topicrawl.net import listings
 from topicrawl.net.messages import Response
 from topicrawl.pages.classifier.model import BlockModel
@@ -146,7 +146,7 @@ def _read_page(page: Page, response: Response, agent: str) -> PageReading | Refr
         rights_of(page, response.headers, agent),
         fingerprint(page.title, page.text, text_words),
     )
-    features = url_features(response.url) if page.unreadable else page_features(page.title, text_words, page.language)
+    features = features_of(response.url, page, text_words)
     translations = [
         FoundLink(url, key_for(url), language=code_of(tag))
         for tag, href in declared.translations.items()

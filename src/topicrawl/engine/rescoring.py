@@ -43,7 +43,7 @@ class Rescoring:
         scorer.refresh()
         graph = read_graph(self._db, _GRAPH_PAGES)
         scorer.hubs = endorsements(graph, distil(graph)[0], _ENDORSED)
-        self._state.set(link_weights=scorer.weights if scorer.is_learning else None)
+        self._state.set(link_weights=scorer.weights)
         self._refreshed_at, self._rows_left = scorer.pages_learnt, self._urls.tally.total()
         scores = {host.id: self._urls.best_score(host.id, is_listing=False) for host in self._hosts}
         ranked = sorted((-score, host) for host, score in scores.items() if score is not None)

@@ -7,7 +7,7 @@ from typing import Any, get_args
 
 from topicrawl.errors import InputError
 from topicrawl.focus import bridge
-from topicrawl.focus.links import Focus
+from topicrawl.focus.modes import Focus
 from topicrawl.net.robots import product_token
 from topicrawl.text.words import words
 from topicrawl.urls.patterns import Patterns
@@ -35,7 +35,8 @@ class Settings:
     discovered: list[str] = field(default_factory=list)
     """Start pages from a search provider. Unlike the user's own, they are not trusted to be on any address."""
     wiki: str | None = None
-    min_relevance: float = 0.5
+    min_relevance: float = 0.4
+    """Under a half, since a missed page costs a corpus as much as a stray one, and F1 is best there."""
     min_harvest: float = 0.0
     max_pages: int = 1000
     max_depth: int | None = None
@@ -109,18 +110,18 @@ def settle(stored: Settings | None, given: Mapping[str, Any]) -> Settings:
             else stored.urls
         )
         settings = replace(settings, urls=urls, **{name: getattr(stored, name) for name in _TOPIC_FIELDS})
-    elif settings.multilingual is None:
-        is_wanted = bridge.is_installed() and crosses_languages(settings)
-        settings = replace(settings, multilingual=bridge.DEFAULT_MODEL if is_wanted else "off")
     _check_topic(settings)
-    _check_options(settings)
-    return settings
+    check_options(settings)
+    return with_default_model(settings)
 
 
-def crosses_languages(settings: Settings) -> bool:
-    """Whether the topic or the wanted pages are in another language than English."""
-    is_foreign = set(settings.languages) - {"en"} or not all(map(bridge.is_english, settings.topics))
-    return bool(is_foreign and (settings.topics or settings.nodes or settings.examples))
+def with_default_model(settings: Settings) -> Settings:
+    """The multilingual extra is used if it is there, and the topic or the wanted pages are not in English."""
+    if settings.multilingual is not None:
+        return settings
+    has_topic = settings.topics or settings.nodes or settings.examples
+    is_needed = (has_topic and set(settings.languages) - {"en"}) or not all(map(bridge.is_english, settings.topics))
+    return replace(settings, multilingual=bridge.DEFAULT_MODEL if is_needed and bridge.is_installed() else "off")
 
 
 def _check_topic(settings: Settings) -> None:
@@ -135,7 +136,7 @@ def _check_topic(settings: Settings) -> None:
         raise InputError("A counter-example is also given as an example or a start page. Leave out one of the two.")
 
 
-def _check_options(settings: Settings) -> None:
+def check_options(settings: Settings) -> None:
     for name, least in _LEAST.items():
         value = getattr(settings, name)
         if value is not None and (not isinstance(value, int) or value < least):

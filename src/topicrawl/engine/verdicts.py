@@ -8,18 +8,17 @@ import numpy as np
 from topicrawl.engine.settings import Settings
 from topicrawl.focus.bridge import Bridge
 from topicrawl.focus.examples import Example
-from topicrawl.focus.features import PageFeatures, page_features, url_features
+from topicrawl.focus.features import PageFeatures, features_of
 from topicrawl.focus.languages import Languages
 from topicrawl.focus.outline import Node
 from topicrawl.focus.topic import Judgement, Topic
 from topicrawl.store.feedback import marks_after
 from topicrawl.store.folder import Folder, State
 from topicrawl.store.models import store_model, stored_model
-from topicrawl.store.pages import PageTable, Stored
+from topicrawl.store.pages import PageTable
 from topicrawl.store.reasons import Reason
 from topicrawl.store.urls import Entry, Role, UrlTable
 from topicrawl.text.embeddings import DIMENSIONS
-from topicrawl.text.words import words
 
 EXAMPLE_ROLES = (Role.EXAMPLE, Role.COUNTER_EXAMPLE)
 
@@ -62,14 +61,14 @@ class Verdicts:
         for _, key, is_on_topic in new:
             self._marks.pop(key, None)
             if is_on_topic is not None and (entry := self._urls.find(key)) and (page := self._pages.get(entry.id)):
-                self._marks[key] = Example.of(_features(entry, page), is_positive=bool(is_on_topic))
+                self._marks[key] = Example.of(features_of(entry.url, page), is_positive=bool(is_on_topic))
         if new:
             self._state.set(last_mark=new[-1][0], marks=[(key, own.to_json()) for key, own in self._marks.items()])
             self.topic.retrain([*self.examples, *self._marks.values()])
             for url_id in self._pages.relevances():
                 if page := self._pages.get(url_id):
                     entry = self._urls.get(url_id)
-                    self._pages.set_judgement(url_id, self.judge(entry, _features(entry, page)))
+                    self._pages.set_judgement(url_id, self.judge(entry, features_of(entry.url, page)))
             self.apply_threshold()
         return bool(new)
 
@@ -79,10 +78,6 @@ class Verdicts:
             for entry in entries:
                 entry.reason = self.reason(relevances[entry.id], None)
             self._urls.save([entry for entry in entries if entry.reason != entry.stored_reason])
-
-
-def _features(entry: Entry, page: Stored) -> PageFeatures:
-    return url_features(entry.url) if page.unreadable else page_features(page.title, words(page.text), page.language)
 
 
 def _bridge(db: sqlite3.Connection, settings: Settings) -> Bridge | None:

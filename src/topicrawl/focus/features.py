@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Protocol
 
 from topicrawl.focus.lexicon import meaning_of
 from topicrawl.text.embeddings import Vector, is_known, unit
@@ -23,6 +24,17 @@ _FILLER = frozenset(
     """html htm xhtml php asp aspx jsp cgi index default page id www wiki read click next previous prev continue
     reading link view details पढें आगे""".split()
 )
+
+
+class Text(Protocol):
+    @property
+    def title(self) -> str: ...
+    @property
+    def text(self) -> str: ...
+    @property
+    def language(self) -> str | None: ...
+    @property
+    def unreadable(self) -> str | None: ...
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,8 +89,10 @@ def page_features(title: str, text_words: list[str], language: str | None) -> Pa
     return PageFeatures(vector, dict(stems), title_stems, len(text_words), language, opening)
 
 
-def url_features(url: str) -> PageFeatures:
-    """For a page whose text cannot be read, which mostly is one in a legacy Indic font."""
+def features_of(url: str, page: Text, text_words: list[str] | None = None) -> PageFeatures:
+    """A page whose text cannot be read, mostly one in a legacy Indic font, goes by its URL."""
+    if not page.unreadable:
+        return page_features(page.title, text_words or words(page.text), page.language)
     name = name_features("", url, may_be_romanised=True)
     return PageFeatures(name.vector, dict.fromkeys(name.stems, 1), name.stems, len(name.stems), sounds=name.sounds)
 

@@ -5,16 +5,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
 from operator import mul
-from typing import Literal, Protocol
+from typing import Protocol
 
 from topicrawl.focus.evidence import Evidence, Parent, Yield
 from topicrawl.focus.genre import UrlGenre
 from topicrawl.focus.languages import Languages
 from topicrawl.focus.link_model import PRIOR_RELEVANCE, first_weights, fit_weights, signals_of
+from topicrawl.focus.modes import Focus
 from topicrawl.focus.names import Names
 from topicrawl.focus.topic import Topic
-
-Focus = Literal["learned", "soft", "hard", "none"]
 
 REMEMBERED = 2000
 """The link model is fitted to so many of the latest pages. A crawl that goes on learns them again from its tables."""

@@ -24,8 +24,9 @@ from topicrawl.text.words import stem
 _COVERED, _COVERED_OF_BEST, _COVER_STEEPNESS = 0.62, 0.8, 12.0  # The cosine at which a leaf is half covered.
 _WIDENING = 0.7
 # Log odds: of the margin, of the word match, and with nothing else.
-_MARGIN, _WORDS = 9.5, 2.2
-_BIAS, _SHORT_TEXT_BIAS, _EXAMPLES_BIAS = -0.4, 1.3, -0.4
+_MARGIN, _WORDS = 9.6, 1.85
+_BIAS, _SHORT_TEXT_BIAS, _EXAMPLES_BIAS = -0.4, 0.8, -0.6
+_COVER_BIAS, _WIDTH_BIAS, _WIDEST = -2.1, 1.37, 5  # A topic that covers just one leaf is often only a part of it.
 _USUAL_MATCH = 0.3  # Stands in where there are no words to match.
 # Where words have no vectors, as in Tamil, they decide alone: this is the word match that puts a page on topic.
 _WORDS_ALONE_THRESHOLD, _WORDS_ALONE = 0.42, 10.0
@@ -66,7 +67,9 @@ class Subject:
         self._stems_in = cache(self._stems)
         keys = (loose_key(word) for word in self._words if not word.isascii())
         self._sounds = frozenset(key for key in keys if len(key) >= LEAST_SOUND)
-        self._bias = _BIAS + _EXAMPLES_BIAS * shown + _SHORT_TEXT_BIAS * (1 - shown) / (len(self._words) or 3)
+        self._bias = _BIAS + _EXAMPLES_BIAS * shown + _SHORT_TEXT_BIAS * (1 - shown) / (len(self._words) or 1)
+        if definition.members is None:
+            self._bias += _COVER_BIAS * self._cover.max() + _WIDTH_BIAS * math.log1p(min(_WIDEST, self._cover.sum()))
 
     def log_odds(self, page: PageFeatures, closeness: Vector) -> float:
         """Of the page being on topic. `closeness` is the page's to each leaf."""

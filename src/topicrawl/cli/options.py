@@ -1,0 +1,28 @@
+"""The arguments that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+Folder = Annotated[Path, Argument(metavar="DIR", help="A crawl's folder.")]
+AsJson = Annotated[bool, Option("--json", help="Print one JSON object.")]
+
+Topic = Annotated[
+    list[str] | None, Option(metavar="TEXT", help="What to look for. May repeat. With no topic, every page is kept.")
+]
+Nodes = Annotated[list[str] | None, Option(metavar="NAME", help="A node of the taxonomy to look for. May repeat.")]
+Taxonomy = Annotated[
+    Path | None, Option(metavar="PATH", help="An indented text file, or folders of examples.  [default: built-in]")
+]
+Examples = Annotated[list[str] | None, Option(metavar="URL_OR_FILE", help="A page on the topic. May repeat.")]
+CounterExamples = Annotated[list[str] | None, Option(metavar="URL_OR_FILE", help="A page off the topic. May repeat.")]
+Multilingual = Annotated[
+    str | None,
+    Option(metavar="MODEL", help="on, off, or a sentence model.  [default: with the extra, on where it is needed]"),
+]
+MinRelevance = Annotated[
+    float | None, Option(metavar="P", help="Keep a page at this probability of being on topic.  [default: 0.4]")
+]
+Wiki = Annotated[str | None, Option(metavar="URL", help="Any page of a MediaWiki wiki, or its api.php.")]
+Searxng = Annotated[str | None, Option(metavar="URL", help="A SearXNG server that gives JSON.")]

@@ -1,0 +1,38 @@
+"""A crawl's best hubs and authorities."""
+
+import sqlite3
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from topicrawl.focus.distiller import distil
+from topicrawl.store.graph import read_graph
+
+_MOST_PAGES = 100_000
+
+
+@dataclass(frozen=True, slots=True)
+class RankedPage:
+    url: str
+    title: str
+    score: float
+    """The best has 1."""
+    relevance: float
+    depth: int
+    """Links away from a start page."""
+
+
+def best_pages(db: sqlite3.Connection, count: int) -> tuple[list[RankedPage], list[RankedPage]]:
+    graph = read_graph(db, _MOST_PAGES)
+
+    def best(scores: NDArray[Any]) -> list[RankedPage]:
+        query = "SELECT url, title, ?, relevance, depth FROM pages CROSS JOIN urls USING (id) WHERE id = ?"
+        places = [place for place in np.argsort(-scores, kind="stable")[:count] if scores[place] > 0]
+        return [
+            RankedPage(*db.execute(query, [round(float(scores[n]), 4), int(graph.ids[n])]).fetchone()) for n in places
+        ]
+
+    hubs, authorities = distil(graph)
+    return best(hubs), best(authorities)
