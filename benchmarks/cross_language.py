@@ -1,13 +1,14 @@
-"""Topics and pages in other languages: SIB-200's sentences, each judged as a page, for the topics travel and health.
+"""Topics and pages in other languages. Six of SIB-200's sentences with one label make a page, for travel and health.
 
 For each language, the mean F1 of keeping, and the mean average precision of the ranking by relevance:
 
   english  the topic is described in English
-  own      the topic is given by five example sentences in that language, which are then left out
+  own      the topic is given by three example pages in that language, which are then left out
 
---multilingual uses the extra's model. A single sentence is a far harder case than a page.
+--multilingual uses the extra's model.
 """
 
+import random
 from collections import defaultdict
 from statistics import fmean
 
@@ -19,18 +20,24 @@ from topicrawl.focus.examples import Example
 from topicrawl.focus.features import page_features
 from topicrawl.focus.topic import Topic
 from topicrawl.text.identification import identify_language
-from topicrawl.text.words import words
 
 TOPICS = {"health": "health", "travel": "travel and tourism"}
-EXAMPLES = 5
+EXAMPLES, SENTENCES = 3, 6
 
 
 def score(topic, pages, truth):
     relevances = [topic.judge(page).relevance for page in pages]
     kept = [is_on for relevance, is_on in zip(relevances, truth, strict=True) if relevance >= Settings().min_relevance]
-    ranked = [truth[n] for n in sorted(range(len(pages)), key=lambda n: (-relevances[n], n * 7919 % len(pages)))]
+    shuffled = random.Random(0).sample(range(len(pages)), len(pages))
+    ranked = [truth[n] for n in sorted(shuffled, key=lambda n: -relevances[n])]
     precisions = [sum(ranked[: n + 1]) / (n + 1) for n, is_on in enumerate(ranked) if is_on]
     return f1(sum(kept), len(kept), sum(truth)), fmean(precisions)
+
+
+def remembering(vector):
+    """Each page is judged four times, and the model is slow."""
+    known = {}
+    return lambda text, *rest: known[text] if text in known else known.setdefault(text, vector(text, *rest))
 
 
 def main():
@@ -38,17 +45,17 @@ def main():
     cli.add_argument("--multilingual", action="store_true")
     args = cli.parse_args()
     bridge, by_language, figures = None, defaultdict(list), defaultdict(list)
-    for row in read_jsonl(args.data / "sib200.jsonl.xz"):
-        by_language[row["lang"]].append(row)
+    sentences = defaultdict(list)
+    for row in sorted(read_jsonl(args.data / "sib200.jsonl.xz"), key=lambda row: (row["lang"], row["id"])):
+        sentences[row["lang"], row["label"]].append(row["text"])
+    for (language, label), own in sentences.items():
+        count = len(own) // SENTENCES
+        by_language[language] += [{"label": label, "text": " ".join(own[n::count][:SENTENCES])} for n in range(count)]
     if args.multilingual:
         bridge = Bridge(DEFAULT_MODEL)
+        bridge.vector = remembering(bridge.vector)
     for language, rows in by_language.items():
-        pages = [page_features("", words(row["text"]), identify_language(row["text"])) for row in rows]
-        if bridge:  # Many at once, for speed.
-            known = dict(
-                zip([page.opening for page in pages], bridge.vectors([page.opening for page in pages]), strict=True)
-            )
-            bridge.vectors = lambda texts, known=known: [known[text] for text in texts]
+        pages = [page_features("", row["text"], identify_language(row["text"])) for row in rows]
         scores = defaultdict(list)
         for label, text in TOPICS.items():
             truth = [row["label"] == label for row in rows]
@@ -57,8 +64,6 @@ def main():
             topic = Topic([], examples=[Example.of(pages[n], is_positive=True) for n in shown], bridge=bridge)
             rest = [n for n in range(len(rows)) if n not in shown]
             scores["own"].append(score(topic, [pages[n] for n in rest], [truth[n] for n in rest]))
-        if bridge:
-            del bridge.vectors
         means = {
             f"{given}_{name}": fmean(own[n] for own in scores[given])
             for given in scores

@@ -44,5 +44,6 @@ def out(tmp_path):
 
 @pytest.fixture
 def crawl(out):
-    """A crawl into `out`, with no gap unless one is asked for."""
-    return lambda urls=(), **options: topicrawl.crawl(urls, **{"out": out, "delay": 0, "workers": 1, **options})
+    """A crawl into `out`, with no gap unless one is asked for, and as in the default install."""
+    usual = {"out": out, "delay": 0, "workers": 1, "multilingual": "off"}
+    return lambda urls=(), **options: topicrawl.crawl(urls, **usual | options)

@@ -10,6 +10,7 @@ from socketserver import ThreadingTCPServer
 
 VOCABULARY = {
     "health": "fever doctor disease symptoms treatment hospital infection medicine patient vaccine virus".split(),
+    "travel": "hotel beach tourist holiday resort sightseeing tour guests booking island vacation".split(),
     "cricket": "cricket batsman bowler wicket innings umpire stadium match captain runs pitch team".split(),
 }
 HANG_UP = object()

@@ -13,7 +13,7 @@ import pytest
 from running import run, wait_until
 from web import Reply, in_turn, prose
 
-from topicrawl import ProviderError
+from topicrawl import CrawlError, ProviderError
 from topicrawl.net.providers import connect
 
 MEDIAWIKI = Path("/usr/share/mediawiki")
@@ -83,8 +83,9 @@ def search(engine, query="a&b=c", most=3):
     return asyncio.run(ask())
 
 
-def test_word_lists_by_retrieval(wiki, engine):
+def test_discovery_and_word_lists_through_a_wiki(wiki, engine, crawl):
     """One test, since the wiki takes some seconds to set up."""
+    assert crawl(topic="diseases", discover=True, wiki=wiki, max_pages=5, sitemaps=False).kept == 5
     asking = ["urls", "words", "--delay", 0, "--category"]
     assert run(*asking, "Health", "--wiki", wiki, "--against", "Cricket").stdout.split() == ["fever"]
     assert (
@@ -120,3 +121,14 @@ def test_a_provider_that_fails_says_how(engine, reply, message):
 def test_a_site_that_is_no_wiki(site):
     done = run("urls", "words", "--category", "Health", "--wiki", site.star(1).url)
     assert (done.returncode, "does not answer as MediaWiki" in done.stderr) == (1, True)
+
+
+def test_discovery_through_searxng_does_not_open_the_private_network(engine, new_site, crawl):
+    found = new_site().star(2)
+    engine.reply = searxng(lambda query, _: [found.url] * (query == "fever"))
+    with pytest.raises(CrawlError, match="--allow-private"):
+        crawl(topic="diseases: fever", discover=True, searxng=engine.url)
+    assert found.log == []
+    engine.log.clear()
+    assert crawl(allow_private=True).kept == 3
+    assert engine.log == []

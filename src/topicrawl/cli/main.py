@@ -52,7 +52,8 @@ def main() -> None:
 
 
 def _prepare_process() -> None:
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Our products are tiny, and idle threads spin.
+    for name in "OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS":  # Our products are small, and idle threads spin.
+        os.environ.setdefault(name, "1")
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")

@@ -3,12 +3,10 @@
 import sqlite3
 
 from topicrawl.engine.settings import Settings
-from topicrawl.focus.bridge import is_english
 from topicrawl.focus.lexicon import is_understood
 from topicrawl.focus.taxonomy import telling_words
 from topicrawl.store.reasons import READ, Ending, Reason
 from topicrawl.store.urls import Entry, Role, UrlTable
-from topicrawl.text.identification import identify_language
 from topicrawl.text.languages import LANGUAGES
 from topicrawl.text.words import script, words
 from topicrawl.urls.parsing import host_of
@@ -57,23 +55,21 @@ def advise(
     return _about_topic(db, settings, ending)
 
 
-def language_hint(db: sqlite3.Connection, settings: Settings) -> str | None:
+def language_hint(db: sqlite3.Connection, settings: Settings, kept: int) -> str | None:
     """Without the extra, meaning carries between English and Hindi only; otherwise the words must match."""
-    if settings.multilingual != "off" or not (settings.topics or settings.nodes):
+    if settings.multilingual != "off" or not (settings.topics or settings.nodes or settings.examples):
         return None
     query = "SELECT language FROM (SELECT language FROM pages LIMIT ?) GROUP BY 1 ORDER BY count(*) DESC LIMIT 1"
     languages = settings.languages or [own for (own,) in db.execute(query, [_SAMPLED_PAGES]) if own]
     text = " ".join([*settings.topics, *settings.nodes])
-    if text.isascii() and set(languages) <= {"en", "hi"}:  # The common case should not wait for the embeddings.
-        return None
-    scripts, is_meaningful = set(map(script, words(text))), any(map(is_understood, telling_words(text)))
+    is_meaningful = text.isascii() or any(map(is_understood, telling_words(text)))
     for language in languages:
         own = LANGUAGES[language].script if language in LANGUAGES else None
-        is_matched = own in scripts and (own != "LATIN" or identify_language(text) == language or not is_english(text))
+        is_matched = own in map(script, words(text)) and (own != "LATIN" or kept)
         if not is_matched and not (language in ("en", "hi") and is_meaningful):
             return (
-                f"The pages may be in another language ({language}) than the topic. Describe it in theirs, or crawl "
-                'anew with the multilingual extra: pip install ".[multilingual]", then add --multilingual on.'
+                f"The topic is matched to pages in {language} by its words alone. Describe it in that language, or "
+                'crawl anew with the multilingual extra: pip install ".[multilingual]", then add --multilingual on.'
             )
     return None
 

@@ -65,7 +65,7 @@ def read_status(db: sqlite3.Connection, *, is_locked: bool) -> Status:
         paused_hosts=paused,
         advice=advise(db, settings, ending, reasons, paused) if needs_advice else None,
         kept_by_topic=dict.fromkeys(topics, 0) | dict(db.execute(_KEPT_BY_TOPIC)) if len(topics) > 1 else {},
-        hint=language_hint(db, settings),
+        hint=language_hint(db, settings, kept),
     )
 
 

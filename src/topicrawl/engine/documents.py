@@ -27,7 +27,7 @@ def read_document(path: Path) -> tuple[bytes, PageFeatures | None]:
     text = "" if is_binary(content) else decode(content)
     page = extract(text) if text.lstrip().startswith("<") else None
     title, text, language = (page.title, page.text, page.language) if page else ("", text, identify_language(text))
-    return content, page_features(title, found, language) if (found := words(text)) else None
+    return content, page_features(title, text, language, found) if (found := words(text)) else None
 
 
 def read_taxonomy(path: Path) -> list[Node]:

@@ -14,15 +14,17 @@ from typing import Any
 import numpy as np
 
 from topicrawl.errors import InputError, MissingExtraError
+from topicrawl.focus.lexicon import meaning_of
 from topicrawl.focus.outline import built_in_outline
 from topicrawl.focus.taxonomy import described, telling_words
-from topicrawl.text.embeddings import Vector, whole_words
+from topicrawl.text.embeddings import Vector, is_known, unit, whole_words
 from topicrawl.text.identification import identify_language
 from topicrawl.text.words import is_telling, words
 
 DEFAULT_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 _PHRASES_A_NODE = 4
 _RIDGE = 0.1
+_LEXICON = 0.7  # Beside the model, for Hindi.
 
 
 def is_installed() -> bool:
@@ -46,11 +48,15 @@ class Bridge:
         self.mapping = self._fit() if mapping is None else mapping
 
     def description(self, text: str) -> Vector:
-        return described(text) if is_english(text) else self.vectors([text])[0]
+        if is_english(text):
+            return described(text)
+        translated = meaning_of({word: 1.0 for word in words(text) if not is_known(word)})[0]
+        return unit(self.vectors([text])[0] + _LEXICON * translated)
 
-    def vector(self, text: str, language: str | None, otherwise: Vector) -> Vector:
+    def vector(self, text: str, language: str | None, own: Vector) -> Vector:
+        """`own` is what the default install makes of the text."""
         is_foreign = language != "en" if language else not is_english(text)
-        return self.vectors([text])[0] if text and is_foreign else otherwise
+        return unit(self.vectors([text])[0] + _LEXICON * own) if text and is_foreign else own
 
     def vectors(self, texts: Sequence[str]) -> Vector:
         mapped = self._encode(texts) @ self.mapping

@@ -12,6 +12,7 @@ from topicrawl.focus.features import PageFeatures
 from topicrawl.text.embeddings import Vector
 
 _STEMS = 15
+_SHORTEST = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,7 +26,8 @@ class Example:
 
     @classmethod
     def of(cls, page: PageFeatures, *, is_positive: bool) -> "Example":
-        shares = {stem: count / page.length for stem, count in Counter(page.stems).most_common(4 * _STEMS)}
+        stems = Counter({stem: count for stem, count in page.stems.items() if _may_tell(stem, page.language)})
+        shares = {stem: count / page.length for stem, count in stems.most_common(4 * _STEMS)}
         return cls(is_positive, page.vector, shares, page.language, page.opening)
 
     def to_json(self) -> list[Any]:
@@ -34,6 +36,11 @@ class Example:
     @classmethod
     def from_json(cls, data: list[Any]) -> "Example":
         return cls(data[0], np.array(data[1], np.float32), *data[2:])
+
+
+def _may_tell(stem: str, language: str | None) -> bool:
+    """Where there is no list of stop words, the short words are taken for them. Chinese is cut into pairs."""
+    return language in (None, "en", "hi", "zh", "ja", "ko", "th") or len(stem) >= _SHORTEST
 
 
 def common_stems(examples: Sequence[Example], counter_examples: Sequence[Example]) -> list[str]:

@@ -14,10 +14,12 @@ from topicrawl.text.romanisation import loose_key
 from topicrawl.text.words import is_telling, stem, words
 from topicrawl.urls.parsing import readable
 
+UNDERSTOOD = (None, "en", "hi", "mr", "ne", "sa")
+"""To the English embeddings any two German pages look alike, so in other languages a page has no vector."""
 _MOST_WORDS = 400  # The rarer words of a long page hardly move its vector.
 _TITLE_SHARE = 0.1
 _LEXICON_SHARE = 0.08  # Of a Hindi page's telling words, where it is plainly about something that the lexicon has.
-_OPENING_WORDS = 100
+_OPENING_CHARACTERS = 600
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z][a-z])")
 _CODE = re.compile(r"\d[a-z]|\d{3}")
 _FILLER = frozenset(
@@ -71,7 +73,9 @@ class NameFeatures:
     """The loose keys of its words, under which a romanised word meets its original."""
 
 
-def page_features(title: str, text_words: list[str], language: str | None) -> PageFeatures:
+def page_features(title: str, text: str, language: str | None, text_words: list[str] | None = None) -> PageFeatures:
+    """A caller that has the text's words may save cutting it again."""
+    text_words = text_words or words(text)
     title_words = list(filter(is_telling, words(title)))
     counts = dict(
         [item for item in Counter(text_words).most_common(2 * _MOST_WORDS) if is_telling(item[0])][:_MOST_WORDS]
@@ -84,15 +88,17 @@ def page_features(title: str, text_words: list[str], language: str | None) -> Pa
     vector = unit(_TITLE_SHARE * meaning_of(dict.fromkeys(title_words, 1.0))[0] + (1 - _TITLE_SHARE) * body)
     understood = 2 * sum(weight for word, weight in weights.items() if is_known(word)) + translated / _LEXICON_SHARE
     vector *= min(1.0, understood / sum(weights.values())) if counts else 1.0
-    opening = " ".join([title, *text_words[:_OPENING_WORDS]])
+    vector *= language in UNDERSTOOD
     title_stems = frozenset(stem(word, language) for word in title_words)
-    return PageFeatures(vector, dict(stems), title_stems, len(text_words), language, opening)
+    return PageFeatures(
+        vector, dict(stems), title_stems, len(text_words), language, f"{title}\n{text[:_OPENING_CHARACTERS]}".strip()
+    )
 
 
 def features_of(url: str, page: Text, text_words: list[str] | None = None) -> PageFeatures:
     """A page whose text cannot be read, mostly one in a legacy Indic font, goes by its URL."""
     if not page.unreadable:
-        return page_features(page.title, text_words or words(page.text), page.language)
+        return page_features(page.title, page.text, page.language, text_words)
     name = name_features("", url, may_be_romanised=True)
     return PageFeatures(name.vector, dict.fromkeys(name.stems, 1), name.stems, len(name.stems), sounds=name.sounds)
 

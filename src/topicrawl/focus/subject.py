@@ -5,6 +5,7 @@ leaves that it covers, competes for the page with all other leaves and with the 
 """
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -23,10 +24,13 @@ from topicrawl.text.words import stem
 # All were set on 38 tuning topics of the Wikispeedia web, wide and narrow, which are not the benchmark's twelve.
 _COVERED, _COVERED_OF_BEST, _COVER_STEEPNESS = 0.62, 0.8, 12.0  # The cosine at which a leaf is half covered.
 _WIDENING = 0.7
+_NOTHING = 0.33  # The cosine of a further rival, which takes the pages that are far from every leaf.
 # Log odds: of the margin, of the word match, and with nothing else.
 _MARGIN, _WORDS = 9.6, 1.85
 _BIAS, _SHORT_TEXT_BIAS, _EXAMPLES_BIAS = -0.4, 0.8, -0.6
 _COVER_BIAS, _WIDTH_BIAS, _WIDEST = -2.1, 1.37, 5  # A topic that covers just one leaf is often only a part of it.
+_LACK, _LONGEST_PHRASE = -1.2, 3  # By reading what is kept of Debian's manuals.
+_ALTERNATIVES = re.compile(r"[,;:/&]|\b(?:and|or)\b|और|या")
 _USUAL_MATCH = 0.3  # Stands in where there are no words to match.
 # Where words have no vectors, as in Tamil, they decide alone: this is the word match that puts a page on topic.
 _WORDS_ALONE_THRESHOLD, _WORDS_ALONE = 0.42, 10.0
@@ -67,20 +71,29 @@ class Subject:
         self._stems_in = cache(self._stems)
         keys = (loose_key(word) for word in self._words if not word.isascii())
         self._sounds = frozenset(key for key in keys if len(key) >= LEAST_SOUND)
-        self._bias = _BIAS + _EXAMPLES_BIAS * shown + _SHORT_TEXT_BIAS * (1 - shown) / (len(self._words) or 1)
+        self._bias = _BIAS + _EXAMPLES_BIAS * shown
+        # A phrase such as "mail servers" names something finer than any leaf, and a page must have all of its words.
+        is_phrase = 1 < len(self._words) <= _LONGEST_PHRASE and not _ALTERNATIVES.search(definition.text)
+        self._lack = _LACK * is_phrase * (1 - self._cover.max()) * (1 - shown)
         if definition.members is None:
+            self._bias += _SHORT_TEXT_BIAS * (1 - shown) / (len(self._words) or 1)
             self._bias += _COVER_BIAS * self._cover.max() + _WIDTH_BIAS * math.log1p(min(_WIDEST, self._cover.sum()))
 
     def log_odds(self, page: PageFeatures, closeness: Vector) -> float:
         """Of the page being on topic. `closeness` is the page's to each leaf."""
         stems, unknown = self._stems_in(page.language)
-        match = page.match(stems) if _shares_script(stems, page) else _USUAL_MATCH
-        by_meaning = _MARGIN * float(self._margins(closeness[None], page.vector[None])[0]) + _WORDS * match + self._bias
-        alone = 1.0 if page.sounds & self._sounds else page.match(unknown)
-        by_words = _WORDS_ALONE * (alone - _WORDS_ALONE_THRESHOLD)
-        if not self.vector.any() or not closeness.any():
+        is_blind = not self.vector.any() or not closeness.any()
+        alone = max(page.match(unknown), is_blind * page.match(stems), is_blind * page.match(self._shown_stems))
+        by_words = _WORDS_ALONE * (max(alone, bool(page.sounds & self._sounds)) - _WORDS_ALONE_THRESHOLD)
+        if is_blind:
             return by_words
-        return max(by_meaning, by_words) if alone else by_meaning
+        by_meaning = _MARGIN * float(self._margins(closeness[None], page.vector[None])[0]) + self._bias
+        if _shares_script(stems, page):
+            lacking = sum(name not in page.stems and name not in page.title_stems for name in stems)
+            by_meaning += _WORDS * page.match(stems) + self._lack * bool(lacking)
+        else:
+            by_meaning += _WORDS * _USUAL_MATCH
+        return max(by_meaning, by_words) if alone or page.sounds & self._sounds else by_meaning
 
     def margins(self, vectors: Vector) -> Vector:
         """For each row, how much closer it is to the topic than to its rivals; 0 if either has no vector."""
@@ -102,7 +115,9 @@ class Subject:
 
     def _margins(self, closeness: Vector, vectors: Vector) -> Vector:
         odds = np.exp(SHARPNESS * np.hstack([closeness, vectors @ self._further.T]))
-        return np.asarray(np.log((odds @ self._own) / (odds @ self._rival)) / SHARPNESS)
+        return np.asarray(
+            np.log((odds @ self._own) / (odds @ self._rival + math.exp(SHARPNESS * _NOTHING))) / SHARPNESS
+        )
 
     def _stems(self, language: str | None) -> tuple[frozenset[str], frozenset[str]]:
         """The description's stems; and those, with the examples', that the embeddings do not know."""
