@@ -10,6 +10,7 @@ import numpy as np
 
 from topicrawl.focus.features import PageFeatures
 from topicrawl.text.embeddings import Vector
+from topicrawl.text.words import script
 
 _STEMS = 15
 _SHORTEST = 5
@@ -40,7 +41,9 @@ class Example:
 
 def _may_tell(stem: str, language: str | None) -> bool:
     """Where there is no list of stop words, the short words are taken for them. Chinese is cut into pairs."""
-    return language in (None, "en", "hi", "zh", "ja", "ko", "th") or len(stem) >= _SHORTEST
+    if language == "ja":  # Its grammar is written in hiragana.
+        return all(script(letter) != "HIRAGANA" for letter in stem)
+    return language in (None, "en", "hi", "zh", "ko", "th") or len(stem) >= _SHORTEST
 
 
 def common_stems(examples: Sequence[Example], counter_examples: Sequence[Example]) -> list[str]:

@@ -68,6 +68,7 @@ class Subject:
         self._own = np.array([*self._cover, 1, *[handicap] * len(exemplars), *[0] * len(against)], np.float32)
         self._rival = np.array([*1 - self._cover, 0, *[0] * len(exemplars), *[handicap] * len(against)], np.float32)
         self._words, self._shown_stems = telling_words(definition.text), common_stems(examples, against)
+        self._shown_unknown = frozenset(filterfalse(is_known, self._shown_stems))
         self._stems_in = cache(self._stems)
         keys = (loose_key(word) for word in self._words if not word.isascii())
         self._sounds = frozenset(key for key in keys if len(key) >= LEAST_SOUND)
@@ -83,7 +84,7 @@ class Subject:
         """Of the page being on topic. `closeness` is the page's to each leaf."""
         stems, unknown = self._stems_in(page.language)
         is_blind = not self.vector.any() or not closeness.any()
-        alone = max(page.match(unknown), is_blind * page.match(stems), is_blind * page.match(self._shown_stems))
+        alone = max(page.match(stems), page.match(self._shown_stems)) if is_blind else page.match(unknown)
         by_words = _WORDS_ALONE * (max(alone, bool(page.sounds & self._sounds)) - _WORDS_ALONE_THRESHOLD)
         if is_blind:
             return by_words
@@ -103,7 +104,7 @@ class Subject:
     def words_in(self, name: NameFeatures) -> float:
         """How much a link's name has of the topic's words, romanised or not."""
         stems, unknown = self._stems_in(None)
-        foreign = max(len(name.stems & unknown), len(name.sounds & self._sounds))
+        foreign = max(len(name.stems & (unknown | self._shown_unknown)), len(name.sounds & self._sounds))
         return math.sqrt(foreign) + _ENGLISH_WORD_WORTH * math.sqrt(len(name.stems & stems))
 
     def words_on(self, page: PageFeatures) -> list[str]:
@@ -120,9 +121,9 @@ class Subject:
         )
 
     def _stems(self, language: str | None) -> tuple[frozenset[str], frozenset[str]]:
-        """The description's stems; and those, with the examples', that the embeddings do not know."""
+        """The description's stems; and those of them that the embeddings do not know."""
         stems = frozenset(stem(word, language) for word in self._words)
-        return stems, frozenset(filterfalse(is_known, stems.union(self._shown_stems)))
+        return stems, frozenset(filterfalse(is_known, stems))
 
 
 def _cover(core: Vector, leaves: Vector, members: Vector | None) -> Vector:
