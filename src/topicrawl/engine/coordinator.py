@@ -39,7 +39,7 @@ _TICK_SECONDS = 0.1
 _GRACE_SECONDS = 1.0  # For requests under way at Ctrl-C.
 _PATIENCE_SECONDS = 120.0  # With nothing else to do, a crawl ends rather than wait longer than this for a host.
 # Each link chosen before the last page is judged is chosen on older knowledge, which costs most while little is known.
-_FIRST_WINDOW, _PAGES_A_WIDENING, _WIDEST_WINDOW = 4, 50, 64
+_FIRST_WINDOW, _PAGES_A_WIDENING, _WIDEST_WINDOW = 2, 40, 64
 _SLOW_SECONDS = 0.25  # A request that has taken this long leaves the window, so that slow hosts hold up nobody.
 _MOST_IN_FLIGHT = 200
 

@@ -19,7 +19,7 @@ from topicrawl.urls.parsing import host_of
 
 # What the user gave goes before any link, and examples before all, since pages are judged by them.
 START_SCORE, EXAMPLE_SCORE = 2e6, 3e6
-_EXPLORATION, _EXPLORED_RANK = 50, 40  # One fetch in so many is of a link this far down, to correct the link model.
+_EXPLORATION, _EXPLORED_RANK = 100, 40  # One fetch in so many is of a link this far down, to correct the link model.
 _EXPLORED_GAP = 3.0  # At most, in log odds.
 _STALE, _STALE_BATCH = 0.3, 20  # How far a score may have fallen unnoticed, and how many are then scored anew.
 _MOST_INVALID_CHARACTERS = 200
