@@ -15,6 +15,8 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
+from harvest import drop
+
 import topicrawl
 
 DOC = Path("/usr/share/doc")
@@ -77,7 +79,10 @@ def main():
     cli.add_argument("--topic", default="computer networking")
     cli.add_argument("--max-pages", type=int, default=150)
     cli.add_argument("--focus", default="learned")
+    cli.add_argument("--without", metavar="SIGNAL", nargs="*", default=[], help="as in harvest.py")
     args = cli.parse_args()
+    for name in args.without:
+        drop(name)
     with serve_manuals() as url, tempfile.TemporaryDirectory() as out:
         status = topicrawl.crawl(url, out=out, topic=args.topic, max_pages=args.max_pages, focus=args.focus, delay=0)
         pages = sorted(topicrawl.open(out).pages(), key=lambda page: -page.relevance)

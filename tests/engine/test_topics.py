@@ -13,6 +13,7 @@ import topicrawl
 from topicrawl.focus.features import page_features
 from topicrawl.focus.outline import built_in_outline
 from topicrawl.focus.taxonomy import built_in_taxonomy
+from topicrawl.focus.topic import Topic
 
 HINDI = "बरसात में मच्छर बढ़ते हैं और लोगों को बुखार होता है इसलिए समय पर डॉक्टर से इलाज कराना चाहिए नहीं तो बीमारी फैलती है"
 GERMAN = "Die {0} ist auch in diesem Jahr nicht billig, und wir werden über die {0} sprechen, weil {0} zählt."
@@ -169,3 +170,9 @@ def test_explain_gives_the_parts_of_a_score_and_the_grounds_of_a_verdict(site, c
     assert (waiting["rank"], waiting["signals"]["name"] > 0) == (1, True)
     assert sum(waiting["signals"].values()) == pytest.approx(waiting["score"], abs=0.1)
     assert "it has the words fever" in run("explain", out, f"{site.origin}/health0").stdout
+
+
+@pytest.mark.parametrize("name", ["health", "स्वास्थ्य"])
+def test_the_name_of_a_branch_covers_its_leaves(name):
+    page = page_features("Malaria", "A mosquito carries the parasite, which causes fever and infects millions.", "en")
+    assert Topic([name]).judge(page).relevance > 0.7 > 0.1 > Topic(["tourism"]).judge(page).relevance

@@ -4,7 +4,7 @@ import re
 from itertools import chain, zip_longest
 
 from topicrawl.engine.order import Order
-from topicrawl.engine.settings import Settings
+from topicrawl.engine.settings import Settings, check_options
 from topicrawl.errors import InputError, ProviderError
 from topicrawl.focus.examples import common_stems
 from topicrawl.focus.taxonomy import telling_words
@@ -17,6 +17,7 @@ _EXAMPLE_WORDS = 3
 
 async def discover(order: Order) -> list[str]:
     asked = Settings(**order.given)
+    check_options(asked)
     shown = [example for example in order.file_examples if example.is_positive]
     texts = [*asked.topics, *(path.rpartition("/")[2] for path in asked.nodes)]
     texts = texts or [" ".join(common_stems(shown, [])[:_EXAMPLE_WORDS])] * bool(shown)

@@ -63,7 +63,7 @@ class Frontier:
         """`parent` is None for a listing, which says nothing of its links."""
         known = self._urls.with_keys([link.key for link in links])
         targets, changed, closer, sightings = [], [], [], []
-        for place, link in enumerate(links):
+        for link in links:
             depth = source.depth + (not link.is_listing)
             entry = known.get(link.key)
             if entry is None:
@@ -75,7 +75,7 @@ class Frontier:
             targets.append(entry.id)
             if entry.reason in UNDECIDED:
                 entry.standing = max(entry.standing, standing)
-                sightings.append((entry, link, place))
+                sightings.append((entry, link))
             if is_closer or entry.reason in UNDECIDED:
                 changed.append(entry)
                 closer += [entry] if is_closer else []

@@ -1,6 +1,5 @@
 """What is known of a link before it is fetched."""
 
-import math
 from dataclasses import dataclass
 
 # In log odds, by judgement: a menu's links say little about the page that they are on.
@@ -28,8 +27,6 @@ class Evidence:
     relevance_sum: float = 0.0
     best_parent: float = 0.0
     best_parents_subject: int = 0
-    prominence_sum: float = 0.0
-    """How early it comes among each parent's links."""
     context_sum: float = 0.0
     best_context: float = 0.0
     """How close the words around it are to the topic."""
@@ -51,13 +48,12 @@ class Evidence:
         if label and (self.label is None or worth_of(label) > worth_of(self.label)):
             self.label = label
 
-    def add_parent(self, parent: Parent, place: int, context: float) -> None:
+    def add_parent(self, parent: Parent, context: float) -> None:
         self.parents += 1
         self.on_topic_parents += parent.relevance >= 0.5
         self.relevance_sum += parent.relevance
         if parent.relevance > self.best_parent:
             self.best_parent, self.best_parents_subject = parent.relevance, parent.subject
-        self.prominence_sum += 1 / math.sqrt(1 + place)
         self.context_sum += context
         self.best_context = max(self.best_context, context)
 

@@ -17,7 +17,7 @@ class Signal(NamedTuple):
     meaning: str
 
 
-# The weights of the first eight were fitted on the tuning topics of the Wikispeedia web. That web has no folders,
+# The weights of the first seven were fitted on the tuning topics of the Wikispeedia web. That web has no folders,
 # menus or languages, so the others are judgement, checked on Debian's manuals.
 SIGNALS = {
     "name": Signal(7.0, 0.17, "what its anchor and URL mean"),
@@ -26,7 +26,6 @@ SIGNALS = {
     "parents": Signal(2.4, 0.25, "the relevance of the pages that link to it"),
     "context": Signal(2.2, 0.17, "the words around it"),
     "best_context": Signal(0.6, 0.2, "the best words around it"),
-    "prominence": Signal(0.55, 0.2, "how early it comes on its parents"),
     "hubs": Signal(0.3, 0.6, "the hubs that link to it"),
     "words": Signal(2.5, 0.3, "the topic's words in its anchor and URL"),
     "genre": Signal(1.0, 0.2, "the URL classifier"),
@@ -34,7 +33,7 @@ SIGNALS = {
     "index": Signal(2.4, 0.2, "it is a folder's front page"),
     "block": Signal(1.0, 0.5, "the label of its block"),
     "language": Signal(3.2, 0.5, "signs of its language"),
-    "bias": Signal(-5.8, 0.2, "the same for all links"),
+    "bias": Signal(-5.7, 0.2, "the same for all links"),
 }
 PRIOR_RELEVANCE = 0.3
 """Of one imagined parent, so that a sitemap's link ranks amid the others."""
@@ -52,7 +51,6 @@ def signals_of(url: str, depth: int, evidence: Evidence) -> list[float]:
         (evidence.relevance_sum + PRIOR_RELEVANCE) / (evidence.parents + 1),
         evidence.context_sum / parents,
         evidence.best_context,
-        evidence.prominence_sum / parents,
         evidence.hub,
         evidence.word_match,
         evidence.genre,

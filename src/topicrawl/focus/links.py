@@ -113,17 +113,17 @@ class LinkScorer:
     def topic_changed(self) -> None:
         self._names.forget_topic()
 
-    def add_sightings(self, sightings: Sequence[tuple[Link, Sighting, int]], parent: Parent | None) -> None:
-        """Each has its place among the page's links. `parent` is None for a listing, which says nothing of them."""
+    def add_sightings(self, sightings: Sequence[tuple[Link, Sighting]], parent: Parent | None) -> None:
+        """`parent` is None for a listing, which says nothing of them."""
         rivals = []
-        for link, seen, place in sightings:
+        for link, seen in sightings:
             evidence = link.evidence
             evidence.add_label(seen.label)
             if hint := self._languages.hint(link.url, seen.anchor, seen.language):
                 evidence.language_hint = max(evidence.language_hint, hint, key=lambda own: (abs(own), own))
             if parent:
                 context = self._names.context(seen.context) if seen.context and self.is_learning else 0.0
-                evidence.add_parent(parent, place, context)
+                evidence.add_parent(parent, context)
             if seen.anchor and not evidence.anchor:
                 evidence.anchor, evidence.margin = seen.anchor, None
             elif seen.anchor and self.is_learning and seen.anchor.casefold() != evidence.anchor.casefold():

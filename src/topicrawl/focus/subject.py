@@ -5,7 +5,6 @@ leaves that it covers, competes for the page with all other leaves and with the 
 """
 
 import math
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -13,16 +12,16 @@ from itertools import filterfalse
 
 import numpy as np
 
+from topicrawl.focus.covering import ALTERNATIVES, cover_of
 from topicrawl.focus.examples import Example, common_stems
 from topicrawl.focus.features import NameFeatures, PageFeatures
 from topicrawl.focus.lexicon import LEAST_SOUND
-from topicrawl.focus.taxonomy import SHARPNESS, telling_words
+from topicrawl.focus.taxonomy import SHARPNESS, Taxonomy, telling_words
 from topicrawl.text.embeddings import Vector, is_known, unit, zeros
 from topicrawl.text.romanisation import loose_key
 from topicrawl.text.words import stem
 
 # All were set on 38 tuning topics of the Wikispeedia web, wide and narrow, which are not the benchmark's twelve.
-_COVERED, _COVERED_OF_BEST, _COVER_STEEPNESS = 0.62, 0.8, 12.0  # The cosine at which a leaf is half covered.
 _WIDENING = 0.7
 _NOTHING = 0.33  # The cosine of a further rival, which takes the pages that are far from every leaf.
 # Log odds: of the margin, of the word match, and with nothing else.
@@ -30,8 +29,7 @@ _MARGIN, _WORDS = 9.6, 1.85
 _BIAS, _SHORT_TEXT_BIAS, _EXAMPLES_BIAS = -0.4, 0.8, -0.6
 _COVER_BIAS, _WIDTH_BIAS, _WIDEST = -2.1, 1.37, 5  # A topic that covers just one leaf is often only a part of it.
 _LACK, _LONGEST_PHRASE = -1.2, 3  # By reading what is kept of Debian's manuals.
-_ALTERNATIVES = re.compile(r"[,;:/&]|\b(?:and|or)\b|और|या")
-_USUAL_MATCH = 0.3  # Stands in where there are no words to match.
+_USUAL_MATCH, _CLEAR_MARGIN = 0.4, 0.1  # Where no words can match: what stands in, in full from this margin on.
 # Where words have no vectors, as in Tamil, they decide alone: this is the word match that puts a page on topic.
 _WORDS_ALONE_THRESHOLD, _WORDS_ALONE = 0.42, 10.0
 _EXEMPLAR_HANDICAP = 0.1  # Any two pages are more alike than a page and a few words.
@@ -47,18 +45,23 @@ class Definition:
     """The words to match."""
     vector: Vector
     members: Vector | None = None
-    """For a node: 1 for each leaf under it, 0 for the others of its taxonomy, and NaN for those of another."""
+    """For a node: 1 for each leaf under it, and 0 for the others of its taxonomy."""
 
 
 class Subject:
     def __init__(
-        self, definition: Definition, leaves: Vector, examples: Sequence[Example], against: Sequence[Example]
+        self,
+        definition: Definition,
+        taxonomies: Sequence[Taxonomy],
+        examples: Sequence[Example],
+        against: Sequence[Example],
     ) -> None:
         self.name, self.members = definition.name, definition.members
         known = [example.vector for example in examples if example.vector @ example.vector > 0.5]
         shown = min(1.0, len(known) / _ENOUGH_EXAMPLES) if definition.vector.any() else float(bool(known))
         core = unit(definition.vector + shown * unit(sum(known, zeros())))
-        self._cover = _cover(core, leaves, definition.members)
+        self._cover = _cover(definition, core, taxonomies)
+        leaves = np.vstack([taxonomy.leaf_vectors for taxonomy in taxonomies])
         self.vector = unit(core + _WIDENING * self._cover.max() * unit(self._cover**2 @ leaves))
         self._leaves = leaves
         # The first few examples define the topic together. Those that follow mend its edges one by one.
@@ -74,7 +77,7 @@ class Subject:
         self._sounds = frozenset(key for key in keys if len(key) >= LEAST_SOUND)
         self._bias = _BIAS + _EXAMPLES_BIAS * shown
         # A phrase such as "mail servers" names something finer than any leaf, and a page must have all of its words.
-        is_phrase = 1 < len(self._words) <= _LONGEST_PHRASE and not _ALTERNATIVES.search(definition.text)
+        is_phrase = 1 < len(self._words) <= _LONGEST_PHRASE and not ALTERNATIVES.search(definition.text)
         self._lack = _LACK * is_phrase * (1 - self._cover.max()) * (1 - shown)
         if definition.members is None:
             self._bias += _SHORT_TEXT_BIAS * (1 - shown) / (len(self._words) or 1)
@@ -88,12 +91,13 @@ class Subject:
         by_words = _WORDS_ALONE * (max(alone, bool(page.sounds & self._sounds)) - _WORDS_ALONE_THRESHOLD)
         if is_blind:
             return by_words
-        by_meaning = _MARGIN * float(self._margins(closeness[None], page.vector[None])[0]) + self._bias
+        margin = float(self._margins(closeness[None], page.vector[None])[0])
+        by_meaning = _MARGIN * margin + self._bias
         if _shares_script(stems, page):
             lacking = sum(name not in page.stems and name not in page.title_stems for name in stems)
             by_meaning += _WORDS * page.match(stems) + self._lack * bool(lacking)
         else:
-            by_meaning += _WORDS * _USUAL_MATCH
+            by_meaning += _WORDS * min(_USUAL_MATCH, max(0.0, _USUAL_MATCH * margin / _CLEAR_MARGIN))
         return max(by_meaning, by_words) if alone or page.sounds & self._sounds else by_meaning
 
     def margins(self, vectors: Vector) -> Vector:
@@ -126,15 +130,12 @@ class Subject:
         return stems, frozenset(filterfalse(is_known, stems))
 
 
-def _cover(core: Vector, leaves: Vector, members: Vector | None) -> Vector:
-    """How far each leaf belongs to the topic, from 0 to 1."""
-    likeness = leaves @ core
-    if members is not None:
-        likeness = np.maximum(likeness, (leaves @ leaves[members == 1].T).max(axis=1))
-        likeness[~np.isnan(members)] = 0
-    cover = 1 / (1 + np.exp(-_COVER_STEEPNESS * (likeness - max(_COVERED, _COVERED_OF_BEST * likeness.max()))))
-    cover[cover < 0.05] = 0
-    return np.asarray(cover if members is None else np.where(np.isnan(members), cover, members), np.float32)
+def _cover(definition: Definition, core: Vector, taxonomies: Sequence[Taxonomy]) -> Vector:
+    """A chosen node has just its own leaves in the first taxonomy, and in another those that are like them."""
+    if definition.members is None:
+        return np.concatenate([cover_of(taxonomy, definition.text, core[None]) for taxonomy in taxonomies])
+    own = np.vstack([core, taxonomies[0].leaf_vectors[definition.members == 1]])
+    return np.concatenate([definition.members, *(cover_of(taxonomy, "", own) for taxonomy in taxonomies[1:])])
 
 
 def _shares_script(stems: frozenset[str], page: PageFeatures) -> bool:

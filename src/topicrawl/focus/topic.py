@@ -52,7 +52,6 @@ class Topic:
         self.taxonomy = Taxonomy(outline, self._meaning) if outline else general
         self._taxonomies = [self.taxonomy, general] if outline else [general]
         self._leaves = [leaf for taxonomy in self._taxonomies for leaf in taxonomy.leaves]
-        self._leaf_vectors = np.vstack([taxonomy.leaf_vectors for taxonomy in self._taxonomies])
         self._definitions = [Definition(text, text, self._meaning(text)) for text in texts]
         self._definitions += [self._definition(self.taxonomy.find(name)) for name in nodes]
         self.subjects: list[Subject] = []
@@ -73,7 +72,7 @@ class Topic:
         for definition, group in zip(definitions, groups, strict=True):
             self._retrain_leaves(definition, group)
         self.subjects = [
-            Subject(definition, self._leaf_vectors, group, negative)
+            Subject(definition, self._taxonomies, group, negative)
             for definition, group in zip(definitions, groups, strict=True)
         ]
 
@@ -119,14 +118,13 @@ class Topic:
         return self.bridge.description(text) if self.bridge else described(text)
 
     def _definition(self, node: Node) -> Definition:
-        members = np.full(len(self._leaves), np.nan, np.float32)
-        members[: len(self.taxonomy.leaves)] = self.taxonomy.under(node)
-        return Definition(node.path, "", self.taxonomy.vectors[node.path], members)
+        return Definition(node.path, "", self.taxonomy.vectors[node.path], self.taxonomy.under(node))
 
     def _retrain_leaves(self, definition: Definition, examples: list[Example]) -> None:
         if definition.members is None:
             return
-        homes = [int(np.where(definition.members == 1, self._leaf_vectors @ e.vector, -2).argmax()) for e in examples]
+        leaves = self.taxonomy.leaf_vectors
+        homes = [int(np.where(definition.members == 1, leaves @ e.vector, -2).argmax()) for e in examples]
         for leaf in set(homes):
             shown = sum((e.vector for e, home in zip(examples, homes, strict=True) if home == leaf), zeros())
-            self._retrained[leaf] = unit(self._leaf_vectors[leaf] + _RETRAINING * unit(shown))
+            self._retrained[leaf] = unit(leaves[leaf] + _RETRAINING * unit(shown))

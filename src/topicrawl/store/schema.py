@@ -58,7 +58,6 @@ CREATE TABLE urls (
     relevance_sum REAL NOT NULL,
     best_parent REAL NOT NULL,
     best_parents_subject INTEGER NOT NULL,
-    prominence_sum REAL NOT NULL,
     context_sum REAL NOT NULL,
     best_context REAL NOT NULL,
     language_hint REAL NOT NULL,

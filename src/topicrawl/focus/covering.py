@@ -1,0 +1,34 @@
+"""Which of a taxonomy's leaves belong to a topic."""
+
+import re
+
+import numpy as np
+
+from topicrawl.focus.taxonomy import Taxonomy, telling_words
+from topicrawl.text.embeddings import Vector
+from topicrawl.text.words import stem
+
+ALTERNATIVES = re.compile(r"[,;:/&]|\b(?:and|or)\b| और | या ", re.IGNORECASE)
+# Set on the tuning topics. A leaf is half covered at this cosine, or at this share of the best one if that is more.
+_COVERED, _OF_BEST, _STEEPNESS = 0.62, 0.8, 12.0
+_BRANCH_OF_BEST = 1.03
+_LEAST_COVER = 0.05
+
+
+def cover_of(taxonomy: Taxonomy, text: str, vectors: Vector) -> Vector:
+    """For each leaf, from 0 to 1. `vectors` are the rows that stand for the topic.
+
+    "Health" is close to no one disease, so a topic has all of a branch that it names, or is closer to than to any leaf.
+    """
+    likeness = (taxonomy.leaf_vectors @ vectors.T).max(axis=1)
+    cover = 1 / (1 + np.exp(-_STEEPNESS * (likeness - max(_COVERED, _OF_BEST * likeness.max()))))
+    named = [] if ":" in text else [_stems(phrase) for phrase in ALTERNATIVES.split(text)]
+    for node in taxonomy.nodes:
+        closeness = float((vectors @ taxonomy.vectors[node.path]).max())
+        if closeness > max(_COVERED, _BRANCH_OF_BEST * likeness.max()) or _stems(node.name) in named:
+            cover = np.maximum(cover, taxonomy.under(node))
+    return np.asarray(np.where(cover < _LEAST_COVER, 0, cover), np.float32)
+
+
+def _stems(text: str) -> set[str]:
+    return set(map(stem, telling_words(text)))
