@@ -64,7 +64,7 @@ def language_hint(db: sqlite3.Connection, settings: Settings, kept: int) -> str 
     text = " ".join([*settings.topics, *settings.nodes])
     is_meaningful = text.isascii() or any(map(is_understood, telling_words(text)))
     for language in languages:
-        own = LANGUAGES[language].script if language in LANGUAGES else None
+        own = LANGUAGES[language].script if language in LANGUAGES else "unknown"
         is_matched = own in map(script, words(text)) and (own != "LATIN" or kept)
         if not is_matched and not (language in ("en", "hi") and is_meaningful):
             return (
