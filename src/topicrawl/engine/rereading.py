@@ -9,7 +9,7 @@ from itertools import islice
 from topicrawl.engine.keeping import Keeper
 from topicrawl.engine.readers import Readers, usable_cores
 from topicrawl.engine.reading import PageReading, Unread
-from topicrawl.engine.settings import Settings
+from topicrawl.engine.settings import Settings, settle
 from topicrawl.engine.verdicts import Verdicts
 from topicrawl.store.archive import read_archived
 from topicrawl.store.folder import Folder, State
@@ -30,7 +30,7 @@ async def reread(
     """All in one transaction, so that a stop or a kill leaves the crawl as it was."""
     with folder.write() as db:
         store_model(db, "blocks", choose_model(stored_model(db, "blocks")))
-        settings = Settings(**State(db).get("settings"))
+        settings = settle(Settings(**State(db).get("settings")), {})
         readers = Readers(settings.workers or usable_cores(), settings.agent, stored_model(db, "blocks"))
         try:
             await _read_all(folder, db, readers, on_progress, stop)

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, get_args
 
-from topicrawl.errors import InputError
+from topicrawl.errors import InputError, MissingExtraError
 from topicrawl.focus import bridge
 from topicrawl.focus.modes import Focus
 from topicrawl.net.robots import product_token
@@ -117,6 +117,8 @@ def settle(stored: Settings | None, given: Mapping[str, Any]) -> Settings:
 
 def with_default_model(settings: Settings) -> Settings:
     """The multilingual extra is used if it is there, and the topic or the wanted pages are not in English."""
+    if settings.multilingual not in (None, "off") and not bridge.is_installed():
+        raise MissingExtraError("A topic across languages", "multilingual")
     if settings.multilingual is not None:
         return settings
     has_topic = settings.topics or settings.nodes or settings.examples

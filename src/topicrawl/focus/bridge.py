@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from topicrawl.errors import InputError, MissingExtraError
+from topicrawl.errors import InputError
 from topicrawl.focus.lexicon import meaning_of
 from topicrawl.focus.outline import built_in_outline
 from topicrawl.focus.taxonomy import described, telling_words
@@ -42,8 +42,6 @@ def is_english(text: str) -> bool:
 class Bridge:
     def __init__(self, model: str, mapping: Vector | None = None) -> None:
         """`model` is a name on Hugging Face, or a folder. Without a `mapping`, one is fitted, in about ten seconds."""
-        if not is_installed():
-            raise MissingExtraError("A topic across languages", "multilingual")
         self._name = model
         self.mapping = self._fit() if mapping is None else mapping
 
