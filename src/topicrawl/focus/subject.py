@@ -33,6 +33,7 @@ _USUAL_MATCH, _CLEAR_MARGIN = 0.4, 0.1  # Where no words can match: what stands 
 # Where words have no vectors, as in Tamil, they decide alone: this is the word match that puts a page on topic.
 _WORDS_ALONE_THRESHOLD, _WORDS_ALONE = 0.42, 10.0
 _EXEMPLAR_HANDICAP = 0.1  # Any two pages are more alike than a page and a few words.
+_NEAR, _NEAR_GAIN = 0.75, 2.0  # But one that is nearer than this to a marked page should share its fate.
 _ENOUGH_EXAMPLES = 3
 _ENGLISH_WORD_WORTH = 0.12  # In a link's name, beside a word that has no vector to speak for it.
 
@@ -67,9 +68,9 @@ class Subject:
         # The first few examples define the topic together. Those that follow mend its edges one by one.
         exemplars = known[_ENOUGH_EXAMPLES:] if len(known) > _ENOUGH_EXAMPLES else known if against else []
         self._further = np.array([self.vector, *exemplars, *(example.vector for example in against)])
-        handicap = math.exp(-SHARPNESS * _EXEMPLAR_HANDICAP)
-        self._own = np.array([*self._cover, 1, *[handicap] * len(exemplars), *[0] * len(against)], np.float32)
-        self._rival = np.array([*1 - self._cover, 0, *[0] * len(exemplars), *[handicap] * len(against)], np.float32)
+        is_own = np.arange(len(self._further)) <= len(exemplars)
+        self._own = np.concatenate([self._cover, is_own])
+        self._rival = 1 - self._own
         self._words, self._shown_stems = telling_words(definition.text), common_stems(examples, against)
         self._shown_unknown = frozenset(filterfalse(is_known, self._shown_stems))
         self._stems_in = cache(self._stems)
@@ -119,7 +120,9 @@ class Subject:
         return int(np.where(self._cover < 0.5, closeness, -1).argmax())
 
     def _margins(self, closeness: Vector, vectors: Vector) -> Vector:
-        odds = np.exp(SHARPNESS * np.hstack([closeness, vectors @ self._further.T]))
+        further = vectors @ self._further.T
+        further[:, 1:] += _NEAR_GAIN * np.maximum(0, further[:, 1:] - _NEAR) - _EXEMPLAR_HANDICAP
+        odds = np.exp(SHARPNESS * np.hstack([closeness, further]))
         return np.asarray(
             np.log((odds @ self._own) / (odds @ self._rival + math.exp(SHARPNESS * _NOTHING))) / SHARPNESS
         )
