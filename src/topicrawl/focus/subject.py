@@ -26,7 +26,7 @@ _WIDENING = 0.7
 _NOTHING = 0.33  # The cosine of a further rival, which takes the pages that are far from every leaf.
 # Log odds: of the margin, of the word match, and with nothing else.
 _MARGIN, _WORDS = 9.6, 1.85
-_BIAS, _SHORT_TEXT_BIAS, _EXAMPLES_BIAS = -0.4, 0.8, -0.6
+_BIAS, _SHORT_TEXT_BIAS, _EXAMPLES_BIAS, _EXAMPLES_ALONE_BIAS = -0.4, 0.8, -0.6, 0.4
 _COVER_BIAS, _WIDTH_BIAS, _WIDEST = -2.1, 1.37, 5  # A topic that covers just one leaf is often only a part of it.
 _LACK, _LONGEST_PHRASE = -1.2, 3  # By reading what is kept of Debian's manuals.
 _USUAL_MATCH, _CLEAR_MARGIN = 0.4, 0.1  # Where no words can match: what stands in, in full from this margin on.
@@ -76,7 +76,7 @@ class Subject:
         self._stems_in = cache(self._stems)
         keys = (loose_key(word) for word in self._words if not word.isascii())
         self._sounds = frozenset(key for key in keys if len(key) >= LEAST_SOUND)
-        self._bias = _BIAS + _EXAMPLES_BIAS * shown
+        self._bias = _BIAS + (_EXAMPLES_BIAS * shown if definition.name else _EXAMPLES_ALONE_BIAS)
         # A phrase such as "mail servers" names something finer than any leaf, and a page must have all of its words.
         is_phrase = 1 < len(self._words) <= _LONGEST_PHRASE and not ALTERNATIVES.search(definition.text)
         self._lack = _LACK * is_phrase * (1 - self._cover.max()) * (1 - shown)
@@ -92,7 +92,7 @@ class Subject:
         by_words = _WORDS_ALONE * (max(alone, bool(page.sounds & self._sounds)) - _WORDS_ALONE_THRESHOLD)
         if is_blind:
             return by_words
-        margin = float(self._margins(closeness[None], page.vector[None])[0])
+        margin = float(self._margins(closeness[None], page.vector[None], _NOTHING)[0])
         by_meaning = _MARGIN * margin + self._bias
         if _shares_script(stems, page):
             lacking = sum(name not in page.stems and name not in page.title_stems for name in stems)
@@ -103,7 +103,7 @@ class Subject:
 
     def margins(self, vectors: Vector) -> Vector:
         """For each row, how much closer it is to the topic than to its rivals; 0 if either has no vector."""
-        margins = self._margins(vectors @ self._leaves.T, vectors)
+        margins = self._margins(vectors @ self._leaves.T, vectors, 0.0)
         return np.asarray(margins * (vectors.any(axis=1) & self.vector.any()))
 
     def words_in(self, name: NameFeatures) -> float:
@@ -119,13 +119,11 @@ class Subject:
         """The leaf that competes most for a page."""
         return int(np.where(self._cover < 0.5, closeness, -1).argmax())
 
-    def _margins(self, closeness: Vector, vectors: Vector) -> Vector:
+    def _margins(self, closeness: Vector, vectors: Vector, nothing: float) -> Vector:
         further = vectors @ self._further.T
         further[:, 1:] += _NEAR_GAIN * np.maximum(0, further[:, 1:] - _NEAR) - _EXEMPLAR_HANDICAP
         odds = np.exp(SHARPNESS * np.hstack([closeness, further]))
-        return np.asarray(
-            np.log((odds @ self._own) / (odds @ self._rival + math.exp(SHARPNESS * _NOTHING))) / SHARPNESS
-        )
+        return np.asarray(np.log((odds @ self._own) / (odds @ self._rival + math.exp(SHARPNESS * nothing))) / SHARPNESS)
 
     def _stems(self, language: str | None) -> tuple[frozenset[str], frozenset[str]]:
         """The description's stems; and those of them that the embeddings do not know."""
