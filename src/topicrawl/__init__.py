@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from topicrawl.pages.page import Page, extract
     from topicrawl.store.reasons import Ending, Reason
     from topicrawl.urls.genre.classifier import UrlClassifier
+    from topicrawl.urls.rules.learner import UrlRules
 
 __version__ = VERSION
 __all__ = [
@@ -52,6 +53,7 @@ __all__ = [
     "StoredPage",
     "TopicrawlError",
     "UrlClassifier",
+    "UrlRules",
     "crawl",
     "crawl_async",
     "extract",
@@ -75,6 +77,7 @@ _HOMES = {
     "pages.page": ["Page", "extract"],
     "store.reasons": ["Ending", "Reason"],
     "urls.genre.classifier": ["UrlClassifier"],
+    "urls.rules.learner": ["UrlRules"],
 }
 
 if not TYPE_CHECKING:

@@ -1,0 +1,107 @@
+"""Where a change is harmless: a decision tree, grown by information gain, over the pairs that have been fetched."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from topicrawl.urls.rules.parts import Facts
+
+# Set on the crawl logs of five applications. A leaf deep in the tree is likelier to be pure by chance.
+_SUPPORT, _SUPPORT_A_LEVEL, _DEEPEST = 6, 2, 4
+_LEAST_GAIN = 3.0  # In nats, over all of a node's pairs.
+_WILD, _NOVELTY = 5, 0.15  # A key is a wildcard at this many values, or this many for each of the first 100 pairs.
+_CHECKS = 2.5  # Over the support: the share of what a rule would skip that is fetched to test it.
+_MOST_REMEMBERED = 1000
+
+
+class Trial(NamedTuple):
+    facts: Facts
+    group: int
+    """The pair's remainder. Pairs that share it are not independent."""
+    is_same: bool
+
+
+@dataclass(slots=True)
+class Leaf:
+    """A rule, while none of its pairs has differed."""
+
+    depth: int
+    failures: int = 0
+    successes: int = 0
+    groups: set[int] = field(default_factory=set)
+    values: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
+    debt: float = 0.0
+
+    def add(self, trial: Trial) -> None:
+        self.failures += not trial.is_same
+        self.successes += trial.is_same
+        if not self.failures and self.successes <= _MOST_REMEMBERED:
+            self.groups.add(trial.group)
+            for key, value in trial.facts.items():
+                self.values[key].add(value)
+
+    @property
+    def support(self) -> float:
+        return min(self.successes, len(self.groups) + self.successes / 4)
+
+    @property
+    def is_trusted(self) -> bool:
+        return not self.failures and self.support >= _SUPPORT + _SUPPORT_A_LEVEL * self.depth
+
+    def covers(self, facts: Facts) -> bool:
+        """A value that is new here is accepted only for a key whose values keep changing."""
+        wild = max(_WILD, _NOVELTY * min(self.successes, 100))
+        return all(value in (seen := self.values.get(key, ())) or len(seen) >= wild for key, value in facts.items())
+
+    def wants_check(self) -> bool:
+        self.debt += _CHECKS / self.support
+        is_due = self.debt >= 1
+        self.debt -= is_due
+        return is_due
+
+
+class Split(NamedTuple):
+    """One value against all others, so that those keep their support."""
+
+    key: str
+    value: str
+    equal: "Leaf | Split"
+    other: "Leaf | Split"
+
+
+def leaf_for(node: Leaf | Split, facts: Facts) -> Leaf:
+    while isinstance(node, Split):
+        node = node.equal if facts.get(node.key) == node.value else node.other
+    return node
+
+
+def grow(trials: Sequence[Trial], depth: int = 0) -> Leaf | Split:
+    good = sum(trial.is_same for trial in trials)
+    if _SUPPORT <= good < len(trials) and depth < _DEEPEST and (best := _best_split(trials, good)):
+        key, value = best
+        equal = [trial for trial in trials if trial.facts.get(key) == value]
+        other = [trial for trial in trials if trial.facts.get(key) != value]
+        return Split(key, value, grow(equal, depth + 1), grow(other, depth + 1))
+    leaf = Leaf(depth, failures=len(trials) - good)
+    for trial in () if leaf.failures else trials:
+        leaf.add(trial)
+    return leaf
+
+
+def _best_split(trials: Sequence[Trial], good: int) -> tuple[str, str] | None:
+    same = Counter(item for trial in trials if trial.is_same for item in trial.facts.items())
+    differ = Counter(item for trial in trials if not trial.is_same for item in trial.facts.items())
+    bad = len(trials) - good
+    costs = {
+        item: _entropy(same[item], differ[item]) + _entropy(good - same[item], bad - differ[item])
+        for item, count in (same + differ).items()
+        if 2 <= count < len(trials)
+    }
+    best = min(sorted(costs), key=costs.__getitem__, default=None)
+    return best if best and _entropy(good, bad) - costs[best] >= _LEAST_GAIN else None
+
+
+def _entropy(same: int, differ: int) -> float:
+    return same * math.log(1 + differ / same) + differ * math.log(1 + same / differ) if same and differ else 0.0

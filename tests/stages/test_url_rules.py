@@ -1,0 +1,81 @@
+"""`UrlRules`, on made-up sites whose true pages are known."""
+
+import random
+
+import pytest
+
+from topicrawl import InputError, UrlRules
+from topicrawl.urls.rules import site
+
+
+def replay(visits):
+    """Returns the rules, the share of the duplicate fetches saved, and the pages lost."""
+    rules, fetched = UrlRules(), {}
+    visits = list(dict(visits).items())
+    for url, cluster in visits:
+        if (twin := rules.duplicate_of(url)) is None:
+            rules.observe(url, fetched.setdefault(url, cluster))
+        else:
+            assert twin in fetched
+    distinct, found = {cluster for _, cluster in visits}, set(fetched.values())
+    return rules, 1 - (len(fetched) - len(found)) / max(1, len(visits) - len(distinct)), distinct - found
+
+
+def visits(*forms, pages=300, count=3000):
+    chance = random.Random(0)
+    for _ in range(count):
+        page = chance.randrange(pages)
+        yield chance.choice(forms).format(n=page, noise=f"{chance.getrandbits(48):012x}"), page
+
+
+@pytest.mark.parametrize(
+    "forms",
+    [
+        ["http://a.org/p?id={n}&zq={noise}"],
+        ["http://a.org/{noise}/p/{n}"],
+        ["http://a.org/p/{n}.html;zq={noise}"],
+        ["http://a.org/p/{n}", "https://www.a.org/p/{n}"],
+        ["http://a.org/p/{n}/", "http://a.org/p/{n}/start.htm"],
+        ["http://a.org/p/{n}", "http://a.org/copy/p/{n}"],
+        ["http://a.org/p/{n}", "http://a.org/P/{n}"],
+        ["http://a.org/?a={n}&b=x:y", "http://a.org/?b=x%3Ay&a={n}"],
+    ],
+)
+def test_each_kind_of_duplicate_is_learnt(forms):
+    _, saved, lost = replay(visits(*forms, pages=1000, count=6000))
+    assert (saved > 0.9, lost) == (True, set())
+
+
+def test_a_parameter_that_matters_in_one_context_is_kept_there():
+    both = [(f"http://a.org/{kind}?id={n // 5}&sort={n % 5}", kind) for n in range(1000) for kind in ("list", "item")]
+    _, saved, lost = replay((url, url if kind == "list" else url.partition("&")[0]) for url, kind in both)
+    assert (saved > 0.8, lost) == (True, set())
+
+
+def test_a_rule_that_stops_holding_is_found_out():
+    def cluster(n, view):
+        return n if n < 200 else (n, view)
+
+    _, _, lost = replay((f"http://a.org/p?id={n}&v={v}", cluster(n, v)) for n in range(2000) for v in "ab")
+    assert 0 < len(lost) < 20
+
+
+def test_a_new_value_of_a_steady_key_is_fetched():
+    rules = replay(visits("http://a.org/p/{n}", "http://a.org/p/{n}?do=show"))[0]
+    assert rules.duplicate_of("http://a.org/p/1?do=edit") is None
+
+
+def test_normalize():
+    rules = replay(visits("http://a.org/p?id={n}", "http://a.org/p?zq={noise}&id={n}"))[0]
+    assert rules.normalize("http://a.org/p?zq=new&id=7") == "http://a.org/p?id=7"
+    assert rules.normalize("http://a.org/p?zq=new&id=un%20seen") == "http://a.org/p?id=un%20seen"
+    assert rules.normalize("http://b.org/p?zq=new&id=7") == "http://b.org/p?zq=new&id=7"
+    with pytest.raises(InputError, match="not an http"):
+        rules.normalize("a/b")
+
+
+def test_pages_beyond_the_window_are_forgotten(monkeypatch):
+    monkeypatch.setattr(site, "_WINDOW", 50)
+    rules = replay((f"http://a.org/p?id={n // 2}&zq={n}", n // 2) for n in range(400))[0]
+    assert rules.normalize("http://a.org/p?id=199&zq=x") == "http://a.org/p?id=199&zq=398"
+    assert rules.duplicate_of("http://a.org/p?id=0&zq=x") is None
