@@ -94,7 +94,7 @@ def explain(db: sqlite3.Connection, typed: str) -> Explanation:
 def _signals(entry: Entry, weights: list[float]) -> dict[str, float]:
     if entry.role != Role.LINK or entry.evidence.margin is None:
         return {}
-    parts = zip(SIGNALS, weights, signals_of(entry.url, entry.depth, entry.evidence), strict=True)
+    parts = zip(SIGNALS, weights, signals_of(entry.evidence), strict=True)
     found = {name: part for name, weight, value in parts if (part := round(weight * value, 2))}
     return dict(sorted(found.items(), key=lambda item: -item[1]))
 

@@ -1,6 +1,5 @@
 """The log odds that a link is worth fetching: a logistic regression on its signals, refitted as pages are judged."""
 
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -30,7 +29,6 @@ SIGNALS = {
     "words": Signal(2.5, 0.3, "the topic's words in its anchor and URL"),
     "genre": Signal(1.0, 0.2, "the URL classifier"),
     "section": Signal(3.0, 0.25, "what its folder has yielded"),
-    "index": Signal(2.4, 0.2, "it is a folder's front page"),
     "block": Signal(1.0, 0.5, "the label of its block"),
     "language": Signal(3.2, 0.5, "signs of its language"),
     "bias": Signal(-5.7, 0.2, "the same for all links"),
@@ -38,10 +36,9 @@ SIGNALS = {
 PRIOR_RELEVANCE = 0.3
 """Of one imagined parent, so that a sitemap's link ranks amid the others."""
 _TRUST = 15.0  # In the first weights, as a number of pages. It keeps a few odd pages from making the crawl drift.
-_INDEX_URL = re.compile(r"/(?:(?:index|default|contents|toc|sitemap)\.\w+)?$")
 
 
-def signals_of(url: str, depth: int, evidence: Evidence) -> list[float]:
+def signals_of(evidence: Evidence) -> list[float]:
     """In the order of `SIGNALS`."""
     parents = evidence.parents or 1
     return [
@@ -55,7 +52,6 @@ def signals_of(url: str, depth: int, evidence: Evidence) -> list[float]:
         evidence.word_match,
         evidence.genre,
         evidence.section,
-        1 / max(1, depth) if _INDEX_URL.search(url) else 0.0,
         worth_of(evidence.label) if evidence.label else 0.0,
         evidence.language_hint,
         1.0,

@@ -90,7 +90,7 @@ class LinkScorer:
         self.pages_learnt += 1
         if not self.is_learning:
             return
-        signals = signals_of(link.url, link.depth, link.evidence) if link.depth else None
+        signals = signals_of(link.evidence) if link.depth else None
         self._lessons[link.id] = _Lesson(link.url, signals, relevance)
         self._new.append((link.evidence.anchor, link.url, relevance))
         if relevance >= 0.5 and (parent := self._lessons.get(link.parent or 0)):
@@ -150,4 +150,4 @@ class LinkScorer:
             lift = _HUB_IN_SOFT_FOCUS * evidence.hub
             return last_resort + (evidence.best_parent if evidence.parents else PRIOR_RELEVANCE) + lift
         evidence.section = (section.kept + _HOPED_PAGES) / (section.fetched + _HOPED_PAGES)
-        return last_resort + float(sum(map(mul, self.weights, signals_of(link.url, link.depth, evidence))))
+        return last_resort + float(sum(map(mul, self.weights, signals_of(evidence))))
