@@ -57,11 +57,12 @@ def in_turn(*replies):
 
 
 class Site(dict):
-    """Maps a path to HTML, a `Reply`, `HANG_UP`, or a function from a `Hit` to one of those."""
+    """Maps a path to HTML, a `Reply`, `HANG_UP`, or a function from a `Hit` to one of those. So is `otherwise`."""
 
     def __init__(self, address):
         super().__init__()
         self.log = []
+        self.otherwise = Reply("Not found", 404)
         self._server = _Server((address, 0), _Handler)
         self._server.site = self
         self.host = f"{address}:{self._server.server_address[1]}"
@@ -108,7 +109,7 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         site, hit = self.server.site, Hit(self.path, dict(self.headers), time.monotonic())
         site.log.append(hit)
-        reply = site.get(self.path, Reply("Not found", 404))
+        reply = site.get(self.path, site.otherwise)
         reply = reply(hit) if callable(reply) else reply
         if reply is HANG_UP:
             self.close_connection = True

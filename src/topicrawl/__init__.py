@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from topicrawl.store.reasons import Ending, Reason
     from topicrawl.urls.genre.classifier import UrlClassifier
     from topicrawl.urls.rules.learner import UrlRules
+    from topicrawl.urls.rules.wording import UrlRule
 
 __version__ = VERSION
 __all__ = [
@@ -53,6 +54,7 @@ __all__ = [
     "StoredPage",
     "TopicrawlError",
     "UrlClassifier",
+    "UrlRule",
     "UrlRules",
     "crawl",
     "crawl_async",
@@ -78,6 +80,7 @@ _HOMES = {
     "store.reasons": ["Ending", "Reason"],
     "urls.genre.classifier": ["UrlClassifier"],
     "urls.rules.learner": ["UrlRules"],
+    "urls.rules.wording": ["UrlRule"],
 }
 
 if not TYPE_CHECKING:

@@ -67,6 +67,10 @@ class CrawlOptions(TypedDict, total=False):
     """How links are ranked; "learned" at first."""
     sitemaps: bool | None
     """Whether sitemaps and feeds are read; true at first."""
+    url_rules: bool | None
+    """Whether URLs that are learnt to be duplicates or traps are skipped; true at first."""
+    rules: _Path | Iterable[_Path] | None
+    """A file of URL rules from `UrlRules.save`, to start from."""
     delay: float | None
     """The least seconds between requests to a host; 1 at first."""
     user_agent: str | None

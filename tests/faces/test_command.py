@@ -53,7 +53,7 @@ def test_a_start_page_that_cannot_be_fetched_is_a_failure(out):
         (["URL", "--delay", "nan"], "--delay must be"),
         (["URL", "--topic", "?!"], "has no words"),
         (["URL", "--include", "re:("], "not a regular expression"),
-        (["URL", "--example", "missing.html"], "Cannot read the example"),
+        (["URL", "--example", "missing.html"], "Cannot read missing.html"),
         (["URL", "--user-agent", "bot\r\nX-Extra: 1"], "one line of ASCII"),
         (["URL", "--scope", "planet"], "planet"),
     ],

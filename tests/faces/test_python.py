@@ -15,7 +15,7 @@ def test_the_public_names():
     names = """Adaptation BlockModel BlockScore Corpus CrawlError CrawlOptions Ending Explanation FolderBusyError
         FolderError InputError MissingExtraError Page Progress ProviderError RankedPage
         Reason Status StoredPage TopicrawlError
-        UrlClassifier UrlRules crawl crawl_async extract open rejudge reread"""
+        UrlClassifier UrlRule UrlRules crawl crawl_async extract open rejudge reread"""
     assert topicrawl.__all__ == names.split()
     assert all(getattr(topicrawl, name).__name__ == name for name in topicrawl.__all__)
 

@@ -1,11 +1,14 @@
 """`UrlRules`, on made-up sites whose true pages are known."""
 
+import json
 import random
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from topicrawl import InputError, UrlRules
-from topicrawl.urls.rules import site
+from topicrawl.urls.rules import site, sites
 
 
 def replay(visits):
@@ -39,6 +42,12 @@ def visits(*forms, pages=300, count=3000):
         ["http://a.org/p/{n}", "http://a.org/copy/p/{n}"],
         ["http://a.org/p/{n}", "http://a.org/P/{n}"],
         ["http://a.org/?a={n}&b=x:y", "http://a.org/?b=x%3Ay&a={n}"],
+        ["http://a.org/item/{n}.html", "http://a.org/show.php?id={n}"],
+        ["http://a.org/wiki/Page_{n}", "http://a.org/w/index.php?title=Page_{n}"],
+        ["http://a.org/story_{n}.html", "http://a.org/news/{n}"],
+        ["http://a.org/p/{n}/view", "http://a.org/view/p/{n}"],
+        ["http://a.org/p/{n}.html", "http://a.org/p/{n}.html;zq={noise}"],
+        ["http://a.org/p{n}QQsZ{noise}QQcmdZview"],
     ],
 )
 def test_each_kind_of_duplicate_is_learnt(forms):
@@ -75,7 +84,60 @@ def test_normalize():
 
 
 def test_pages_beyond_the_window_are_forgotten(monkeypatch):
-    monkeypatch.setattr(site, "_WINDOW", 50)
+    monkeypatch.setattr(site, "WINDOW", 50)
     rules = replay((f"http://a.org/p?id={n // 2}&zq={n}", n // 2) for n in range(400))[0]
     assert rules.normalize("http://a.org/p?id=199&zq=x") == "http://a.org/p?id=199&zq=398"
     assert rules.duplicate_of("http://a.org/p?id=0&zq=x") is None
+
+
+def test_many_sites_share_one_limit_and_keep_their_rules(monkeypatch):
+    monkeypatch.setattr(sites, "_MOST_PAGES", 100)
+    rules = replay((f"http://s{n // 80}.org/p?id={n // 2}&zq={n}", n // 2) for n in range(400))[0]
+    assert rules.duplicate_of("http://s0.org/p?id=0&zq=x") is None
+    assert len(rules.rules()) == 5
+
+
+@pytest.mark.parametrize(
+    ("plain", "other"),
+    [
+        ("http://a.org/i/{n}", "http://a.org/show.php?id={n}"),
+        ("http://a.org/p/{n}", "https://www.a.org/p/{n}"),
+        ("http://a.org/p/{n}", "http://mirror.net/p/{n}"),
+        ("http://a.org/p/{n}/", "http://a.org/p/{n}/start.htm"),
+        ("http://a.org/p/{n}", "http://a.org/copy/p/{n}"),
+        ("http://a.org/new/{n}", "http://a.org/older/{n}"),
+        ("http://a.org/p/{n}.html", "http://a.org/p/{n}.html;zq={noise}"),
+    ],
+)
+def test_saved_rules_normalize_urls_that_were_never_seen(plain, other, tmp_path):
+    replay(visits(plain, other))[0].save(tmp_path / "rules.json")
+    rules, wanted = UrlRules.load(tmp_path / "rules.json"), plain.format(n=7777)
+    assert rules.normalize(other.format(n=7777, noise="abc")) == rules.normalize(wanted) == wanted
+
+
+def test_a_file_that_is_newer_or_damaged_is_refused(tmp_path):
+    replay(visits("http://a.org/p?id={n}&zq={noise}"))[0].save(path := tmp_path / "rules.json")
+    text = path.read_text()
+    for content, cause in [
+        (json.dumps(json.loads(text) | {"topicrawl_url_rules": 2}), "has format 2"),
+        (text[:-40], "damaged"),
+        (text.replace('"place": 0', '"place": "x"'), "damaged"),
+    ]:
+        path.write_text(content)
+        with pytest.raises(InputError, match=cause):
+            UrlRules.load(path)
+
+
+def test_one_page_at_many_urls_teaches_nothing():
+    assert replay((f"http://a.org/doc?id={n}", "wall" if n < 100 else n) for n in range(200))[2] == set()
+
+
+@given(st.lists(st.tuples(st.text("ab1/?=&;.%{}_", max_size=9), st.integers(0, 3)), max_size=60))
+def test_any_urls_give_only_observed_twins(pages):
+    rules = replay((f"http://a.org/{path}", cluster) for path, cluster in pages)[0]
+    assert all(rules.normalize(f"http://a.org/{path}").startswith("http://a.org/") for path, _ in pages)
+
+
+def test_a_new_host_is_never_taken_for_an_alias():
+    rules = replay((f"http://h{host}.a.org/{n}", n) for n in range(30) for host in range(30))[0]
+    assert rules.duplicate_of("http://other.a.org/1") is None

@@ -64,6 +64,13 @@ def crawl(
     sitemaps: Annotated[
         bool | None, Option("--sitemaps/--no-sitemaps", help="Read sitemaps and feeds.  [default: yes]")
     ] = None,
+    url_rules: Annotated[
+        bool | None,
+        Option(
+            "--url-rules/--no-url-rules", help="Skip URLs that are learnt to be duplicates or traps.  [default: yes]"
+        ),
+    ] = None,
+    rules: Annotated[Path | None, Option(metavar="FILE", help="URL rules to start from, from `rules --to`.")] = None,
     delay: Delay = None,
     user_agent: Annotated[
         str | None, Option(metavar="TEXT", help='Who is asking, such as "mybot/1.0 (+https://example.org/bot)".')
@@ -107,6 +114,8 @@ def crawl(
         exclude=exclude or None,
         focus=focus,
         sitemaps=sitemaps,
+        url_rules=url_rules,
+        rules=rules,
         delay=delay,
         user_agent=user_agent,
         allow_private=allow_private,

@@ -1,17 +1,16 @@
 """The commands that tell a genre from the URL alone: train, predict and evaluate."""
 
-import io
 import random
-import sys
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal, cast
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 from typer import Argument, Option
 
 import topicrawl
 from topicrawl.cli import word_lists
+from topicrawl.cli.streams import url_batches
 from topicrawl.cli.terminal import cell, columns, counted, say, show
 from topicrawl.cli.word_lists import Features
 
@@ -63,23 +62,11 @@ def predict(
     as_json: Annotated[bool, Option("--json", help="Print JSON Lines, with every class's probability.")] = False,
 ) -> None:
     """Print each URL with its class and probability, as the lines come in."""
-    from topicrawl.genres.files import stream_urls
-
     if not (model or words or topic):
         raise topicrawl.InputError('Give a --model, or say what to look for, as in --topic health="diseases".')
-    classifier, is_first = _classifier(model, method, features, words, topic), True
-    try:
-        stream = sys.stdin.buffer if file is None or file == Path("-") else file.open("rb")
-    except OSError as error:
-        raise topicrawl.InputError(f"Cannot read {file}: {error.strerror}. Give a file of URLs.") from None
-    with stream:
-        for batch in stream_urls(cast(io.BufferedIOBase, stream)):
-            for number, line, url in batch:
-                if url is None and not (is_first and "url" in line.lower() and "/" not in line):
-                    say(f"Line {number}: {line[:80]!r} is not a URL")
-                is_first = False
-            if found := [url for _, _, url in batch if url]:
-                show("\n".join(_predictions(classifier, found, explain, as_json)), has_tabs=True)
+    classifier = _classifier(model, method, features, words, topic)
+    for found in url_batches(file):
+        show("\n".join(_predictions(classifier, found, explain, as_json)), has_tabs=True)
 
 
 @urls.command()

@@ -23,6 +23,7 @@ if TYPE_CHECKING:  # These bring SciPy and autograd, which `status` and `export`
     from topicrawl.learning.scores import BlockScore
     from topicrawl.pages.classifier.model import BlockModel, ModelChoice
     from topicrawl.pages.page import Page
+    from topicrawl.urls.rules.learner import UrlRules
 
 
 class Corpus:
@@ -96,6 +97,13 @@ class Corpus:
 
         with self._snapshot() as db:
             return best_pages(db, count)
+
+    def url_rules(self) -> "UrlRules":
+        """What the crawl has learnt about duplicate URLs."""
+        from topicrawl.corpus.url_rules import rules_of_crawl
+
+        with self._snapshot() as db:
+            return rules_of_crawl(db)
 
     def report(self, *, compare: "Corpus | None" = None) -> str:
         """One self-contained HTML page with the crawl's plots, and its overlap with another crawl."""

@@ -122,6 +122,7 @@ def _write_parquet(rows: Iterator[Row], columns: list[str], path: Path) -> int:
         "on_topic": pa.bool_(),
         "chunk": pa.int32(),
         "opt_outs": texts,
+        "aliases": texts,
         "headings": texts,
     }
     schema = pa.schema([(name, types.get(name, pa.string())) for name in columns])

@@ -8,6 +8,14 @@ from topicrawl.pages.template import without_template
 from topicrawl.store.reasons import Reason
 from topicrawl.store.templates import Templates
 
+_ALIASES = """
+    WITH RECURSIVE found (id, url) AS (
+        SELECT id, url FROM urls WHERE target = ?
+        UNION SELECT urls.id, urls.url FROM found JOIN urls ON target = found.id LIMIT 100
+    )
+    SELECT url FROM found ORDER BY id
+"""
+
 
 @dataclass(frozen=True, slots=True)
 class StoredPage:
@@ -35,24 +43,26 @@ class StoredPage:
     """The URL of the licence that the page declares."""
     opt_outs: tuple[str, ...]
     """Those of noai, noimageai, noarchive and tdm-reservation that the page declares."""
+    aliases: tuple[str, ...]
+    """The first 100 URLs that redirect to it or are duplicates of it."""
 
 
 def read_pages(
     db: sqlite3.Connection, *, include_off_topic: bool, licenses: Sequence[str], respect_opt_outs: bool
 ) -> Iterator[StoredPage]:
-    """One statement, so one consistent view, even while a crawl runs."""
+    """In one transaction, so one consistent view, even while a crawl runs."""
     templates = Templates(db)
     rows = db.execute(
         """
         SELECT urls.key, url, title, text, markdown, author, date, language, topic, relevance, reason, fetched_at,
-            content_hash, license, opt_outs, pages.host, pieces, unreadable, node
+            content_hash, license, opt_outs, pages.host, pieces, unreadable, node, id
         FROM pages CROSS JOIN urls USING (id) CROSS JOIN fetches USING (id)
         WHERE (reason = ? OR ?) AND (opt_outs = '' OR NOT ?) ORDER BY pages.id
         """,
         [Reason.KEPT, include_off_topic, respect_opt_outs],
     )
     for key, url, title, text, markdown, author, date, language, topic, relevance, reason, *rest in rows:
-        fetched_at, content_hash, licence, opt_outs, host, pieces, unreadable, node = rest
+        fetched_at, content_hash, licence, opt_outs, host, pieces, unreadable, node, url_id = rest
         if licenses and not (licence and any(part == "any" or part.lower() in licence.lower() for part in licenses)):
             continue
         text, markdown = without_template(text, markdown, pieces, templates.of(host))
@@ -75,4 +85,5 @@ def read_pages(
             content_hash=content_hash,
             license=licence,
             opt_outs=tuple(opt_outs.split()),
+            aliases=tuple(alias for (alias,) in db.execute(_ALIASES, [url_id])),
         )

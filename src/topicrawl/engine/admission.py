@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from topicrawl.engine.settings import Settings
+from topicrawl.engine.traps import Traps
 from topicrawl.store.reasons import Reason
 from topicrawl.store.urls import Entry, Role, Standing
 from topicrawl.urls.patterns import Patterns, trap_in
@@ -14,9 +15,9 @@ Refusal = tuple[Reason, str | None]
 
 
 class Admission:
-    def __init__(self, settings: Settings, landings: Iterable[str]) -> None:
+    def __init__(self, settings: Settings, landings: Iterable[str], traps: Traps) -> None:
         """`landings` are where start URLs have redirected to."""
-        self._settings = settings
+        self._settings, self._traps = settings, traps
         self.scope = Scope(settings.scope, [*settings.start_urls, *landings])
         self._include, self._exclude = Patterns(settings.include), Patterns(settings.exclude)
 
@@ -27,7 +28,7 @@ class Admission:
             return refusal
         if pattern := self._exclude.match(entry.url):
             return Reason.EXCLUDED, f"it matches --exclude {pattern}"
-        if trap := trap_in(entry.url):
+        if trap := trap_in(entry.url) or self._traps.refusal(entry):
             return Reason.TRAP, trap
         # The pages in a listing are a step deeper than it is.
         if self._settings.max_depth is not None and entry.depth + entry.is_listing > self._settings.max_depth:

@@ -42,8 +42,13 @@ class Answers:
         elif 200 <= answer.status < 300:
             crawl.urls.finish(entry, Reason.UNSUPPORTED, answer.media_type)
         else:
-            crawl.urls.finish(entry, Reason.ERROR, _describe(answer))
+            self.leave_unread(entry, Reason.ERROR, _describe(answer))
         return None
+
+    def leave_unread(self, entry: Entry, reason: Reason, detail: str) -> None:
+        self._crawl.urls.finish(entry, reason, detail)
+        if not entry.is_listing:
+            self._crawl.traps.take_miss(entry)
 
     def archive(self, url_id: int, response: Response) -> Entry:
         """Archive a URL's last response. The URL must get its reason before the next commit, or it is stored twice."""
@@ -61,6 +66,8 @@ class Answers:
             self._crawl.urls.finish(entry, Reason.ERROR, f"more than {MOST_HOPS} redirects in a row")
         elif target := frontier.redirect(entry, url):
             scheduler.add_errand(scheduler.request_of(target))
+        else:
+            self._crawl.skipping.observe_redirect(entry)
 
     def _take_trouble(self, request: Request, answer: Response | Failure, now: float) -> None:
         crawl, problem = self._crawl, _describe(answer)

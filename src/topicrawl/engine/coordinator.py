@@ -39,7 +39,8 @@ _TICK_SECONDS = 0.1
 _GRACE_SECONDS = 1.0  # For requests under way at Ctrl-C.
 _PATIENCE_SECONDS = 120.0  # With nothing else to do, a crawl ends rather than wait longer than this for a host.
 # Each link chosen before the last page is judged is chosen on older knowledge, which costs most while little is known.
-_FIRST_WINDOW, _PAGES_A_WIDENING, _WIDEST_WINDOW = 2, 40, 64
+# These are the first width, and the pages after which it grows by one. With no topic, only URL rules are learnt.
+_FOCUSED_WINDOW, _UNFOCUSED_WINDOW, _WIDEST_WINDOW = (2, 40), (8, 10), 64
 _SLOW_SECONDS = 0.25  # A request that has taken this long leaves the window, so that slow hosts hold up nobody.
 _MOST_IN_FLIGHT = 200
 
@@ -136,9 +137,8 @@ class Coordinator:
 
     def _has_room(self) -> bool:
         crawl, slow_before = self._crawl, self._clock() - _SLOW_SECONDS
-        window = _WIDEST_WINDOW
-        if crawl.scorer.is_focused:
-            window = min(window, _FIRST_WINDOW + crawl.frontier.spent // _PAGES_A_WIDENING)
+        first, pages_a_widening = _FOCUSED_WINDOW if crawl.scorer.is_focused else _UNFOCUSED_WINDOW
+        window = min(_WIDEST_WINDOW, first + crawl.frontier.spent // pages_a_widening)
         if len(self._tasks) < window:
             return True
         outside = sum(request.entry is None or request.sent_at < slow_before for request in self._fetching)
@@ -158,6 +158,8 @@ class Coordinator:
             self._error = self._error or error
         finally:
             del self._tasks[request]
+            if request.entry is not None and not self._error:
+                self._crawl.skipping.release(request.entry)
             self._wake.set()
 
     async def _fetch(self, request: Request) -> Response | Failure:
@@ -179,7 +181,7 @@ class Coordinator:
             case Refresh():
                 self._answers.follow(entry, reading.url)
             case Unread():
-                self._crawl.urls.finish(entry, reading.reason, reading.detail)
+                self._answers.leave_unread(entry, reading.reason, reading.detail)
 
     def _end_examples(self) -> bool:
         """Let other pages in once the examples have been read. False if that leaves the crawl without a topic."""

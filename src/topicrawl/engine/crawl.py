@@ -3,6 +3,7 @@
 import sqlite3
 from dataclasses import asdict, astuple
 
+from topicrawl.engine.clusters import Clusters
 from topicrawl.engine.frontier import Frontier
 from topicrawl.engine.hosts import Hosts
 from topicrawl.engine.order import Order
@@ -10,6 +11,8 @@ from topicrawl.engine.permissions import Permissions
 from topicrawl.engine.rescoring import Rescoring
 from topicrawl.engine.scheduler import Scheduler
 from topicrawl.engine.settings import Settings, settle
+from topicrawl.engine.skipping import Skipping
+from topicrawl.engine.traps import Traps
 from topicrawl.engine.verdicts import Verdicts
 from topicrawl.errors import InputError
 from topicrawl.focus.links import REMEMBERED, LinkScorer
@@ -56,10 +59,14 @@ class Crawl:
         self.topic, languages = self.verdicts.topic, self.verdicts.languages
         is_foreign = bool(set(settings.languages) - {"en"}) or not "".join(settings.topics).isascii()
         self.scorer = LinkScorer(self.topic, languages, settings.focus, may_be_romanised=is_foreign)
-        self.frontier = Frontier(settings, state, self.urls, self.sections, self.hosts, self.scorer)
+        self.traps, self.clusters = Traps(db, self.urls, now, is_on=settings.url_rules), Clusters(db)
+        self.frontier = Frontier(settings, state, self.urls, self.sections, self.hosts, self.scorer, self.traps)
+        self.skipping = Skipping(db, self.urls, self.frontier, order.rules, is_on=settings.url_rules)
         self.rescoring = Rescoring(db, self.urls, self.hosts, self.frontier, self.scorer)
         self.permissions = Permissions(self.sites, settings.agent)
-        self.scheduler = Scheduler(settings.max_pages, self.urls, self.hosts, self.frontier, self.permissions, journal)
+        self.scheduler = Scheduler(
+            settings.max_pages, self.urls, self.hosts, self.frontier, self.permissions, self.skipping, journal
+        )
         given = [*settings.urls, *settings.example_urls, *settings.counter_example_urls, *filter(None, [settings.wiki])]
         self.guard = AddressGuard(map(guard_name, given), state.get("pinned", {}), allow_all=settings.allow_private)
         committed = Position(*state.get("archive", (1, 0)))
@@ -76,9 +83,11 @@ class Crawl:
                 self.verdicts.apply_threshold()
             self._recall()
         self._recover_claims()
+        for entry in self.urls.claimed():
+            self.skipping.release(entry.id)
         self._add_given()
         if before and not settings.admits_as(before):
-            self.frontier.reconsider([*UNDECIDED, *_REFUSED_LATE, Reason.FETCHING])
+            self.frontier.reconsider([*UNDECIDED, *_REFUSED_LATE, Reason.SKIPPED, Reason.FETCHING])
         for entry in self.urls.claimed():
             self.scheduler.add_errand(self.scheduler.request_of(entry))
         state.set(settings=asdict(settings), ending=Ending.RUNNING)

@@ -8,6 +8,7 @@ from topicrawl.engine.admission import Admission
 from topicrawl.engine.hosts import Host, Hosts
 from topicrawl.engine.reading import FoundLink
 from topicrawl.engine.settings import Settings
+from topicrawl.engine.traps import Traps
 from topicrawl.focus.evidence import Parent
 from topicrawl.focus.links import LinkScorer
 from topicrawl.focus.shares import Shares
@@ -29,7 +30,14 @@ class Frontier:
     """The waiting rows of the URL table, which an index keeps in order of score for each host."""
 
     def __init__(
-        self, settings: Settings, state: State, urls: UrlTable, sections: SectionTable, hosts: Hosts, scorer: LinkScorer
+        self,
+        settings: Settings,
+        state: State,
+        urls: UrlTable,
+        sections: SectionTable,
+        hosts: Hosts,
+        scorer: LinkScorer,
+        traps: Traps,
     ) -> None:
         self._settings = settings
         self._state = state
@@ -37,7 +45,8 @@ class Frontier:
         self._sections = sections
         self._hosts = hosts
         self._scorer = scorer
-        self._admission = Admission(settings, state.get("landings", []))
+        self._admission = Admission(settings, state.get("landings", []), traps)
+        self._traps = traps
         self._start_keys = set(map(key_for, settings.start_urls))
         self.spent: int = state.get("spent", 0)
         self.touched: set[Host] = set()
@@ -52,6 +61,8 @@ class Frontier:
     def add_given(self, url: str, role: Role) -> None:
         entry = self.entry_for(url, 0)
         entry.role, entry.standing = max(entry.role, role), Standing.ENDORSED
+        if entry.reason == Reason.SKIPPED:
+            self.put_back([entry])
         self._save_closer(entry, 0, None)
 
     def add_sitemap(self, url: str, depth: int) -> None:
@@ -69,12 +80,13 @@ class Frontier:
             if entry is None:
                 entry = self._urls.new(link.key, link.url, is_listing=link.is_listing, depth=depth, parent=source.id)
                 entry.hops = source.hops + 1 if link.is_listing and source.is_listing else 0
+                entry.drought = source.drought
             elif entry.id == source.id:
                 continue
             is_closer = standing != Standing.NOFOLLOW and _moved_closer(entry, depth, source.id)
             targets.append(entry.id)
             if entry.reason in UNDECIDED:
-                entry.standing = max(entry.standing, standing)
+                entry.standing, entry.drought = max(entry.standing, standing), min(entry.drought, source.drought)
                 sightings.append((entry, link))
             if is_closer or entry.reason in UNDECIDED:
                 changed.append(entry)
@@ -101,10 +113,10 @@ class Frontier:
             self._urls.save([source])
             self._urls.set_links(source.id, [target.id])
         if target.stored_reason is None:
-            target.evidence = replace(source.evidence, margin=None)
+            target.evidence, target.drought = replace(source.evidence, margin=None), source.drought
         target.role, target.standing = target.role or source.role, max(target.standing, source.standing)
         # A URL that redirected before is asked again, as a site may set a cookie and send us back.
-        is_open = target.reason in UNDECIDED or target.reason == Reason.REDIRECT
+        is_open = target.reason in UNDECIDED or target.reason in (Reason.REDIRECT, Reason.SKIPPED)
         if is_open:
             target.url, target.reason, target.target = url, Reason.WAITING, None
         is_same_host = host_of(source.url) == host_of(url)
@@ -121,15 +133,15 @@ class Frontier:
     def best(self, host: Host, *, is_listing: bool) -> Entry | None:
         """The host's best waiting URL. None if that has lost rank since it was scored: ask again, of all hosts."""
         entry = self._urls.best(host.id, is_listing=is_listing)[0]
-        if entry.role != Role.LINK or is_listing or not self._scorer.is_learning:
+        if entry.role != Role.LINK or is_listing:
             return entry
-        if self.spent % _EXPLORATION == _EXPLORATION - 1:
+        if self._score(entry) <= entry.score - _STALE or self._traps.refusal(entry):
+            self.save(self._urls.best(host.id, is_listing=False, limit=_STALE_BATCH))
+            return None
+        if self._scorer.is_learning and self.spent % _EXPLORATION == _EXPLORATION - 1:
             near = self._urls.best(host.id, is_listing=False, limit=_EXPLORED_RANK)
             return [other for other in near if other.score > entry.score - _EXPLORED_GAP][-1]
-        if self._score(entry) > entry.score - _STALE:
-            return entry
-        self.save(self._urls.best(host.id, is_listing=False, limit=_STALE_BATCH))
-        return None
+        return entry
 
     def claim(self, entry: Entry, *, is_free: bool = False) -> None:
         """Take a URL out of the frontier to fetch it, and count it unless it has been counted before."""
@@ -174,8 +186,15 @@ class Frontier:
             for entry in entries:
                 entry.evidence.margin = None
                 if entry.reason != Reason.FETCHING or self._admission.refusal(entry):
-                    entry.reason = Reason.WAITING
+                    entry.reason, entry.target = Reason.WAITING, None
             self.save(entries)
+
+    def put_back(self, entries: list[Entry]) -> None:
+        """Those of them that a rule has skipped."""
+        skipped = [entry for entry in entries if entry.reason == Reason.SKIPPED]
+        for entry in skipped:
+            entry.reason, entry.target, entry.evidence.margin = Reason.WAITING, None, None
+        self.save(skipped)
 
     def save(self, entries: list[Entry]) -> None:
         """Store entries, each undecided one with the reason and the score that it should have now."""
@@ -199,7 +218,7 @@ class Frontier:
         return True
 
     def _score(self, entry: Entry) -> float:
-        return self._scorer.score(entry, self._sections.yield_at(entry.url))
+        return self._scorer.score(entry, self._sections.yield_at(entry.url)) - self._traps.penalty(entry)
 
     def _is_full(self, host: Host) -> bool:
         return self._settings.max_pages_per_host is not None and host.pages >= self._settings.max_pages_per_host

@@ -45,7 +45,13 @@ class Judge:
             crawl.verdicts.add_example(Example.of(reading.features, is_positive=entry.role == Role.EXAMPLE))
             crawl.scorer.topic_changed()
         judgement = crawl.verdicts.judge(entry, reading.features)
-        is_copy = self._keeper.take(entry, content, judgement, is_truncated=is_truncated)
+        resembling = crawl.pages.resembling(content.fingerprint) if content.text else {}
+        observation, is_same = crawl.clusters.place(entry.id, reading.traits, resembling)
+        if crawl.traps.take_page(entry, reading.traits, is_copy=is_same and not observation.is_weak):
+            crawl.frontier.reconsider([Reason.TRAP])
+        self._keeper.take(entry, content, judgement, resembling, is_truncated=is_truncated)
+        crawl.skipping.observe(entry, observation)
+        is_copy = bool(resembling)
         if entry.role == Role.COUNTER_EXAMPLE:
             return
         if entry.role != Role.LINK:

@@ -11,9 +11,10 @@ class Keeper:
     def __init__(self, urls: UrlTable, pages: PageTable, verdicts: Verdicts) -> None:
         self._urls, self._pages, self._verdicts = urls, pages, verdicts
 
-    def take(self, entry: Entry, content: Content, judgement: Judgement, *, is_truncated: bool) -> bool:
-        """Returns whether a page that says the same was there already."""
-        twins = self._pages.twins_of(content.fingerprint) if content.text else []
+    def take(
+        self, entry: Entry, content: Content, judgement: Judgement, resembling: dict[int, float], *, is_truncated: bool
+    ) -> None:
+        twins = [self._pages.twin(page, share) for page, share in resembling.items()]
         if not content.rights.may_keep:
             self._urls.finish(entry, Reason.NOINDEX)
         elif not content.text:
@@ -23,7 +24,6 @@ class Keeper:
             if content.unreadable:
                 note = f"unreadable, so judged by its URL: {content.unreadable}"
             self._store(entry, content, judgement, twins, note)
-        return bool(twins)
 
     def _store(self, entry: Entry, content: Content, judgement: Judgement, twins: list[Twin], note: str | None) -> None:
         """Of pages that say the same, the best is stored, whichever came first."""
@@ -31,27 +31,26 @@ class Keeper:
         rivals = [(urls.get(twin.id), twin) for twin in twins]
         reason = self._verdicts.reason(judgement.relevance, content.language)
         note = f"it is in {content.language}" if reason == Reason.OTHER_LANGUAGE else note
-        best = min(rivals, key=lambda rival: _rank(rival[0].url, rival[0].reason, rival[1].relevance), default=None)
-        if best and _rank(best[0].url, best[0].reason, best[1].relevance) < _rank(
-            entry.url, reason, judgement.relevance
-        ):
+        best = min(rivals, key=lambda rival: _rank(rival[0].url, rival[0].reason, rival[1]), default=None)
+        own = Twin(entry.id, judgement.relevance, content.is_canonical, 1.0)
+        if best and _rank(best[0].url, best[0].reason, best[1]) < _rank(entry.url, reason, own):
             urls.finish(entry, Reason.DUPLICATE, _likeness(best[1]), best[0].id)
             return
         for rival, twin in rivals:
             pages.remove(rival.id, successor=entry.id)
             for alias in urls.pointing_at(rival.id):
-                if alias.reason == Reason.DUPLICATE:
-                    urls.finish(alias, Reason.DUPLICATE, alias.detail, entry.id)
+                if alias.reason != Reason.REDIRECT:
+                    urls.finish(alias, Reason(alias.reason), alias.detail, entry.id)
             urls.finish(rival, Reason.DUPLICATE, _likeness(twin), entry.id)
         pages.add(entry, content, judgement)
         pages.add_fingerprint(content.fingerprint, entry.id)
         urls.finish(entry, reason, note)
 
 
-def _rank(url: str, reason: str, relevance: float) -> tuple[bool, bool, int, float, str]:
-    """Lower is better: kept, then the plainest URL."""
-    length = len(url.partition("//")[2])
-    return reason != Reason.KEPT, "?" in url, length, -relevance, url.replace("http:", "httpz:", 1)
+def _rank(url: str, reason: str, page: Twin) -> tuple[bool, bool, bool, int, float, str]:
+    """Lower is better: kept, then canonical, then the plainest URL."""
+    length, spelling = len(url.partition("//")[2]), url.replace("http:", "httpz:", 1)
+    return reason != Reason.KEPT, not page.is_canonical, "?" in url, length, -page.relevance, spelling
 
 
 def _likeness(twin: Twin) -> str:

@@ -16,6 +16,8 @@ from topicrawl.focus.taxonomy import Taxonomy, built_in_taxonomy, described
 from topicrawl.pages.classifier.model import model_file
 from topicrawl.text.languages import parse_language
 from topicrawl.urls.parsing import looks_like_url, parse_typed
+from topicrawl.urls.rules.files import read_rules
+from topicrawl.urls.rules.sites import Sites
 
 _LISTED = ("topic", "node", "language", "examples", "counter_examples")
 
@@ -26,6 +28,8 @@ class Order:
     """The fields of `Settings` that the caller set."""
     file_examples: list[Example] = field(default_factory=list)
     model: bytes | None = None
+    rules: list[Sites] = field(default_factory=list)
+    """URL rules, from files."""
     outline: list[Node] = field(default_factory=list)
     """The user's own taxonomy."""
     wiki: str | None = None
@@ -38,6 +42,7 @@ def make_order(urls: Any, **options: Any) -> Order:
     _take_providers(order, *(options.pop(name, None) for name in ("discover", "wiki", "searxng")))
     if (model := options.pop("model", None)) is not None:
         order.model = model_file(model)
+    order.rules = list(map(read_rules, _texts("rules", options.pop("rules", None))))
     for path in _texts("taxonomy", options.pop("taxonomy", None)):
         order.outline = read_taxonomy(Path(path).expanduser())
         order.given["taxonomy"] = hashlib.sha256(repr(order.outline).encode()).hexdigest()

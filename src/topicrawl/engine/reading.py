@@ -9,18 +9,20 @@ from topicrawl.focus.features import PageFeatures, features_of
 from topicrawl.net import listings
 from topicrawl.net.messages import Response
 from topicrawl.pages.classifier.model import BlockModel
+from topicrawl.pages.dead_ends import says_not_found
 from topicrawl.pages.decoding import decode, is_binary
 from topicrawl.pages.fingerprints import fingerprint
 from topicrawl.pages.labels import BODY_LABELS
 from topicrawl.pages.page import Link, Page
 from topicrawl.pages.rights import rights_of
 from topicrawl.pages.template import key_of_block
+from topicrawl.pages.traits import Traits, traits_of
 from topicrawl.store.pages import Content
 from topicrawl.store.reasons import Reason
 from topicrawl.store.urls import key_for
 from topicrawl.text.languages import code_of
 from topicrawl.text.words import words
-from topicrawl.urls.parsing import resolve
+from topicrawl.urls.parsing import path_of, resolve
 
 MOST_PAGE_BYTES = 20 * 1024 * 1024
 _HTML_TYPES = ("text/html", "application/xhtml+xml")
@@ -63,6 +65,7 @@ class FoundLink(NamedTuple):
 class PageReading:
     content: Content
     features: PageFeatures
+    traits: Traits
     links: list[FoundLink]
     unusable_links: list[str]
     translations: list[FoundLink]
@@ -125,13 +128,16 @@ def read(model: BlockModel, response: Response, agent: str, is_listing: bool) ->
     return _read_page(Page(html, response.url, model), response, agent)
 
 
-def _read_page(page: Page, response: Response, agent: str) -> PageReading | Refresh:
+def _read_page(page: Page, response: Response, agent: str) -> Reading:
     declared, text_words = page.declarations, words(page.text)
     links = list(map(FoundLink.of, page.links, _contexts(page.links)))
     if declared.refresh and (url := resolve(declared.refresh, page.base)) and url != response.url:
         if len(text_words) <= _MOST_STUB_WORDS and not declared.refresh_needs_no_script:
             return Refresh(url)
         links.append(FoundLink.to(url))
+    if path_of(response.url) + response.url.partition("?")[2] != "/" and says_not_found(page, len(text_words)):
+        return Unread(Reason.ERROR, f"HTTP {response.status}, but it says that the page was not found")
+    traits = traits_of(page, response.url, text_words)
     feeds = filter(None, (resolve(href, page.base) for href in declared.feeds[:_MOST_FEEDS]))
     links += [FoundLink.to(feed, is_listing=True) for feed in feeds]
     content = Content(
@@ -145,6 +151,7 @@ def _read_page(page: Page, response: Response, agent: str) -> PageReading | Refr
         page.unreadable,
         rights_of(page, response.headers, agent),
         fingerprint(page.title, page.text, text_words),
+        key_for(traits.canonical) == key_for(response.url),
     )
     features = features_of(response.url, page, text_words)
     translations = [
@@ -152,7 +159,7 @@ def _read_page(page: Page, response: Response, agent: str) -> PageReading | Refr
         for tag, href in declared.translations.items()
         if (url := resolve(href, page.base))
     ]
-    return PageReading(content, features, _distinct(links), page.unusable_links, translations)
+    return PageReading(content, features, traits, _distinct(links), page.unusable_links, translations)
 
 
 def _contexts(links: list[Link]) -> Iterator[str]:

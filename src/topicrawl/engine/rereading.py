@@ -59,7 +59,8 @@ async def _read_all(
             entry = urls.get(url_id)
             if isinstance(reading, PageReading):
                 judgement = verdicts.judge(entry, reading.features)
-                keeper.take(entry, reading.content, judgement, is_truncated=response.truncated)
+                resembling = pages.resembling(reading.content.fingerprint) if reading.content.text else {}
+                keeper.take(entry, reading.content, judgement, resembling, is_truncated=response.truncated)
             else:
                 urls.finish(
                     entry, *((reading.reason, reading.detail) if isinstance(reading, Unread) else (Reason.EMPTY, None))

@@ -4,6 +4,7 @@ from topicrawl.engine.frontier import EXAMPLE_SCORE, Frontier
 from topicrawl.engine.host_queue import HostQueue
 from topicrawl.engine.hosts import Host, Hosts, Request
 from topicrawl.engine.permissions import Permissions
+from topicrawl.engine.skipping import Skipping
 from topicrawl.net.robots import RobotsRules
 from topicrawl.store.claims import Claim, ClaimJournal
 from topicrawl.store.reasons import Reason
@@ -25,6 +26,7 @@ class Scheduler:
         hosts: Hosts,
         frontier: Frontier,
         permissions: Permissions,
+        skipping: Skipping,
         journal: ClaimJournal,
     ) -> None:
         self._max_pages = max_pages
@@ -32,6 +34,7 @@ class Scheduler:
         self._hosts = hosts
         self._frontier = frontier
         self._permissions = permissions
+        self._skipping = skipping
         self._journal = journal
         self._queue = HostQueue()
         self._floor: float | None = None
@@ -107,7 +110,7 @@ class Scheduler:
         return (page, False) if page is not None and page > listing else (listing, True)
 
     def _request_for(self, host: Host, now: float) -> Request | None:
-        """None if the host's next URL turns out to be forbidden, or no longer the best."""
+        """None if the host's next URL turns out to be forbidden, a duplicate, or no longer the best."""
         if host.robots_errands:
             return host.robots_errands.popleft()
         errand = host.errands[0].entry if host.errands else None
@@ -127,6 +130,8 @@ class Scheduler:
             self._urls.finish(entry, Reason.ROBOTS)
             return None
         if not is_errand:
+            if self._skipping.skip(entry):
+                return None
             self._frontier.claim(entry)
             if not entry.is_listing:
                 self._journal.add(Claim(entry.url, entry.depth, entry.role))

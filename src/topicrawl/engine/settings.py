@@ -47,6 +47,7 @@ class Settings:
     exclude: list[str] = field(default_factory=list)
     focus: Focus = "learned"
     sitemaps: bool = True
+    url_rules: bool = True
     delay: float = 1.0
     user_agent: str = f"topicrawl/{VERSION} (focused crawler)"
     allow_private: bool = False

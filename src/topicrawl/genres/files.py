@@ -2,11 +2,14 @@
 
 import codecs
 import csv
+import gzip
 import io
+import lzma
 import re
 import unicodedata
+import zlib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -21,6 +24,7 @@ _SEPARATORS = "\t,;| "
 _LINE_END = re.compile(r"\r\n|[\r\n]")
 _LABEL_HEADER = re.compile(r"(?:label|class|genre|categor|topic|section|tag)", re.IGNORECASE)
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\x1a"))
+_UNPACK: dict[str, Callable[[bytes], bytes]] = {".gz": gzip.decompress, ".xz": lzma.decompress}
 _SAMPLE_LINES = 300
 _CHUNK_BYTES = 1 << 19
 
@@ -36,8 +40,9 @@ class Labelled:
 def read_text(path: Path) -> str:
     try:
         content = path.expanduser().read_bytes()
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+        content = _UNPACK[path.suffix](content) if path.suffix in _UNPACK else content
+    except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
+        raise InputError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}. Check the path.") from None
     if codec := _wide_codec(content):
         return content.decode(codec, "replace").translate(_INVISIBLE)
     if is_binary(content):
@@ -52,6 +57,13 @@ def read_words(path: Path) -> list[str]:
     if not entries:
         raise InputError(f"{path} has no words. Give a file with one on each line.")
     return entries[0].split() if len(entries) == 1 else entries
+
+
+def read_table(path: Path) -> tuple[str, list[tuple[int, list[str]]]]:
+    """The separator and the numbered rows of a table with URLs beside something else; no rows if it is none."""
+    lines = _meant(_LINE_END.split(read_text(path)), 1)
+    separator = _separator([line for _, line in lines])
+    return separator, [(number, _cells(line, separator)) for number, line in lines] if separator else []
 
 
 def read_labelled(paths: list[Path]) -> Labelled:
@@ -90,11 +102,9 @@ def _url_in(line: str, separator: str) -> str | None:
 
 
 def _add_file(found: Labelled, path: Path) -> None:
-    lines = _meant(_LINE_END.split(read_text(path)), 1)
-    separator = _separator([line for _, line in lines])
-    if not separator:
+    separator, rows = read_table(path)
+    if not rows:
         raise InputError(f"{path} has no line with a URL and a label, such as: https://example.org/flu,health")
-    rows = [(number, _cells(line, separator)) for number, line in lines]
     usable = [row for _, row in rows if len(row) > 1 and any(map(_URL.fullmatch, row))]
     width = Counter(map(len, usable)).most_common(1)[0][0]
     columns = list(zip(*(row for row in usable if len(row) == width), strict=True))

@@ -12,7 +12,10 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from topicrawl.pages.blocks import tidy
 from topicrawl.pages.layout import Attributes
 
-_SELECTOR = 'title, base[href], meta[content], link[href], script[type="application/ld+json" i], time[datetime]'
+_SELECTOR = (
+    'title, base[href], meta[content], link[href], script[type="application/ld+json" i], time[datetime], '
+    'input[type="password" i]'
+)
 _REFRESH = re.compile(r"""\s*[\d.]+(?:\s*[;,]\s*|\s+)(?:url\s*=\s*)?(?:"([^"]*)|'([^']*)|(.+))""", re.I | re.S)
 _META_KEYS = ("name", "property", "itemprop", "http-equiv")
 _FEED_TYPES = ("application/rss+xml", "application/atom+xml")
@@ -25,6 +28,7 @@ class Declarations:
     base: str | None = None
     refresh: str | None = None
     refresh_needs_no_script: bool = False
+    asks_password: bool = False
     meta: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))  # By lower-case name.
     links: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))  # Hrefs by relation.
     feeds: list[str] = field(default_factory=list)
@@ -61,6 +65,8 @@ def read_declarations(tree: LexborHTMLParser) -> Declarations:
             _add_link(found, attributes)
         elif tag == "script":
             found.things += _things(node.text())
+        elif tag == "input":
+            found.asks_password = True
         elif tag == "time":
             found.times.append(attributes["datetime"] or "")
         elif tag == "base" and found.base is None:

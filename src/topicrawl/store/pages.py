@@ -28,6 +28,7 @@ class Content:
     unreadable: str | None
     rights: Rights
     fingerprint: Fingerprint
+    is_canonical: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +45,7 @@ class Stored:
 class Twin:
     id: int
     relevance: float
+    is_canonical: bool
     resemblance: float
 
 
@@ -93,7 +95,7 @@ class PageTable:
         row: list[object] = [entry.id, entry.host, entry.key, judgement.relevance, judgement.topic, judgement.node]
         row += [judgement.grounds, content.title, content.author]
         row += [content.date, content.language, content.unreadable, rights.license, " ".join(rights.opt_outs)]
-        row += [content.fingerprint.content_hash, content.pieces, content.text, content.markdown]
+        row += [content.is_canonical, content.fingerprint.content_hash, content.pieces, content.text, content.markdown]
         self._db.execute(f"INSERT INTO pages VALUES ({', '.join('?' * len(row))})", row)
 
     def remove(self, url_id: int, *, successor: int) -> None:
@@ -108,8 +110,8 @@ class PageTable:
             "INSERT OR IGNORE INTO buckets VALUES (?, ?)", [(b, number) for b in fingerprint.buckets()]
         )
 
-    def twins_of(self, fingerprint: Fingerprint) -> list[Twin]:
-        """The stored pages that say the same."""
+    def resembling(self, fingerprint: Fingerprint) -> dict[int, float]:
+        """The stored pages that say the same, with the share of text in common."""
         rows = self._db.execute(
             f"""
             SELECT DISTINCT f.page, f.content_hash, f.sketch, f.title FROM json_each(?) AS wanted
@@ -123,5 +125,9 @@ class PageTable:
         for page, *other in rows.fetchall():
             if resemblance := fingerprint.resemblance(Fingerprint(*other)):
                 best[page] = max(resemblance, best.get(page, 0.0))
-        query = "SELECT relevance FROM pages WHERE id = ?"
-        return [Twin(page, self._db.execute(query, [page]).fetchone()[0], share) for page, share in best.items()]
+        return best
+
+    def twin(self, page: int, resemblance: float) -> Twin:
+        query = "SELECT relevance, is_canonical FROM pages WHERE id = ?"
+        relevance, is_canonical = self._db.execute(query, [page]).fetchone()
+        return Twin(page, relevance, bool(is_canonical), resemblance)

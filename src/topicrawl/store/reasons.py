@@ -20,6 +20,7 @@ class Reason(StrEnum):
     UNSUPPORTED = "unsupported"
     ERROR = "error"
 
+    SKIPPED = "skipped"
     ROBOTS = "robots"
     OUT_OF_SCOPE = "out_of_scope"
     EXCLUDED = "excluded"
@@ -49,6 +50,7 @@ _MEANINGS = {
     Reason.REDIRECT: "leads to another URL",
     Reason.UNSUPPORTED: "not an HTML page",
     Reason.ERROR: "could not be fetched or read",
+    Reason.SKIPPED: "not fetched, as a learnt rule says that it is a duplicate",
     Reason.ROBOTS: "forbidden by robots.txt",
     Reason.OUT_OF_SCOPE: "outside --scope",
     Reason.EXCLUDED: "left out by --include or --exclude",

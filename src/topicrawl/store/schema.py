@@ -51,6 +51,7 @@ CREATE TABLE urls (
     hops INTEGER NOT NULL,
     attempts INTEGER NOT NULL,
     turn INTEGER,
+    drought INTEGER NOT NULL,
     anchor TEXT NOT NULL,
     label TEXT,
     parents INTEGER NOT NULL,
@@ -105,6 +106,7 @@ CREATE TABLE pages (
     unreadable TEXT,
     license TEXT,
     opt_outs TEXT NOT NULL,
+    is_canonical INTEGER NOT NULL,  -- It names no other URL as its canonical one.
     content_hash TEXT NOT NULL,
     pieces BLOB NOT NULL,  -- See `pages.template`. The text and the Markdown are stored with the template in them.
     text TEXT NOT NULL,
@@ -123,4 +125,29 @@ CREATE TABLE fingerprints (
 );
 CREATE INDEX fingerprints_of_page ON fingerprints (page);
 CREATE TABLE buckets (bucket INTEGER, fingerprint INTEGER, PRIMARY KEY (bucket, fingerprint)) WITHOUT ROWID;
+
+-- What URL rules are learnt from, in order. The columns are described on `store.observations.Observation`.
+CREATE TABLE observations (
+    turn INTEGER PRIMARY KEY,
+    id INTEGER NOT NULL UNIQUE,  -- The URL's.
+    site TEXT NOT NULL,
+    cluster INTEGER NOT NULL,
+    is_weak INTEGER NOT NULL,
+    title INTEGER NOT NULL,
+    figures INTEGER NOT NULL,
+    canonical INTEGER NOT NULL
+);
+CREATE INDEX observations_of_site ON observations (site);
+CREATE INDEX observations_in_cluster ON observations (cluster);
+CREATE TABLE mirrors (site TEXT PRIMARY KEY, home TEXT NOT NULL);
+-- Rules that the user gave, as in a file of rules.
+CREATE TABLE given_rules (site TEXT PRIMARY KEY, families TEXT NOT NULL);
+-- For each skipped URL, the rules that lead from its twin to it, in words.
+CREATE TABLE skips (id INTEGER, site TEXT NOT NULL, rule TEXT, PRIMARY KEY (id, rule)) WITHOUT ROWID;
+CREATE INDEX skips_by_rule ON skips (site, rule);
+
+-- Hashes of the phrases and anchor texts that have been seen.
+CREATE TABLE seen (hash INTEGER PRIMARY KEY);
+-- For a URL pattern, how many of its latest pages in a row brought nothing new.
+CREATE TABLE streaks (pattern TEXT PRIMARY KEY, length INTEGER NOT NULL) WITHOUT ROWID;
 """

@@ -63,6 +63,8 @@ class Entry:
     """Failed ones."""
     turn: int | None = None
     """How many pages had been claimed, with this one."""
+    drought: int = 0
+    """How long it is since anything new, on the best way to it, in pages. Once it has been fetched, it counts too."""
     evidence: Evidence = field(default_factory=Evidence)
     stored_reason: str | None = None
     """The reason in the database; None if the entry is not there yet."""

@@ -10,6 +10,7 @@ from topicrawl.urls.rules.parts import Facts
 
 # Set on the crawl logs of five applications. A leaf deep in the tree is likelier to be pure by chance.
 _SUPPORT, _SUPPORT_A_LEVEL, _DEEPEST = 6, 2, 4
+_CONTENTS = 3  # One page at many URLs may be a login wall or an error page, and says nothing of the others.
 _LEAST_GAIN = 3.0  # In nats, over all of a node's pairs.
 _WILD, _NOVELTY = 5, 0.15  # A key is a wildcard at this many values, or this many for each of the first 100 pairs.
 _CHECKS = 2.5  # Over the support: the share of what a rule would skip that is fetched to test it.
@@ -20,6 +21,7 @@ class Trial(NamedTuple):
     facts: Facts
     group: int
     """The pair's remainder. Pairs that share it are not independent."""
+    content: int
     is_same: bool
 
 
@@ -31,6 +33,7 @@ class Leaf:
     failures: int = 0
     successes: int = 0
     groups: set[int] = field(default_factory=set)
+    contents: set[int] = field(default_factory=set)
     values: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
     debt: float = 0.0
 
@@ -39,6 +42,7 @@ class Leaf:
         self.successes += trial.is_same
         if not self.failures and self.successes <= _MOST_REMEMBERED:
             self.groups.add(trial.group)
+            self.contents.add(trial.content)
             for key, value in trial.facts.items():
                 self.values[key].add(value)
 
@@ -48,10 +52,13 @@ class Leaf:
 
     @property
     def is_trusted(self) -> bool:
-        return not self.failures and self.support >= _SUPPORT + _SUPPORT_A_LEVEL * self.depth
+        is_varied = len(self.contents) >= _CONTENTS
+        return not self.failures and is_varied and self.support >= _SUPPORT + _SUPPORT_A_LEVEL * self.depth
 
     def covers(self, facts: Facts) -> bool:
-        """A value that is new here is accepted only for a key whose values keep changing."""
+        """A value that is new here is accepted only for a key whose values keep changing, and never for a host."""
+        if facts.get("origin") not in self.values.get("origin", ()):
+            return False
         wild = max(_WILD, _NOVELTY * min(self.successes, 100))
         return all(value in (seen := self.values.get(key, ())) or len(seen) >= wild for key, value in facts.items())
 
@@ -75,6 +82,10 @@ def leaf_for(node: Leaf | Split, facts: Facts) -> Leaf:
     while isinstance(node, Split):
         node = node.equal if facts.get(node.key) == node.value else node.other
     return node
+
+
+def has_rules(node: Leaf | Split) -> bool:
+    return node.is_trusted if isinstance(node, Leaf) else has_rules(node.equal) or has_rules(node.other)
 
 
 def grow(trials: Sequence[Trial], depth: int = 0) -> Leaf | Split:

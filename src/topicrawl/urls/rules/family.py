@@ -1,11 +1,12 @@
 """One change on one site: its pages by remainder, the pairs that were fetched, and the rules grown from those."""
 
 from collections import deque
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 from topicrawl.urls.rules.changes import Change
-from topicrawl.urls.rules.contexts import Leaf, Split, Trial, grow, leaf_for
+from topicrawl.urls.rules.contexts import Leaf, Split, Trial, grow, has_rules, leaf_for
 from topicrawl.urls.rules.parts import Facts, Parts
 
 _TWINS = 3
@@ -19,8 +20,12 @@ class Page:
     parts: Parts
     facts: Facts
     cluster: Hashable = None
+    is_weak: bool = False
+    """Whether it says so little that being equal to another page proves nothing. Being different still does."""
     twin: str | None = None
     """For a page that was skipped: the observed URL that it is taken to be a duplicate of."""
+    changes: tuple[Change, ...] = ()
+    """Those that lead from that twin to it."""
 
     @classmethod
     def at(cls, url: str, parts: Parts) -> "Page":
@@ -28,57 +33,85 @@ class Page:
 
 
 class Family:
-    def __init__(self, change: Change) -> None:
+    def __init__(self, change: Change, trials: Iterable[Trial] = ()) -> None:
         self.change = change
-        self.uses = 0
+        self.saved = self.checks = self.failed_checks = 0
         self._index: dict[int, list[Page]] = {}
         self._trials: deque[Trial] = deque(maxlen=_LATEST_TRIALS)
         # A failure is remembered for longer than a success, or the rule that it withdrew would soon be back.
         self._old_failures: deque[Trial] = deque(maxlen=_LATEST_FAILURES)
-        self._tree: Leaf | Split = Leaf(0)
-        self._count = self._grown_at = 0
-        self._has_failed = False
+        for trial in trials:
+            self._remember(trial)
+        self.tree: Leaf | Split = grow(self.trials)
+        self._has_rules = has_rules(self.tree)
+        self._count = self._grown_at = len(self._trials)
+        self._latest: tuple[Page | None, int] = None, 0
 
-    def add(self, page: Page) -> None:
-        """An observed page is also compared with the earlier ones that share its remainder."""
-        others = self._index.setdefault(group := self.change.remainder(page.parts), [])
-        for other in () if page.twin else others:
-            if self.change.is_needed(page.parts, other.parts):
-                self._add_trial(Trial(_facts(page, other), group, page.cluster == other.cluster))
+    @property
+    def trials(self) -> list[Trial]:
+        return [*self._old_failures, *self._trials]
+
+    def latest(self, count: int) -> Iterator[Trial]:
+        return islice(reversed(self._trials), count)
+
+    def add(self, page: Page) -> bool:
+        """An observed page is compared with the earlier ones that share its remainder. True if that refutes a rule."""
+        others = self._index.setdefault(group := self._group(page), [])
+        is_refuted = False
+        if others and not page.twin:
+            for other in others:
+                is_same = page.cluster == other.cluster
+                if not (is_same and (page.is_weak or other.is_weak)) and self.change.is_needed(page.parts, other.parts):
+                    is_refuted |= self._try(Trial(_facts(page, other), group, hash(page.cluster), is_same))
+            # A tree that is one rule with no failure has nothing to gain from growing.
+            is_settled = isinstance(self.tree, Leaf) and not self.tree.failures
+            if is_refuted or (self._count > _GROWTH * self._grown_at + 5 and not is_settled):
+                self.tree, self._grown_at = grow(self.trials), self._count
+                self._has_rules = has_rules(self.tree)
         if len(others) < _TWINS:
             others.append(page)
+        return is_refuted
 
     def forget(self, page: Page) -> None:
-        group = self.change.remainder(page.parts)
+        group = self._group(page)
         if rest := [other for other in self._index.pop(group, ()) if other is not page]:
             self._index[group] = rest
 
-    def regrow(self) -> None:
-        """If a rule has failed, or much is new. A tree that is one rule with no failure has nothing to gain."""
-        is_settled = isinstance(self._tree, Leaf) and not self._tree.failures
-        if self._has_failed or (self._count > _GROWTH * self._grown_at + 5 and not is_settled):
-            self._tree = grow([*self._old_failures, *self._trials])
-            self._grown_at, self._has_failed = self._count, False
-
     def twins_of(self, page: Page) -> Iterator[tuple[Leaf, Page]]:
-        for other in self._index.get(self.change.remainder(page.parts), ()):
+        for other in self._index.get(self._group(page), ()) if self._has_rules else ():
             if rule := self.rule_for(page, other):
                 yield rule, other
+
+    def twin_key(self, page: Page) -> int | None:
+        """A number that a URL shares with all that the rules could take for its twins."""
+        return hash((self.change, self._group(page))) if self._has_rules else None
 
     def rule_for(self, page: Page, other: Page) -> Leaf | None:
         if not self.change.is_needed(page.parts, other.parts):
             return None
-        leaf = leaf_for(self._tree, facts := _facts(page, other))
+        leaf = leaf_for(self.tree, facts := _facts(page, other))
         return leaf if leaf.is_trusted and leaf.covers(facts) else None
 
-    def _add_trial(self, trial: Trial) -> None:
+    def _group(self, page: Page) -> int:
+        if self._latest[0] is not page:
+            self._latest = page, self.change.remainder(page.parts)
+        return self._latest[1]
+
+    def _try(self, trial: Trial) -> bool:
+        self._remember(trial)
+        self._count += 1
+        leaf = leaf_for(self.tree, trial.facts)
+        if (was_trusted := leaf.is_trusted) and leaf.covers(trial.facts):
+            self.checks += 1
+            self.failed_checks += not trial.is_same
+        leaf.add(trial)
+        self._has_rules = self._has_rules or leaf.is_trusted
+        return was_trusted and not trial.is_same
+
+    def _remember(self, trial: Trial) -> None:
         if len(self._trials) == _LATEST_TRIALS and not self._trials[0].is_same:
             self._old_failures.append(self._trials[0])
         self._trials.append(trial)
-        self._count += 1
-        leaf = leaf_for(self._tree, trial.facts)
-        self._has_failed |= leaf.is_trusted and not trial.is_same
-        leaf.add(trial)
 
 
 def _facts(page: Page, other: Page) -> Facts:

@@ -1,13 +1,16 @@
 """`UrlRules`: the rules of many sites."""
 
-from collections import defaultdict
+import os
 from collections.abc import Hashable
 
 from topicrawl.errors import InputError
+from topicrawl.models.files import write_model
 from topicrawl.urls.parsing import resolve
 from topicrawl.urls.rules.family import Page
+from topicrawl.urls.rules.files import read_rules, to_json
 from topicrawl.urls.rules.parts import Parts
-from topicrawl.urls.rules.site import SiteRules
+from topicrawl.urls.rules.sites import Sites
+from topicrawl.urls.rules.wording import UrlRule, rule_of
 from topicrawl.urls.scope import site_of
 
 
@@ -15,26 +18,51 @@ class UrlRules:
     """Learns, for each site, which differences between URLs make no difference to the content."""
 
     def __init__(self) -> None:
-        self._sites: dict[str, SiteRules] = defaultdict(SiteRules)
+        self._sites = Sites()
+        self._asked: tuple[str, Page] | None = None
 
-    def observe(self, url: str, cluster: Hashable) -> None:
-        """Take in a page that was fetched. Equal clusters mean equal content."""
-        site, page = self._read(url)
-        page.cluster = cluster
-        site.observe(page)
+    def observe(self, url: str, cluster: Hashable, *, is_weak: bool = False) -> None:
+        """Take in a page that was fetched. Equal clusters mean equal content.
+
+        A weak page, such as a login form, can refute a rule but not support one.
+        """
+        asked, self._asked = self._asked, None
+        self._sites.observe(*(asked if asked and asked[1].url == url else _read(url)), cluster, is_weak=is_weak)
 
     def duplicate_of(self, url: str) -> str | None:
         """An observed URL with the same content, or None for "fetch it", which is also how rules are tested again."""
-        site, page = self._read(url)
-        return site.duplicate_of(page)
+        asked = _read(url)
+        twin = self._sites.duplicate_of(*asked)
+        self._asked = None if twin else asked
+        return twin
 
     def normalize(self, url: str) -> str:
-        """The shortest known URL with the same content, or else this one, less the parameters that do not matter."""
-        site, page = self._read(url)
-        return site.normalize(page)
+        """The shortest known URL with the same content, or else the plainest that the rules make of this one."""
+        site, page = _read(url)
+        return rules.normalize(page) if (rules := self._sites.rules.get(self._sites.home_of(site))) is not None else url
 
-    def _read(self, url: str) -> tuple[SiteRules, Page]:
-        parsed = resolve(url) if isinstance(url, str) else None
-        if parsed is None:
-            raise InputError(f"{url!r} is not an http or https URL. Give one like https://example.org/docs/.")
-        return self._sites[site_of(parsed)], Page.at(url, Parts.of(parsed))
+    def rules(self) -> list[UrlRule]:
+        """Those that hold or have held, by site, with the most useful first."""
+        found = (rule_of(site, family) for site, own in self._sites.rules.items() for family in own.families.values())
+        return sorted(filter(None, found), key=lambda rule: (rule.site, -rule.saved, -rule.support))
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the rules as JSON, without the observed pages."""
+        write_model(path, to_json(self._sites))
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> "UrlRules":
+        return rules_for(read_rules(path))
+
+
+def rules_for(sites: Sites) -> UrlRules:
+    rules = UrlRules()
+    rules._sites = sites
+    return rules
+
+
+def _read(url: str) -> tuple[str, Page]:
+    parsed = resolve(url) if isinstance(url, str) else None
+    if parsed is None:
+        raise InputError(f"{url!r} is not an http or https URL. Give one like https://example.org/docs/.")
+    return site_of(parsed), Page.at(url, Parts.of(parsed))

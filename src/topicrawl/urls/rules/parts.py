@@ -16,6 +16,7 @@ class Parts:
     path: tuple[str, ...]
     query: dict[str, str]
     """Decoded, in the order of the names. A name that repeats has its values joined."""
+    items: tuple[tuple[str, str], ...]
 
     @classmethod
     def of(cls, url: str) -> "Parts":
@@ -26,7 +27,8 @@ class Parts:
         for name, _, value in (part.partition("=") for part in _SEPARATOR.split(query) if part):
             value = unquote_plus(value, errors="surrogateescape")
             pairs[name] = f"{pairs[name]}&{value}" if name in pairs else value
-        return cls(f"{scheme}//{host}", tuple(path), dict(sorted(pairs.items())))
+        items = tuple(sorted(pairs.items()))
+        return cls(f"{scheme}//{host}", tuple(path), dict(items), items)
 
     def facts(self) -> Facts:
         """What a rule's context can ask about."""

@@ -1,50 +1,61 @@
 """Learns one site's rules from a window of its latest pages, so that memory and time for a URL stay flat."""
 
-from collections import Counter, OrderedDict
-from collections.abc import Hashable
-from dataclasses import replace
+from collections import OrderedDict
+from collections.abc import Hashable, Iterable
 from itertools import islice
 
 from topicrawl.urls.rules.changes import Change, changes_between
 from topicrawl.urls.rules.contexts import Leaf
 from topicrawl.urls.rules.family import Family, Page
-from topicrawl.urls.rules.parts import without_names
+from topicrawl.urls.rules.parts import Parts
+from topicrawl.urls.rules.targets import targets
 
-_WINDOW = 20_000
+WINDOW = 20_000
 _MOST_FAMILIES, _PROPOSALS, _MOST_PROPOSED = 24, 3, 2000
 _REPLAYED = 1000  # A new family learns from so many pages that came before it.
 _MATES = 4
 
 
 class SiteRules:
-    def __init__(self) -> None:
+    def __init__(self, families: Iterable[Family] = ()) -> None:
+        self.families = {family.change: family for family in families}
         self._pages: OrderedDict[str, Page] = OrderedDict()
         self._clusters: dict[Hashable, list[Page]] = {}
-        self._families: dict[Change, Family] = {}
-        self._proposed: Counter[Change] = Counter()
+        self._proposed: dict[Change, set[Hashable]] = {}
 
-    def observe(self, page: Page) -> None:
+    def __len__(self) -> int:
+        return len(self._pages)
+
+    def observe(self, page: Page) -> list[Change]:
+        """Returns the changes that it refutes in some context. What those have skipped is no longer to be trusted."""
         if page.url in self._pages:
             self._forget(page.url)
         mates = self._clusters.setdefault(page.cluster, [])
-        for change in dict.fromkeys(own for mate in mates for own in changes_between(page.parts, mate.parts)):
-            self._propose(change)
+        if not page.is_weak:
+            for change in dict.fromkeys(own for mate in mates for own in changes_between(page.parts, mate.parts)):
+                self._propose(change, page.cluster)
         mates.append(page)
         if len(mates) > _MATES:  # The first ones stay, as they tend to be the plainest.
             del mates[_MATES // 2]
-        self._add(page)
-        for family in self._families.values():
-            family.regrow()
+        refuted = self._add(page)
+        for change in refuted:
+            family = self.families[change]
+            for own in [own for own in self._pages.values() if change in own.changes]:
+                if own.changes[-1] != change or not any(family.twins_of(own)):
+                    self._forget(own.url)
+        return refuted
 
     def duplicate_of(self, page: Page) -> str | None:
+        """If there is a twin, the page also gets the changes that lead to it."""
         if (known := self._pages.get(page.url)) and not known.twin:
             return known.url
         found = self._best_twin(page)
         if found is None or found[1].wants_check():
             return None
         family, _, other = found
-        family.uses += 1
-        page.twin, page.cluster = other.twin or other.url, other.cluster
+        family.saved += 1
+        page.twin, page.cluster, page.is_weak = other.twin or other.url, other.cluster, other.is_weak
+        page.changes = (*(own for own in other.changes if own != family.change), family.change)
         if not known:  # It leads on to URLs that differ from it in another way.
             self._add(page)
         return page.twin
@@ -52,51 +63,58 @@ class SiteRules:
     def normalize(self, page: Page) -> str:
         known = self._pages.get(page.url)
         found = None if known and not known.twin else self._best_twin(page)
-        if same := found[2] if found else known if known and not known.twin else None:
+        if (same := found[2] if found else known if known and not known.twin else None) and not same.is_weak:
             page = min(self._clusters.get(same.cluster, [same]), key=lambda mate: (len(mate.url), mate.url))
-        return self._stripped(page)
+        return self._plainest(page)
 
-    def _stripped(self, page: Page) -> str:
-        for change, family in self._families.items():
-            if change.names and not change.path and not change.origin and set(change.names) <= set(page.parts.query):
-                url = without_names(page.url, change.names)
-                query = {name: value for name, value in page.parts.query.items() if name not in change.names}
-                if family.rule_for(page, target := Page.at(url, replace(page.parts, query=query))):
-                    return self._stripped(target)
+    def observed(self) -> list[Page]:
+        return [page for page in self._pages.values() if not page.twin]
+
+    def forget_oldest(self) -> None:
+        self._forget(next(iter(self._pages)))
+
+    def _plainest(self, page: Page) -> str:
+        """Each step gives a shorter URL, or an equally long one that sorts first."""
+        for family in self.families.values():
+            for url in targets(family, page):
+                is_plainer = (len(url), url) < (len(page.url), page.url)
+                if is_plainer and family.rule_for(page, target := Page.at(url, Parts.of(url))):
+                    return self._plainest(target)
         return page.url
 
     def _best_twin(self, page: Page) -> tuple[Family, Leaf, Page] | None:
         """None also if the rules disagree."""
-        found = [(family, *twin) for family in self._families.values() for twin in family.twins_of(page)]
+        found = [(family, *twin) for family in self.families.values() for twin in family.twins_of(page)]
         is_agreed = len({other.cluster for _, _, other in found}) == 1
         return max(found, key=lambda own: own[1].support) if is_agreed else None
 
-    def _propose(self, change: Change) -> None:
-        if change in self._families:
+    def _propose(self, change: Change, cluster: Hashable) -> None:
+        if change in self.families:
             return
         if len(self._proposed) > _MOST_PROPOSED:
-            self._proposed = Counter(dict(self._proposed.most_common(_MOST_PROPOSED // 10)))
-        self._proposed[change] += 1
-        is_full = len(self._families) >= _MOST_FAMILIES
-        if self._proposed[change] < _PROPOSALS * (10 if is_full else 1):
+            best = sorted(self._proposed.items(), key=lambda item: -len(item[1]))
+            self._proposed = dict(best[: _MOST_PROPOSED // 10])
+        (clusters := self._proposed.setdefault(change, set())).add(cluster)
+        is_full = len(self.families) >= _MOST_FAMILIES
+        if len(clusters) < _PROPOSALS * (10 if is_full else 1):
             return
         del self._proposed[change]
         if is_full:
-            del self._families[min(self._families, key=lambda own: self._families[own].uses)]
-        family = self._families[change] = Family(change)
+            del self.families[min(self.families, key=lambda own: self.families[own].saved)]
+        family = self.families[change] = Family(change)
         for page in list(islice(reversed(self._pages.values()), _REPLAYED))[::-1]:
             family.add(page)
 
-    def _add(self, page: Page) -> None:
+    def _add(self, page: Page) -> list[Change]:
         self._pages[page.url] = page
-        for family in self._families.values():
-            family.add(page)
-        if len(self._pages) > _WINDOW:
-            self._forget(next(iter(self._pages)))
+        refuted = [change for change, family in self.families.items() if family.add(page)]
+        if len(self._pages) > WINDOW:
+            self.forget_oldest()
+        return refuted
 
     def _forget(self, url: str) -> None:
         page = self._pages.pop(url)
-        for family in self._families.values():
+        for family in self.families.values():
             family.forget(page)
         if mates := [mate for mate in self._clusters.pop(page.cluster, ()) if mate is not page]:
             self._clusters[page.cluster] = mates

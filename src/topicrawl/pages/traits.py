@@ -1,0 +1,80 @@
+"""What a page says, as hashes: for telling whether it is truly the same as another, and whether it brings news."""
+
+import heapq
+import re
+from dataclasses import dataclass
+from zlib import crc32
+
+from topicrawl.pages.dead_ends import is_wall
+from topicrawl.pages.page import Page
+from topicrawl.text.words import words
+from topicrawl.urls.parsing import readable, resolve
+
+_FEWEST_WORDS = 20
+# A page may say when it was made and how long that took. A timetable has more than this many times.
+_CLOCK, _MOST_CLOCKS = re.compile(r"\d(?:\d?:\d\d:\d\d(?:\.\d+)?|\d{0,3}\.\d{1,9} ?(?:ms|s|sec|seconds)\b)"), 2
+_PHRASE_END = re.compile(r"[.!?,;|\n\t।。]")
+_NO_DIGITS = dict.fromkeys(range(ord("0"), ord("9") + 1))
+_PHRASES, _MOST_PHRASES, _MOST_PHRASE_CHARACTERS = 24, 400, 300
+_MOST_ITEMS = 500
+_LEAST_ITEM_CHARACTERS = 20
+
+
+@dataclass(frozen=True, slots=True)
+class Traits:
+    """Stored in crawl folders: a change in how they are made is a change of format."""
+
+    title: int
+    wording: int
+    """Of the title and the body's words, in any order."""
+    figures: int
+    """Of the body's numbers, in any order."""
+    canonical: str
+    """The URL that the page declares to be its own, or else the one that it came from."""
+    is_weak: bool
+    """Little text, or a login wall."""
+    phrases: dict[int, int]
+    """A sample of the body's phrases with their lengths in words, without numbers and without the URL's words."""
+    items: list[int]
+    """Anchor texts, and the text around links."""
+
+
+def traits_of(page: Page, url: str, text_words: list[str]) -> Traits:
+    clocks = _CLOCK.findall(page.text)
+    passing = words(" ".join(clocks)) if len(clocks) <= _MOST_CLOCKS else []
+    title = crc32(page.title.encode())
+    declared = page.declarations.links.get("canonical")
+    anchors = list(dict.fromkeys(link.text for link in page.links))
+    around = {
+        block.text
+        for link in page.links
+        if (block := link.block) and len(block.text) - block.link_characters >= _LEAST_ITEM_CHARACTERS
+    }
+    return Traits(
+        title,
+        title * 2**30 + _bag(text_words) - _bag(passing),
+        _bag(_numbers(text_words)) - _bag(_numbers(passing)),
+        (declared and resolve(declared[0], page.base)) or url,
+        len(text_words) < _FEWEST_WORDS or is_wall(page, len(text_words)),
+        _phrases(f"{page.title}\n{page.text or chr(10).join(anchors)}", url),
+        heapq.nsmallest(_MOST_ITEMS, map(crc32, map(str.encode, [*anchors, *around]))),
+    )
+
+
+def _bag(some_words: list[str]) -> int:
+    return sum(map(crc32, map(str.encode, some_words)))
+
+
+def _numbers(some_words: list[str]) -> list[str]:
+    return [word for word in some_words if word < ":"]  # It starts with a digit.
+
+
+def _phrases(text: str, url: str) -> dict[int, int]:
+    """Those with the lowest hashes, so that a phrase is in the samples of most pages that have it or of none."""
+    pieces = _PHRASE_END.split(text, _MOST_PHRASES)
+    distinct = {piece[:_MOST_PHRASE_CHARACTERS].translate(_NO_DIGITS).strip() for piece in pieces}
+    echoed, found = set(words(readable(url))), {}
+    for piece in heapq.nsmallest(_PHRASES, distinct, key=lambda own: crc32(own.encode())):
+        if own := [word for word in words(piece) if word not in echoed and not word.isdigit()]:
+            found[crc32(" ".join(own).encode())] = len(own)
+    return found

@@ -1,0 +1,86 @@
+"""Endless sites end by themselves, and long ones do not."""
+
+import itertools
+import re
+from urllib.parse import parse_qsl, urlencode
+
+import pytest
+from running import kept
+from web import html, prose
+
+import topicrawl
+from topicrawl.pages.dead_ends import says_not_found
+
+
+def number_in(hit):
+    return int("".join(re.findall(r"\d+", hit.path)) or 0)
+
+
+def calendar(hit):
+    year = number_in(hit)
+    return html(year, [(f"/trap?year={year + 1}", "fever and disease")], text=f"{prose('events')} Year {year}.")
+
+
+def calendar_with_new_text(hit):
+    return html(hit.path, [f"/trap?year={max(number_in(hit), 2100) + 1}"])
+
+
+def facets(hit):
+    chosen = dict(parse_qsl(hit.path.partition("?")[2]))
+    choices = itertools.product(["colour", "size", "brand", "shop", "kind"], ["red", "big", "old", "new"])
+    links = [f"/trap?{urlencode(chosen | {name: value})}" for name, value in choices if name not in chosen]
+    shown = [prose((sum(hit.path.encode()) * step) % 12, length=20) for step in (1, 5, 7)]
+    return html("shop", links[::5], text=f"Showing {' '.join(chosen.values())}. {' '.join(shown)}")
+
+
+names = ("".join(letters) for letters in itertools.product("ghjklmnpqrstvwxyz", repeat=4))
+
+
+def growing_paths(_):
+    return html("lost", [f"{next(names)}/" for _ in range(3)])
+
+
+@pytest.mark.parametrize("trap", [calendar, calendar_with_new_text, facets, growing_paths])
+@pytest.mark.parametrize("topic", [None, "diseases"])
+def test_a_trap_ends_and_the_real_pages_are_fetched(site, crawl, trap, topic):
+    site.star(20).robots("")
+    site["/"], site.otherwise = html("front", ["/trap", *(f"/{n}" for n in range(20))]), trap
+    status = crawl(site.url, topic=topic, max_pages=300)
+    assert (status.ending, status.reasons["trap"] > 0) == ("exhausted", True)
+    assert {f"/{n}" for n in range(20)} <= set(site.paths[:60])
+
+
+def test_a_long_run_of_real_pages_is_crawled(site, crawl):
+    site.update({f"/read?page={n}": html(n, [f"/read?page={n + 1}"]) for n in range(2000, 2200)})
+    assert crawl(f"{site.origin}/read?page=2000").kept == 200
+
+
+def test_dull_indexes_that_lead_to_real_pages_are_crawled(site, crawl):
+    for n in range(80):
+        site[f"/list/{n}"] = html("list", [f"/list/{n + 1}", f"/story/{n}"], text="All stories, the newest first.")
+        site[f"/story/{n}"] = html(n)
+    crawl(f"{site.origin}/list/0")
+    assert sum("story" in path for path in site.paths) == 80
+
+
+def test_a_soft_404_is_neither_kept_nor_followed(site, crawl, out):
+    site["/"] = html(0, ["/gone"])
+    site["/gone"] = html(1, ["/more"], text=f"Oops! We couldn't find that page. {prose(1, length=40)}")
+    crawl(site.url)
+    assert (kept(out), site.paths) == (["/"], ["/", "/gone"])
+    assert "not found" in topicrawl.open(out).explain(f"{site.origin}/gone").detail
+
+
+@pytest.mark.parametrize(
+    ("title", "text", "is_soft_404"),
+    [
+        ("404 Not Found | Shop", "Try the search.", True),
+        ("समाचार", "क्षमा करें, पृष्ठ नहीं मिला।", True),
+        ("Wiki", "This topic does not exist yet", True),
+        ("Missing hikers not found", "The search goes on.", False),
+        ("How to fix page not found errors", "Check your routes.", False),
+        ("KeyError", "Raised when the key does not exist.", False),
+    ],
+)
+def test_what_counts_as_not_found(title, text, is_soft_404):
+    assert says_not_found(topicrawl.extract(f"<title>{title}</title><main><p>{text}</p></main>"), 9) == is_soft_404
