@@ -13,7 +13,9 @@ _SUPPORT, _SUPPORT_A_LEVEL, _DEEPEST = 6, 2, 4
 _CONTENTS = 3  # One page at many URLs may be a login wall or an error page, and says nothing of the others.
 _LEAST_GAIN = 3.0  # In nats, over all of a node's pairs.
 _WILD, _NOVELTY = 5, 0.15  # A key is a wildcard at this many values, or this many for each of the first 100 pairs.
-_CHECKS = 2.5  # Over the support: the share of what a rule would skip that is fetched to test it.
+# The share of what a rule would skip that is fetched to test it is this over its support. It falls faster for a change
+# that has never failed in any context, but never to nothing.
+_CHECKS, _FEWEST_CHECKS = 2.5, 0.01
 _MOST_REMEMBERED = 1000
 
 
@@ -63,7 +65,10 @@ class Leaf:
         return all(value in (seen := self.values.get(key, ())) or len(seen) >= wild for key, value in facts.items())
 
     def wants_check(self) -> bool:
-        self.debt += _CHECKS / self.support
+        share = _CHECKS / self.support
+        if not self.depth:
+            share *= min(1, _SUPPORT / self.support)
+        self.debt += max(share, _FEWEST_CHECKS)
         is_due = self.debt >= 1
         self.debt -= is_due
         return is_due

@@ -1,0 +1,175 @@
+"""Crawl real applications on loopback, with URL rules on and off and the same budget.
+
+Needs Debian's dokuwiki, mediawiki, php-cli, php-sqlite3, cgit, gitweb, libcgi-pm-perl and python3.11-doc, whose sources
+fill them. Afterwards every skipped URL is fetched: it is wrong if its text is no duplicate of its twin's.
+
+  right   share of the skipped URLs that were duplicates, on the worst application
+"""
+
+import argparse
+import os
+import socket
+import sqlite3
+import subprocess
+import tempfile
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from urllib.error import HTTPError
+from urllib.request import urlopen
+
+from common import serve, verdict
+
+import topicrawl
+from topicrawl.pages.fingerprints import Fingerprint, fingerprint
+from topicrawl.text.words import words
+
+SOURCES = sorted(Path("/usr/share/doc/python3.11/html/_sources").glob("[ht]*/*.txt"))[:40]
+TEXTS = {path.name.partition(".")[0].lower(): path.read_text()[:3000] for path in SOURCES}
+NAMES = list(TEXTS)
+
+
+def wiki_text(name: str) -> str:
+    at = NAMES.index(name)
+    return TEXTS[name] + "\n\n" + " ".join(f"[[{NAMES[(at + step) % len(NAMES)]}]]" for step in (1, 3, 11))
+
+
+@contextmanager
+def php(root: str, settings: dict[str, str], *options: str) -> Iterator[str]:
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        address = free.getsockname()
+    command = ["php", *options, "-S", "{}:{}".format(*address), "-t", root]
+    with subprocess.Popen(command, env=os.environ | settings, stderr=subprocess.DEVNULL) as server:
+        try:
+            time.sleep(1)
+            yield "http://{}:{}".format(*address)
+        finally:
+            server.terminate()
+
+
+@contextmanager
+def dokuwiki(home: Path) -> Iterator[str]:
+    for folder in "pages attic media media_attic media_meta meta cache index locks log tmp".split():
+        (home / folder).mkdir()
+    for name in NAMES:
+        (home / f"pages/{name}.txt").write_text(wiki_text(name))
+    (home / "local.php").write_text(
+        f"<?php $conf = ['savedir' => '{home}', 'updatecheck' => 0, 'indexdelay' => 0] + $conf;"
+    )
+    (home / "first.php").write_text(f"<?php define('DOKU_CONF', '{home}/');")
+    with php("/usr/share/dokuwiki", {}, "-d", f"auto_prepend_file={home}/first.php") as origin:
+        yield f"{origin}/doku.php?id={NAMES[0]}"
+
+
+@contextmanager
+def mediawiki(home: Path) -> Iterator[str]:
+    root, settings = "/usr/share/mediawiki", home / "LocalSettings.php"
+    variables = {"MW_CONFIG_FILE": str(settings)}
+
+    def maintain(script: str, *options: object) -> None:
+        command = ["php", f"{root}/maintenance/{script}.php", *map(str, options)]
+        subprocess.run(command, env=os.environ | variables, cwd=home, stdout=subprocess.DEVNULL, check=True)
+
+    with php(root, variables) as origin:
+        options = ["--dbtype=sqlite", f"--dbpath={home}", f"--confpath={home}", f"--server={origin}"]
+        maintain("install", *options, "--pass=only-for-this-run", "Wiki", "Admin")
+        own = f"$wgScriptPath = ''; $wgPingback = false; $wgCacheDirectory = '{home}';"
+        settings.write_text(f"{settings.read_text()}\n{own}\n")
+        for name in NAMES:
+            (home / f"{name}.txt").write_text(wiki_text(name))
+        maintain("importTextFiles", *home.glob("*.txt"))
+        maintain("runJobs")
+        yield f"{origin}/index.php?title={NAMES[0].title()}"
+
+
+class Cgi(Mapping[str, bytes]):
+    """A code browser's HTML pages, less the tag by which it asks crawlers to follow no link."""
+
+    def __init__(self, program: str, settings: dict[str, str]) -> None:
+        self.program, self.settings = program, settings
+
+    def __getitem__(self, url: str) -> bytes:
+        path, _, query = url.partition("?")
+        request = {"PATH_INFO": path, "QUERY_STRING": query, "REQUEST_METHOD": "GET", "SCRIPT_NAME": "/"}
+        output = subprocess.run(
+            self.program, env=os.environ | self.settings | request, capture_output=True, check=False
+        )
+        head, _, body = output.stdout.replace(b"\r\n", b"\n").partition(b"\n\n")
+        is_page = b"html" in head and b"Status: 4" not in head and path != "/robots.txt"
+        return body.replace(b"index, nofollow", b"index") if is_page else b""
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(())
+
+    def __len__(self) -> int:
+        return 0
+
+
+def repository(home: Path) -> None:
+    git = ["git", "-C", str(home / "docs"), "-c", "user.name=docs", "-c", "user.email=docs@example.org"]
+    (home / "docs").mkdir()
+    subprocess.run([*git, "init", "-q", "-b", "main"], check=True)
+    for step in range(12):
+        for name in NAMES[step : 2 * step + 2 : 2]:
+            (home / f"docs/{name}.txt").write_text(TEXTS[name][: 1000 + 160 * step])
+        dates = dict.fromkeys(["GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"], f"2020-01-{step + 1:02}T12:00:00Z")
+        for command in ["add", "."], ["commit", "-qm", f"Extend {NAMES[step]}"], ["branch", "-f", f"v{step // 4}"]:
+            subprocess.run([*git, *command], env=os.environ | dates, check=True)
+
+
+@contextmanager
+def cgit(home: Path) -> Iterator[str]:
+    repository(home)
+    (home / "cgitrc").write_text(f"virtual-root=/\nrepo.url=docs\nrepo.path={home}/docs/.git\n")
+    with serve(Cgi("/usr/lib/cgit/cgit.cgi", {"CGIT_CONFIG": f"{home}/cgitrc"}), []) as origin:
+        yield f"{origin}/docs/"
+
+
+@contextmanager
+def gitweb(home: Path) -> Iterator[str]:
+    repository(home)
+    (home / "gitweb.conf").write_text(
+        f"$projectroot = '{home}'; $my_uri = '/'; $feature{{'snapshot'}}{{'default'}} = [];"
+    )
+    with serve(Cgi("/usr/lib/cgi-bin/gitweb.cgi", {"GITWEB_CONFIG": f"{home}/gitweb.conf"}), []) as origin:
+        yield f"{origin}/?p=docs/.git;a=summary"
+
+
+def fingerprint_at(url: str) -> Fingerprint:
+    source = b""
+    with suppress(HTTPError), urlopen(url) as response:
+        source = response.read()
+    text = topicrawl.extract(source, url).text
+    return fingerprint("", text, words(text))
+
+
+def wrong_skips(out: Path) -> list[str]:
+    query = "SELECT own.url, twin.url FROM urls AS own JOIN urls AS twin ON twin.id = own.target"
+    with closing(sqlite3.connect(out / "crawl.db")) as db:
+        skips = db.execute(f"{query} WHERE own.reason = 'skipped'").fetchall()
+    return [url for url, twin in skips if not fingerprint_at(url).resemblance(fingerprint_at(twin))]
+
+
+def main() -> None:
+    applications = {own.__name__: own for own in (dokuwiki, cgit, mediawiki, gitweb)}
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--only", nargs="*", choices=applications, default=list(applications))
+    parser.add_argument("--max-pages", type=int, default=1000)
+    parser.add_argument("--want", nargs="*", default=[], help="targets such as 'right>=0.98'")
+    args, right = parser.parse_args(), [1.0]
+    for name in args.only:
+        with tempfile.TemporaryDirectory() as home, applications[name](Path(home)) as url:
+            for is_on in False, True:
+                out = Path(home, f"crawl-{is_on}")
+                status = topicrawl.crawl(url, out=out, delay=0, max_pages=args.max_pages, url_rules=is_on)
+                counts = {str(reason): count for reason, count in status.reasons.items()}
+                print(f"{name:10} rules {'on' if is_on else 'off':3} {status.fetched:5} fetches  {counts}", flush=True)
+            wrong = wrong_skips(out)
+            right.append(1 - len(wrong) / counts.get("skipped", 1))
+            print(f"{name:10} wrong skips: {len(wrong)}", *wrong[:3])
+    verdict({"right": min(right)}, args.want)
+
+
+if __name__ == "__main__":
+    main()
