@@ -39,7 +39,7 @@ def wiki_text(name: str) -> str:
 def php(root: str, settings: dict[str, str], *options: str) -> Iterator[str]:
     with socket.create_server(("127.0.0.1", 0)) as free:
         address = free.getsockname()
-    command = ["php", *options, "-S", "{}:{}".format(*address), "-t", root]
+    command = ["php", "-d", "memory_limit=256M", *options, "-S", "{}:{}".format(*address), "-t", root]
     with subprocess.Popen(command, env=os.environ | settings, stderr=subprocess.DEVNULL) as server:
         try:
             time.sleep(1)

@@ -120,9 +120,8 @@ def main() -> None:
     limit = max(trials, key=lambda own: trials[own][0] * trials[own][1] / sum(trials[own]))
     for kind, count in sorted(Counter(kinds).items()):
         rows = [(own, share >= limit) for name, own, share in zip(kinds, ours, spots, strict=True) if name == kind]
-        print(
-            f"{kind:36} {count:5} pairs, called duplicates: {sum(a for a, _ in rows):5}, by SpotSigs {sum(b for _, b in rows):5}"
-        )
+        own, peer = map(sum, zip(*rows, strict=True))
+        print(f"{kind:36} {count:5} pairs, called duplicates: {own:5}, by SpotSigs {peer:5}")
     print("SpotSigs at {}: precision {:.3f}, recall {:.3f}".format(limit, *trials[limit]))
     verdict(dict(zip(["precision", "recall"], scores(kinds, ours), strict=True)), args.want)
 
