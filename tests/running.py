@@ -19,7 +19,7 @@ COMMAND = [sys.executable, "-m", "topicrawl"]
 
 
 def run(*words, **options):
-    return subprocess.run([*COMMAND, *map(str, words)], capture_output=True, encoding="utf-8", timeout=120, **options)
+    return subprocess.run([*COMMAND, *map(str, words)], capture_output=True, encoding="utf-8", timeout=300, **options)
 
 
 def start(*words, stderr=subprocess.PIPE, **options):

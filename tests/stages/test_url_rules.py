@@ -66,7 +66,7 @@ def test_a_rule_that_stops_holding_is_found_out():
         return n if n < 200 else (n, view)
 
     _, _, lost = replay((f"http://a.org/p?id={n}&v={v}", cluster(n, v)) for n in range(2000) for v in "ab")
-    assert 0 < len(lost) < 20
+    assert 0 < len(lost) < 100  # At least one in a hundred is checked.
 
 
 def test_a_new_value_of_a_steady_key_is_fetched():

@@ -60,7 +60,7 @@ class ObservationTable:
 
     def add_skip(self, url_id: int, site: str, rules: Iterable[str]) -> None:
         self._db.execute("DELETE FROM skips WHERE id = ?", [url_id])
-        self._db.executemany("INSERT OR IGNORE INTO skips VALUES (?, ?, ?)", [(url_id, site, rule) for rule in rules])
+        self._db.executemany("INSERT OR IGNORE INTO skips VALUES (?, ?, ?)", [(url_id, rule, site) for rule in rules])
 
     def take_skips(self, site: str, rule: str) -> list[int]:
         """The URLs that a rule has had a part in skipping. They are then forgotten."""

@@ -143,7 +143,8 @@ CREATE TABLE mirrors (site TEXT PRIMARY KEY, home TEXT NOT NULL);
 -- Rules that the user gave, as in a file of rules.
 CREATE TABLE given_rules (site TEXT PRIMARY KEY, families TEXT NOT NULL);
 -- For each skipped URL, the rules that lead from its twin to it, in words.
-CREATE TABLE skips (id INTEGER, site TEXT NOT NULL, rule TEXT, PRIMARY KEY (id, rule)) WITHOUT ROWID;
+-- The key comes first, or the integrity check of SQLite 3.40 reports NULLs that are not there.
+CREATE TABLE skips (id INTEGER, rule TEXT, site TEXT NOT NULL, PRIMARY KEY (id, rule)) WITHOUT ROWID;
 CREATE INDEX skips_by_rule ON skips (site, rule);
 
 -- Hashes of the phrases and anchor texts that have been seen.
