@@ -2,6 +2,7 @@
 
 Needs Debian's dokuwiki, mediawiki, php-cli, php-sqlite3, cgit, gitweb, libcgi-pm-perl and python3.11-doc, whose sources
 fill them. Afterwards every skipped URL is fetched: it is wrong if its text is no duplicate of its twin's.
+Distinct pages have 20 words or more, and differ by the strict measure that the rules learn from.
 
   right   share of the skipped URLs that were duplicates, on the worst application
 """
@@ -144,10 +145,14 @@ def fingerprint_at(url: str) -> Fingerprint:
     return fingerprint("", text, words(text))
 
 
+def rows(out: Path, query: str) -> list[tuple]:
+    with closing(sqlite3.connect(out / "crawl.db")) as db:
+        return db.execute(query).fetchall()
+
+
 def wrong_skips(out: Path) -> list[str]:
     query = "SELECT own.url, twin.url FROM urls AS own JOIN urls AS twin ON twin.id = own.target"
-    with closing(sqlite3.connect(out / "crawl.db")) as db:
-        skips = db.execute(f"{query} WHERE own.reason = 'skipped'").fetchall()
+    skips = rows(out, f"{query} WHERE own.reason = 'skipped'")
     return [url for url, twin in skips if not fingerprint_at(url).resemblance(fingerprint_at(twin))]
 
 
@@ -155,7 +160,7 @@ def main() -> None:
     applications = {own.__name__: own for own in (dokuwiki, cgit, mediawiki, gitweb)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--only", nargs="*", choices=applications, default=list(applications))
-    parser.add_argument("--max-pages", type=int, default=1000)
+    parser.add_argument("--max-pages", type=int, default=6000)
     parser.add_argument("--want", nargs="*", default=[], help="targets such as 'right>=0.98'")
     args, right = parser.parse_args(), [1.0]
     for name in args.only:
@@ -164,7 +169,9 @@ def main() -> None:
                 out = Path(home, f"crawl-{is_on}")
                 status = topicrawl.crawl(url, out=out, delay=0, max_pages=args.max_pages, url_rules=is_on)
                 counts = {str(reason): count for reason, count in status.reasons.items()}
-                print(f"{name:10} rules {'on' if is_on else 'off':3} {status.fetched:5} fetches  {counts}", flush=True)
+                distinct = len(rows(out, "SELECT DISTINCT cluster FROM observations WHERE NOT is_weak"))
+                print(f"{name:10} rules {'on' if is_on else 'off':3} {status.fetched:5} fetches  {distinct:5} distinct")
+                print(f"{'':10} {status.ending}: {counts}", flush=True)
             wrong = wrong_skips(out)
             right.append(1 - len(wrong) / counts.get("skipped", 1))
             print(f"{name:10} wrong skips: {len(wrong)}", *wrong[:3])
