@@ -131,7 +131,7 @@ def cgit(home: Path) -> Iterator[str]:
 def gitweb(home: Path) -> Iterator[str]:
     repository(home)
     (home / "gitweb.conf").write_text(
-        f"$projectroot = '{home}'; $my_uri = '/'; $feature{{'snapshot'}}{{'default'}} = [];"
+        f"$projectroot = '{home}'; $my_uri = $base_url = '/'; $feature{{'snapshot'}}{{'default'}} = [];"
     )
     with serve(Cgi("/usr/lib/cgi-bin/gitweb.cgi", {"GITWEB_CONFIG": f"{home}/gitweb.conf"}), []) as origin:
         yield f"{origin}/?p=docs/.git;a=summary"

@@ -54,9 +54,10 @@ def template_of(page: Row) -> str | None:
     tree.strip_tags(["script", "style", "title", "meta"])
     for node in tree.css("h1"):
         node.replace_with("")
-    for node in reversed(tree.css("p, li, h2, h3, h4, td, pre, blockquote")):
+    lines = {tuple(tokens(line)) for line in page["text"].splitlines()} - {()}
+    for node in reversed(tree.css("p, li, h2, h3, h4, h5, h6, td, th, dt, dd, pre, blockquote")):
         own = tokens(node.text(separator=" "))
-        if len(own) > 2 and (" ".join(own[:6]) in gold or " ".join(own[-6:]) in gold):
+        if tuple(own) in lines or (len(own) > 2 and (" ".join(own[:6]) in gold or " ".join(own[-6:]) in gold)):
             is_slot = node.tag == "p" and len(own) > 30 and not is_marked
             node.replace_with(MARK * is_slot)
             is_marked |= is_slot
@@ -67,7 +68,8 @@ def template_of(page: Row) -> str | None:
 
 def set_into(template: str, title: str, paragraphs: list[str]) -> str:
     body = "".join(f"<p>{html.escape(text)}</p>" for text in paragraphs)
-    return template.replace(MARK, f"<h1>{html.escape(title)}</h1>{body}")
+    page = template.replace("</head>", f"<title>{html.escape(title)}</title></head>", 1)
+    return page.replace(MARK, f"<h1>{html.escape(title)}</h1>{body}")
 
 
 def edited(paragraphs: list[str], chance: random.Random) -> list[str]:
@@ -91,7 +93,10 @@ def pairs(pages: list[Row]) -> Iterator[tuple[str, Reading, Reading]]:
     templates = [(page["url"], found) for page, _ in articles if (found := template_of(page))]
     latest: dict[str, Reading] = {}
     for page, original in articles:
-        title, paragraphs = page.get("title") or "", [line for line in page["text"].splitlines() if line.strip()]
+        title, paragraphs = (
+            page.get("title") or topicrawl.extract(page["html"]).title,
+            [line for line in page["text"].splitlines() if line.strip()],
+        )
         (url, one), (_, other) = chance.sample([own for own in templates if own[0] != page["url"]], 2)
         yield "same: another template", original, (copy := read(set_into(one, title, paragraphs)))
         yield "same: edited", copy, read(set_into(one, title, edited(paragraphs, chance)))

@@ -77,6 +77,16 @@ def test_of_duplicates_the_plainest_url_is_kept_whichever_comes_first(site, craw
     assert topicrawl.open(out).explain(f"{site.origin}/mirror/a").target == f"{site.origin}/a"
 
 
+@pytest.mark.parametrize("late", ["/a", "/a?with=b", "/a?with=c"])
+def test_a_part_of_a_page_gives_way_to_the_whole_and_does_not_join_two_wholes(site, crawl, out, late):
+    part = prose("a", length=400)
+    texts = {"/a": part} | {f"/a?with={more}": f"{part} {prose(more, length=400)}" for more in "bc"}
+    site.update({path: Reply(html("a", text=texts[path]), seconds=0.5 * (path == late)) for path in texts})
+    site["/"] = html("front", texts)
+    assert crawl(site.url).reasons == {"kept": 3, "duplicate": 1}
+    assert topicrawl.open(out).explain(f"{site.origin}/a").reason == "duplicate"
+
+
 def test_short_pages_that_differ_in_a_price_are_not_duplicates(site, crawl):
     site.star(2).update({f"/{n}": html("tea", text=f"A box of green tea from Assam costs ₹{n}50.") for n in range(2)})
     assert crawl(site.url).kept == 3

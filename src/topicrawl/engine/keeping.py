@@ -6,6 +6,8 @@ from topicrawl.store.pages import Content, PageTable, Twin
 from topicrawl.store.reasons import Reason
 from topicrawl.store.urls import Entry, UrlTable
 
+_FULLER = 1.5
+
 
 class Keeper:
     def __init__(self, urls: UrlTable, pages: PageTable, verdicts: Verdicts) -> None:
@@ -31,13 +33,14 @@ class Keeper:
         rivals = [(urls.get(twin.id), twin) for twin in twins]
         reason = self._verdicts.reason(judgement.relevance, content.language)
         note = f"it is in {content.language}" if reason == Reason.OTHER_LANGUAGE else note
-        best = min(rivals, key=lambda rival: _rank(rival[0].url, rival[0].reason, rival[1]), default=None)
-        own = Twin(entry.id, judgement.relevance, content.is_canonical, 1.0)
-        if best and _rank(best[0].url, best[0].reason, best[1]) < _rank(entry.url, reason, own):
+        own = Twin(entry.id, judgement.relevance, content.is_canonical, 1.0, content.fingerprint.size)
+        best = min(rivals, key=lambda rival: _rank(rival[0].url, rival[0].reason, rival[1], own), default=None)
+        if best and _rank(best[0].url, best[0].reason, best[1], own) < _rank(entry.url, reason, own, own):
             urls.finish(entry, Reason.DUPLICATE, _likeness(best[1]), best[0].id)
             return
         for rival, twin in rivals:
-            pages.remove(rival.id, successor=entry.id)
+            # A fuller page does not stand for its part, or another that has the same part would pass for its copy.
+            pages.remove(rival.id, successor=None if _is_fuller(own, twin) else entry.id)
             for alias in urls.pointing_at(rival.id):
                 if alias.reason != Reason.REDIRECT:
                     urls.finish(alias, Reason(alias.reason), alias.detail, entry.id)
@@ -47,10 +50,15 @@ class Keeper:
         urls.finish(entry, reason, note)
 
 
-def _rank(url: str, reason: str, page: Twin) -> tuple[bool, bool, bool, int, float, str]:
-    """Lower is better: kept, then canonical, then the plainest URL."""
+def _is_fuller(one: Twin, other: Twin) -> bool:
+    return one.size > _FULLER * other.size
+
+
+def _rank(url: str, reason: str, page: Twin, new: Twin) -> tuple[bool, int, bool, bool, int, float, str]:
+    """Lower is better: kept, then with far more text than the new page, then canonical, then the plainest URL."""
+    lack = _is_fuller(new, page) - _is_fuller(page, new)
     length, spelling = len(url.partition("//")[2]), url.replace("http:", "httpz:", 1)
-    return reason != Reason.KEPT, not page.is_canonical, "?" in url, length, -page.relevance, spelling
+    return reason != Reason.KEPT, lack, not page.is_canonical, "?" in url, length, -page.relevance, spelling
 
 
 def _likeness(twin: Twin) -> str:

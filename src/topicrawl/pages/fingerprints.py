@@ -17,6 +17,8 @@ _MULTIPLIERS = np.array([xxh3_64_intdigest(bytes([n])) & 0xFFFFFFFF | 1 for n in
 _FEWEST_WORDS_FOR_NEAR = 50
 # Least estimated share of common shingles. Pages with different titles must be more alike.
 _NEAR, _NEAR_WITH_SAME_TITLE = 0.7, 0.6
+# Under one title, less is enough if nearly all of one text is in the other, as when that has comments below it.
+_NEAR_WHEN_CONTAINED, _CONTAINED = 0.33, 0.85
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +28,8 @@ class Fingerprint:
     sketch: bytes
     """MinHash of the text's shingles; empty for a short text."""
     title: str
+    size: int
+    """The number of distinct shingles in the sketch."""
 
     def buckets(self) -> list[int]:
         """Signed 64-bit keys, one of which a duplicate almost surely shares."""
@@ -38,15 +42,22 @@ class Fingerprint:
         if not self.sketch or not other.sketch:
             return float((self.content_hash, self.title) == (other.content_hash, other.title))
         share = np.count_nonzero(np.frombuffer(self.sketch, "<u2") == np.frombuffer(other.sketch, "<u2")) / _HASHES
-        return float(share) if share >= (_NEAR_WITH_SAME_TITLE if self.title == other.title else _NEAR) else 0.0
+        return float(share) if share >= self._least_share(other, float(share)) else 0.0
+
+    def _least_share(self, other: "Fingerprint", share: float) -> float:
+        if self.title != other.title:
+            return _NEAR
+        common = share * (self.size + other.size) / (1 + share)
+        is_contained = self.title and common >= _CONTAINED * min(self.size, other.size)
+        return _NEAR_WHEN_CONTAINED if is_contained else _NEAR_WITH_SAME_TITLE
 
 
 def fingerprint(title: str, text: str, text_words: list[str]) -> Fingerprint:
-    sketch = _sketch(text_words) if len(text_words) >= _FEWEST_WORDS_FOR_NEAR else b""
-    return Fingerprint(hashlib.sha256(text.encode()).hexdigest(), sketch, title)
+    sketch, size = _sketch(text_words) if len(text_words) >= _FEWEST_WORDS_FOR_NEAR else (b"", 0)
+    return Fingerprint(hashlib.sha256(text.encode()).hexdigest(), sketch, title, size)
 
 
-def _sketch(words: list[str]) -> bytes:
+def _sketch(words: list[str]) -> tuple[bytes, int]:
     hashes = np.fromiter(map(zlib.crc32, map(str.encode, words)), np.uint32, len(words))
     count = len(words) - _SHINGLE_WORDS + 1
     shingles = np.zeros(count, np.uint32)
@@ -54,4 +65,4 @@ def _sketch(words: list[str]) -> bytes:
         shingles = (shingles ^ hashes[offset : offset + count]) * np.uint32(0x9E3779B1)
         shingles ^= shingles >> np.uint32(15)
     least = np.min([(_MULTIPLIERS * shingles[n : n + 1024]).min(axis=1) for n in range(0, count, 1024)], axis=0)
-    return bytes((least >> np.uint32(1)).astype("<u2").tobytes())
+    return bytes((least >> np.uint32(1)).astype("<u2").tobytes()), len(np.unique(shingles))

@@ -47,6 +47,7 @@ class Twin:
     relevance: float
     is_canonical: bool
     resemblance: float
+    size: int
 
 
 class PageTable:
@@ -98,14 +99,14 @@ class PageTable:
         row += [content.is_canonical, content.fingerprint.content_hash, content.pieces, content.text, content.markdown]
         self._db.execute(f"INSERT INTO pages VALUES ({', '.join('?' * len(row))})", row)
 
-    def remove(self, url_id: int, *, successor: int) -> None:
-        """Remove a page, and let another stand for the texts that it stood for."""
+    def remove(self, url_id: int, *, successor: int | None) -> None:
+        """Remove a page, and let another, or none, stand for the texts that it stood for."""
         self._db.execute("DELETE FROM pages WHERE id = ?", [url_id])
         self._db.execute("UPDATE fingerprints SET page = ? WHERE page = ?", [successor, url_id])
 
     def add_fingerprint(self, fingerprint: Fingerprint, page: int) -> None:
-        row = [page, fingerprint.content_hash, fingerprint.sketch, fingerprint.title]
-        number = self._db.execute("INSERT INTO fingerprints VALUES (NULL, ?, ?, ?, ?)", row).lastrowid
+        row = [page, fingerprint.content_hash, fingerprint.sketch, fingerprint.title, fingerprint.size]
+        number = self._db.execute("INSERT INTO fingerprints VALUES (NULL, ?, ?, ?, ?, ?)", row).lastrowid
         self._db.executemany(
             "INSERT OR IGNORE INTO buckets VALUES (?, ?)", [(b, number) for b in fingerprint.buckets()]
         )
@@ -114,10 +115,10 @@ class PageTable:
         """The stored pages that say the same, with the share of text in common."""
         rows = self._db.execute(
             f"""
-            SELECT DISTINCT f.page, f.content_hash, f.sketch, f.title FROM json_each(?) AS wanted
+            SELECT DISTINCT f.page, f.content_hash, f.sketch, f.title, f.size FROM json_each(?) AS wanted
             JOIN fingerprints AS f ON f.id IN (
                 SELECT fingerprint FROM buckets WHERE bucket = wanted.value LIMIT {_MOST_CANDIDATES_A_BUCKET}
-            )
+            ) AND f.page IS NOT NULL
             """,
             [str(fingerprint.buckets())],
         )
@@ -130,4 +131,5 @@ class PageTable:
     def twin(self, page: int, resemblance: float) -> Twin:
         query = "SELECT relevance, is_canonical FROM pages WHERE id = ?"
         relevance, is_canonical = self._db.execute(query, [page]).fetchone()
-        return Twin(page, relevance, bool(is_canonical), resemblance)
+        [size] = self._db.execute("SELECT max(size) FROM fingerprints WHERE page = ?", [page]).fetchone()
+        return Twin(page, relevance, bool(is_canonical), resemblance, size)

@@ -115,13 +115,14 @@ CREATE TABLE pages (
 CREATE INDEX pages_of_host ON pages (host, key);
 CREATE INDEX pages_by_relevance ON pages (relevance, host);
 
--- The fingerprint of each distinct text, and the id of the page that stands for it.
+-- The fingerprint of each distinct text, and the id of the page that stands for it, if one does.
 CREATE TABLE fingerprints (
     id INTEGER PRIMARY KEY,
-    page INTEGER NOT NULL,
+    page INTEGER,
     content_hash TEXT NOT NULL,
     sketch BLOB NOT NULL,
-    title TEXT NOT NULL
+    title TEXT NOT NULL,
+    size INTEGER NOT NULL
 );
 CREATE INDEX fingerprints_of_page ON fingerprints (page);
 CREATE TABLE buckets (bucket INTEGER, fingerprint INTEGER, PRIMARY KEY (bucket, fingerprint)) WITHOUT ROWID;
