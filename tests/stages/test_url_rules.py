@@ -83,10 +83,17 @@ def test_normalize():
         rules.normalize("a/b")
 
 
+def test_a_session_id_is_dropped_though_no_url_has_lacked_it_but_a_choice_of_two_is_not():
+    rules = replay(visits("http://a.org/p?id={n}&zq=a{noise}", "http://a.org/p?id={n}&zq=b{noise}"))[0]
+    assert rules.normalize("http://a.org/p?id=7777&zq=new") == "http://a.org/p?id=7777"
+    rules = replay(visits("http://a.org/p?id={n}&do=show", "http://a.org/p?id={n}&do=view"))[0]
+    assert "do=" in rules.normalize("http://a.org/p?id=7777&do=view")
+
+
 def test_pages_beyond_the_window_are_forgotten(monkeypatch):
     monkeypatch.setattr(site, "WINDOW", 50)
     rules = replay((f"http://a.org/p?id={n // 2}&zq={n}", n // 2) for n in range(400))[0]
-    assert rules.normalize("http://a.org/p?id=199&zq=x") == "http://a.org/p?id=199&zq=398"
+    assert rules.duplicate_of("http://a.org/p?id=199&zq=x") == "http://a.org/p?id=199&zq=398"
     assert rules.duplicate_of("http://a.org/p?id=0&zq=x") is None
 
 

@@ -49,6 +49,8 @@ def rules(
 def _learn(sources: list[Path]) -> "UrlRules":
     from topicrawl.corpus.url_rules import rules_of_files
 
+    if pipes := [source for source in sources if source.is_fifo()]:
+        raise topicrawl.InputError(f"{pipes[0]} is a pipe, and a source is read twice. Save it as a file first.")
     whole = [source for source in sources if source.is_dir() or _is_rule_file(source)]
     if not whole:
         return rules_of_files(sources, say)
@@ -62,7 +64,9 @@ def _is_rule_file(path: Path) -> bool:
 
     try:
         with path.open("rb") as file:
-            return FORMAT_KEY.encode() in file.read(200)
+            start = file.read(200)
+            file.seek(max(0, path.stat().st_size - 200))  # A tool that sorts the keys puts ours last.
+            return FORMAT_KEY.encode() in start + file.read()
     except OSError:
         return False
 

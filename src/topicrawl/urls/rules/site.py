@@ -8,7 +8,7 @@ from topicrawl.urls.rules.changes import Change, changes_between
 from topicrawl.urls.rules.contexts import Leaf
 from topicrawl.urls.rules.family import Family, Page
 from topicrawl.urls.rules.parts import Parts
-from topicrawl.urls.rules.targets import targets
+from topicrawl.urls.rules.targets import takes_any_value, targets
 
 WINDOW = 20_000
 _MOST_FAMILIES, _PROPOSALS, _MOST_PROPOSED = 24, 3, 2000
@@ -78,7 +78,8 @@ class SiteRules:
         for family in self.families.values():
             for url in targets(family, page):
                 is_plainer = (len(url), url) < (len(page.url), page.url)
-                if is_plainer and family.rule_for(page, target := Page.at(url, Parts.of(url))):
+                target = Page.at(url, Parts.of(url))
+                if is_plainer and (family.rule_for(page, target) or takes_any_value(family, page, target)):
                     return self._plainest(target)
         return page.url
 

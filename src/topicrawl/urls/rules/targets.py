@@ -24,6 +24,15 @@ def targets(family: Family, page: Page) -> Iterator[str]:
                 yield url
 
 
+def takes_any_value(family: Family, page: Page, target: Page) -> bool:
+    """Whether parameters are ignored whatever they say. A session id can then go, though no URL has lacked it."""
+    change = family.change
+    if change.path or change.origin or not change.names:
+        return False
+    probe = target.url + "&?"["?" not in target.url] + "&".join(f"{name}=%00" for name in change.names)
+    return family.rule_for(page, Page.at(probe, page.parts.of(probe))) is not None
+
+
 def _paths(family: Family, page: Page) -> list[str]:
     change, path = family.change, page.parts.path
     place = change.place
