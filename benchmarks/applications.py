@@ -1,7 +1,7 @@
 """Crawl real applications on loopback, with URL rules on and off and the same budget.
 
 Needs Debian's dokuwiki, mediawiki, php-cli, php-sqlite3, cgit, gitweb, libcgi-pm-perl and python3.11-doc, whose sources
-fill them. Afterwards every skipped URL is fetched: it is wrong if its text is no duplicate of its twin's.
+fill them. The crawl with rules off shows what the skipped URLs hold.
 Distinct pages have 20 words or more, and differ by the strict measure that the rules learn from.
 
   right   share of the skipped URLs that were duplicates, on the worst application
@@ -15,16 +15,13 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from pathlib import Path
-from urllib.error import HTTPError
-from urllib.request import urlopen
+from statistics import fmean
 
 from common import serve, verdict
 
 import topicrawl
-from topicrawl.pages.fingerprints import Fingerprint, fingerprint
-from topicrawl.text.words import words
 
 SOURCES = sorted(Path("/usr/share/doc/python3.11/html/_sources").glob("[ht]*/*.txt"))[:40]
 TEXTS = {path.name.partition(".")[0].lower(): path.read_text()[:3000] for path in SOURCES}
@@ -137,23 +134,19 @@ def gitweb(home: Path) -> Iterator[str]:
         yield f"{origin}/?p=docs/.git;a=summary"
 
 
-def fingerprint_at(url: str) -> Fingerprint:
-    source = b""
-    with suppress(HTTPError), urlopen(url) as response:
-        source = response.read()
-    text = topicrawl.extract(source, url).text
-    return fingerprint("", text, words(text))
-
-
 def rows(out: Path, query: str) -> list[tuple]:
     with closing(sqlite3.connect(out / "crawl.db")) as db:
         return db.execute(query).fetchall()
 
 
-def wrong_skips(out: Path) -> list[str]:
-    query = "SELECT own.url, twin.url FROM urls AS own JOIN urls AS twin ON twin.id = own.target"
-    skips = rows(out, f"{query} WHERE own.reason = 'skipped'")
-    return [url for url, twin in skips if not fingerprint_at(url).resemblance(fingerprint_at(twin))]
+def skips(off: Path, on: Path) -> list[bool]:
+    """For each skipped URL that the other crawl fetched, whether its content was fetched at some URL."""
+    query = "SELECT url, cluster FROM observations JOIN urls USING (id)"
+    content = dict(rows(off, query))
+    found = {own for url, cluster in rows(on, query) for own in (cluster, content.get(url))}
+    return [
+        content[url] in found for [url] in rows(on, "SELECT url FROM urls WHERE reason = 'skipped'") if url in content
+    ]
 
 
 def main() -> None:
@@ -172,9 +165,9 @@ def main() -> None:
                 distinct = len(rows(out, "SELECT DISTINCT cluster FROM observations WHERE NOT is_weak"))
                 print(f"{name:10} rules {'on' if is_on else 'off':3} {status.fetched:5} fetches  {distinct:5} distinct")
                 print(f"{'':10} {status.ending}: {counts}", flush=True)
-            wrong = wrong_skips(out)
-            right.append(1 - len(wrong) / counts.get("skipped", 1))
-            print(f"{name:10} wrong skips: {len(wrong)}", *wrong[:3])
+            checked = skips(Path(home, "crawl-False"), out)
+            right.append(fmean(checked or [1]))
+            print(f"{name:10} wrong skips: {checked.count(False)} of {len(checked)}")
     verdict({"right": min(right)}, args.want)
 
 

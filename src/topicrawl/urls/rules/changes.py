@@ -1,6 +1,7 @@
 """Pairwise rules: what must be left out of two duplicates' URLs, or moved, to make them the same."""
 
 import re
+from operator import ne
 from typing import Literal, NamedTuple
 
 from topicrawl.urls.rules.moves import forms_of, moved, spelling
@@ -39,7 +40,7 @@ class Change(NamedTuple):
         """Whether a pair differs in all that is left out. If not, it belongs to a smaller change."""
         if (self.path and one.path == other.path) or (self.origin and one.origin == other.origin):
             return False
-        return all(one.query.get(name) != other.query.get(name) for name in self.names)
+        return all(map(ne, map(one.query.get, self.names), map(other.query.get, self.names)))
 
     def _path(self, parts: Parts) -> tuple[str, ...] | str:
         path = parts.path

@@ -4,6 +4,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import NamedTuple
 
 from topicrawl.urls.rules.parts import Facts
@@ -107,8 +108,8 @@ def grow(trials: Sequence[Trial], depth: int = 0) -> Leaf | Split:
 
 
 def _best_split(trials: Sequence[Trial], good: int) -> tuple[str, str] | None:
-    same = Counter(item for trial in trials if trial.is_same for item in trial.facts.items())
-    differ = Counter(item for trial in trials if not trial.is_same for item in trial.facts.items())
+    same = Counter(chain.from_iterable(trial.facts.items() for trial in trials if trial.is_same))
+    differ = Counter(chain.from_iterable(trial.facts.items() for trial in trials if not trial.is_same))
     bad = len(trials) - good
     costs = {
         item: _entropy(same[item], differ[item]) + _entropy(good - same[item], bad - differ[item])

@@ -115,8 +115,10 @@ class Family:
 
 
 def _facts(page: Page, other: Page) -> Facts:
-    facts = dict(page.facts)
-    for key, _ in page.facts.items() ^ other.facts.items():
-        facts[f"twin {key}"] = other.facts.get(key, "")
-        facts.setdefault(key, "")
+    own, theirs = page.facts, other.facts
+    facts = own.copy()
+    for key in own | theirs:
+        if own.get(key) != theirs.get(key):
+            facts[f"twin {key}"] = theirs.get(key, "")
+            facts.setdefault(key, "")
     return facts
