@@ -69,7 +69,10 @@ def test_a_crawl_that_is_killed_again_and_again_ends_like_an_unbroken_one(new_si
     unbroken = tmp_path / "unbroken"
     crawl(starts, out=unbroken, topic="diseases")
     assert_sound(out)
-    for sql in "SELECT url, reason, depth FROM urls ORDER BY url", "SELECT text, relevance FROM pages ORDER BY text":
+    # Whether an alias was fetched or skipped depends on the order. What it is an alias of does not.
+    fate = "coalesce((SELECT url FROM urls WHERE id = own.target), reason)"
+    fates = f"SELECT url, {fate}, depth FROM urls AS own ORDER BY url"
+    for sql in fates, "SELECT text, relevance FROM pages ORDER BY text":
         assert query(out, sql) == query(unbroken, sql)
     assert len(kept(out)) == 120
     assert json.loads(query(out, "SELECT value FROM state WHERE name = 'link_weights'")[0][0]) != first_weights()
