@@ -1,6 +1,7 @@
 """URL rules in a crawl."""
 
 import itertools
+import json
 import random
 import re
 import signal
@@ -140,6 +141,10 @@ def test_the_command_learns_from_each_source_and_passes_rules_on(site, crawl, ou
         assert ("left out 1 of 121 lines" in done.stderr) == (source == log)
     done = run("rules", saved, "--normalize", "-", input=f"{site.origin}/p?id=999&view=b\nhttp://a.org/?view=b\n")
     assert done.stdout.split() == [f"{site.origin}/p?id=999", "http://a.org/?view=b"]
+    described = run("rules", saved).stdout
+    saved.write_text(json.dumps(json.loads(saved.read_text()), sort_keys=True))
+    assert run("rules", saved).stdout == described != ""
+    assert "is a pipe" in run("rules", "/dev/stdin", input="http://a.org/,1\n").stderr
     assert crawl(site.url, out=tmp_path / "second", rules=saved).fetched < first.fetched
 
 
@@ -163,7 +168,8 @@ def test_a_mirror_on_another_site_is_learnt_and_remembered(new_site, crawl, out)
     for own in first, mirror:
         own.update({f"/{n}": html(n) for n in range(120)})
     first["/"] = html("front", [f"{own.origin}/{n}" for n in range(120) for own in (first, mirror)])
-    before = crawl([first.url, f"{mirror.origin}/0"], max_pages=90).reasons["skipped"]
-    status = crawl(max_pages=1000)
+    # Without a limit for each, one host takes the whole budget whenever the other is slow.
+    before = crawl([first.url, f"{mirror.origin}/0"], max_pages=90, max_pages_per_host=45).reasons["skipped"]
+    status = crawl(max_pages=1000, max_pages_per_host=1000)
     assert (status.kept, status.reasons["skipped"] > before + 30) == (121, True)
     assert topicrawl.open(out).url_rules().rules()[0].description == "ignore the host or scheme"

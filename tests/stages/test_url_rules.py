@@ -66,7 +66,7 @@ def test_a_rule_that_stops_holding_is_found_out():
         return n if n < 200 else (n, view)
 
     _, _, lost = replay((f"http://a.org/p?id={n}&v={v}", cluster(n, v)) for n in range(2000) for v in "ab")
-    assert 0 < len(lost) < 100  # At least one in a hundred is checked.
+    assert 0 < len(lost) < 25
 
 
 def test_a_new_value_of_a_steady_key_is_fetched():
@@ -93,6 +93,7 @@ def test_a_session_id_is_dropped_though_no_url_has_lacked_it_but_a_choice_of_two
 def test_pages_beyond_the_window_are_forgotten(monkeypatch):
     monkeypatch.setattr(site, "WINDOW", 50)
     rules = replay((f"http://a.org/p?id={n // 2}&zq={n}", n // 2) for n in range(400))[0]
+    assert rules.normalize("http://a.org/p?id=199&zq=x") == "http://a.org/p?id=199"
     assert rules.duplicate_of("http://a.org/p?id=199&zq=x") == "http://a.org/p?id=199&zq=398"
     assert rules.duplicate_of("http://a.org/p?id=0&zq=x") is None
 
