@@ -6,7 +6,7 @@ from topicrawl.store.pages import Content, PageTable, Twin
 from topicrawl.store.reasons import Reason
 from topicrawl.store.urls import Entry, UrlTable
 
-_FULLER = 1.5
+_FULLER = 1.5  # Times the text of its duplicate: about what makes two pages less alike than the usual threshold.
 
 
 class Keeper:

@@ -129,7 +129,7 @@ class PageTable:
         return best
 
     def twin(self, page: int, resemblance: float) -> Twin:
-        query = "SELECT relevance, is_canonical FROM pages WHERE id = ?"
-        relevance, is_canonical = self._db.execute(query, [page]).fetchone()
-        [size] = self._db.execute("SELECT max(size) FROM fingerprints WHERE page = ?", [page]).fetchone()
+        largest = "SELECT max(size) FROM fingerprints WHERE page = pages.id"
+        query = f"SELECT relevance, is_canonical, ({largest}) FROM pages WHERE id = ?"
+        relevance, is_canonical, size = self._db.execute(query, [page]).fetchone()
         return Twin(page, relevance, bool(is_canonical), resemblance, size)

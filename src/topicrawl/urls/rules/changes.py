@@ -1,7 +1,6 @@
 """Pairwise rules: what must be left out of two duplicates' URLs, or moved, to make them the same."""
 
 import re
-from operator import ne
 from typing import Literal, NamedTuple
 
 from topicrawl.urls.rules.moves import forms_of, moved, spelling
@@ -40,7 +39,7 @@ class Change(NamedTuple):
         """Whether a pair differs in all that is left out. If not, it belongs to a smaller change."""
         if (self.path and one.path == other.path) or (self.origin and one.origin == other.origin):
             return False
-        return all(map(ne, map(one.query.get, self.names), map(other.query.get, self.names)))
+        return all(one.query.get(name) != other.query.get(name) for name in self.names)
 
     def _path(self, parts: Parts) -> tuple[str, ...] | str:
         path = parts.path

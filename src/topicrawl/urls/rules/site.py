@@ -77,9 +77,10 @@ class SiteRules:
         """Each step gives a shorter URL, or an equally long one that sorts first."""
         for family in self.families.values():
             for url in targets(family, page):
-                is_plainer = (len(url), url) < (len(page.url), page.url)
+                if (len(url), url) >= (len(page.url), page.url):
+                    continue
                 target = Page.at(url, Parts.of(url))
-                if is_plainer and (family.rule_for(page, target) or takes_any_value(family, page, target)):
+                if family.rule_for(page, target) or takes_any_value(family, page, target):
                     return self._plainest(target)
         return page.url
 

@@ -7,7 +7,7 @@ from topicrawl.urls.parsing import resolve
 from topicrawl.urls.rules.changes import without_between
 from topicrawl.urls.rules.family import Family, Page
 from topicrawl.urls.rules.moves import moved, spelling
-from topicrawl.urls.rules.parts import without_names
+from topicrawl.urls.rules.parts import Parts, without_names
 
 
 def targets(family: Family, page: Page) -> Iterator[str]:
@@ -29,8 +29,9 @@ def takes_any_value(family: Family, page: Page, target: Page) -> bool:
     change = family.change
     if change.path or change.origin or not change.names:
         return False
-    probe = target.url + "&?"["?" not in target.url] + "&".join(f"{name}=%00" for name in change.names)
-    return family.rule_for(page, Page.at(probe, page.parts.of(probe))) is not None
+    unseen = "&".join(f"{name}=%00" for name in change.names)
+    probe = f"{target.url}{'&' if '?' in target.url else '?'}{unseen}"
+    return family.rule_for(page, Page.at(probe, Parts.of(probe))) is not None
 
 
 def _paths(family: Family, page: Page) -> list[str]:
