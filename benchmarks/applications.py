@@ -4,7 +4,7 @@ Needs Debian's dokuwiki, mediawiki, php-cli, php-sqlite3, cgit, gitweb, libcgi-p
 fill them. The crawl with rules off shows what the skipped URLs hold.
 Distinct pages have 20 words or more, and differ by the strict measure that the rules learn from.
 
-  right   share of the skipped URLs that were duplicates, on the worst application
+  right   share of the skipped URLs whose content was fetched at another, on the worst application; 0 with no skips
 """
 
 import argparse
@@ -155,7 +155,7 @@ def main() -> None:
     parser.add_argument("--only", nargs="*", choices=applications, default=list(applications))
     parser.add_argument("--max-pages", type=int, default=6000)
     parser.add_argument("--want", nargs="*", default=[], help="targets such as 'right>=0.98'")
-    args, right = parser.parse_args(), [1.0]
+    args, right = parser.parse_args(), []
     for name in args.only:
         with tempfile.TemporaryDirectory() as home, applications[name](Path(home)) as url:
             for is_on in False, True:
@@ -166,9 +166,10 @@ def main() -> None:
                 print(f"{name:10} rules {'on' if is_on else 'off':3} {status.fetched:5} fetches  {distinct:5} distinct")
                 print(f"{'':10} {status.ending}: {counts}", flush=True)
             checked = skips(Path(home, "crawl-False"), out)
-            right.append(fmean(checked or [1]))
+            if checked:
+                right.append(fmean(checked))
             print(f"{name:10} wrong skips: {checked.count(False)} of {len(checked)}")
-    verdict({"right": min(right)}, args.want)
+    verdict({"right": min(right, default=0)}, args.want)
 
 
 if __name__ == "__main__":

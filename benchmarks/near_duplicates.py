@@ -48,6 +48,10 @@ def spot_signatures(blocks: list) -> Counter[tuple[str, ...]]:
     return found
 
 
+def runs_of_four(found: list[str]) -> Counter[tuple[str, ...]]:
+    return Counter(zip(*(found[n:] for n in range(4)), strict=False))
+
+
 def template_of(page: Row) -> str | None:
     """The page with a mark in place of its labelled text, if nearly all of that can be taken out."""
     tree, gold, is_marked = LexborHTMLParser(page["html"]), " ".join(tokens(page["text"])), False
@@ -61,8 +65,7 @@ def template_of(page: Row) -> str | None:
             is_slot = node.tag == "p" and len(own) > 30 and not is_marked
             node.replace_with(MARK * is_slot)
             is_marked |= is_slot
-    left = Counter(zip(*(tokens(tree.text(separator=" "))[n:] for n in range(4)), strict=False))
-    runs = Counter(zip(*(gold.split()[n:] for n in range(4)), strict=False))
+    left, runs = runs_of_four(tokens(tree.text(separator=" "))), runs_of_four(gold.split())
     return tree.html if MARK in (tree.html or "") and (left & runs).total() < 0.05 * runs.total() else None
 
 
@@ -93,10 +96,8 @@ def pairs(pages: list[Row]) -> Iterator[tuple[str, Reading, Reading]]:
     templates = [(page["url"], found) for page, _ in articles if (found := template_of(page))]
     latest: dict[str, Reading] = {}
     for page, original in articles:
-        title, paragraphs = (
-            page.get("title") or topicrawl.extract(page["html"]).title,
-            [line for line in page["text"].splitlines() if line.strip()],
-        )
+        title = page.get("title") or original[0].title
+        paragraphs = [line for line in page["text"].splitlines() if line.strip()]
         (url, one), (_, other) = chance.sample([own for own in templates if own[0] != page["url"]], 2)
         yield "same: another template", original, (copy := read(set_into(one, title, paragraphs)))
         yield "same: edited", copy, read(set_into(one, title, edited(paragraphs, chance)))
