@@ -11,6 +11,7 @@ from topicrawl.errors import (
     MissingExtraError,
     ProviderError,
     TopicrawlError,
+    WrapperWarning,
 )
 from topicrawl.version import VERSION
 
@@ -26,6 +27,10 @@ if TYPE_CHECKING:
     from topicrawl.learning.scores import BlockScore
     from topicrawl.pages.classifier.model import BlockModel
     from topicrawl.pages.page import Page, extract
+    from topicrawl.records.pages import ResultPage
+    from topicrawl.records.tables import Column, Record, Records
+    from topicrawl.records.values import Money
+    from topicrawl.records.wrapper import Wrapper, extract_records
     from topicrawl.store.reasons import Ending, Reason
     from topicrawl.urls.genre.classifier import UrlClassifier
     from topicrawl.urls.rules.learner import UrlRules
@@ -36,6 +41,7 @@ __all__ = [
     "Adaptation",
     "BlockModel",
     "BlockScore",
+    "Column",
     "Corpus",
     "CrawlError",
     "CrawlOptions",
@@ -45,20 +51,27 @@ __all__ = [
     "FolderError",
     "InputError",
     "MissingExtraError",
+    "Money",
     "Page",
     "Progress",
     "ProviderError",
     "RankedPage",
     "Reason",
+    "Record",
+    "Records",
+    "ResultPage",
     "Status",
     "StoredPage",
     "TopicrawlError",
     "UrlClassifier",
     "UrlRule",
     "UrlRules",
+    "Wrapper",
+    "WrapperWarning",
     "crawl",
     "crawl_async",
     "extract",
+    "extract_records",
     "open",
     "rejudge",
     "reread",
@@ -77,6 +90,10 @@ _HOMES = {
     "learning.scores": ["BlockScore"],
     "pages.classifier.model": ["BlockModel"],
     "pages.page": ["Page", "extract"],
+    "records.pages": ["ResultPage"],
+    "records.tables": ["Column", "Record", "Records"],
+    "records.values": ["Money"],
+    "records.wrapper": ["Wrapper", "extract_records"],
     "store.reasons": ["Ending", "Reason"],
     "urls.genre.classifier": ["UrlClassifier"],
     "urls.rules.learner": ["UrlRules"],

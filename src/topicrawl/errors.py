@@ -25,6 +25,10 @@ class ProviderError(TopicrawlError):
     """A search provider cannot be reached, or gives nothing of use."""
 
 
+class WrapperWarning(UserWarning):
+    """A wrapper does not fit the page that it was applied to."""
+
+
 class MissingExtraError(TopicrawlError, ImportError):
     """A feature needs an optional dependency."""
 

@@ -48,14 +48,14 @@ class ModelFormat:
         return f"topicrawl_{self.kind.lower().replace(' ', '_')}"
 
 
-def read_model(path: str | os.PathLike[str]) -> bytes:
+def read_model(path: str | os.PathLike[str], what: str = "model") -> bytes:
     try:
         return Path(path).expanduser().read_bytes()
     except OSError as error:
-        raise InputError(f"Cannot read the model {path}: {error.strerror}. Check the path.") from None
+        raise InputError(f"Cannot read the {what} {path}: {error.strerror}. Check the path.") from None
 
 
-def write_model(path: str | os.PathLike[str], data: bytes) -> None:
+def write_model(path: str | os.PathLike[str], data: bytes, what: str = "model") -> None:
     """An earlier model there is replaced only when the new one is whole."""
     place = Path(path).expanduser()
     draft = place.parent / f".{place.name}.part"
@@ -65,4 +65,4 @@ def write_model(path: str | os.PathLike[str], data: bytes) -> None:
     except OSError as error:
         if draft.is_file():
             draft.unlink()
-        raise FolderError(f"Cannot write the model {path}: {error.strerror}. Give another place.") from error
+        raise FolderError(f"Cannot write the {what} {path}: {error.strerror}. Give another place.") from error

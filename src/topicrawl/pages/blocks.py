@@ -7,12 +7,16 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from topicrawl.pages.layout import HEADINGS, LINE_BREAK, Anchor, Block, Box, Element, Layout, Span
 
 _BOX, _LINK, _BREAK, _OBJECT, _NO_TEXT = range(1, 6)
-_BOXES = """address article aside blockquote body button caption center dd details dialog dir div dl dt fieldset
+BOXES = frozenset(
+    """address article aside blockquote body button caption center dd details dialog dir div dl dt fieldset
     figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr iframe legend li main menu nav noscript ol p pre
-    search section summary table tbody td tfoot th thead tr ul"""
-_UNREAD = "script style template svg select textarea object canvas audio video noembed noframes rt rp title annotation"
+    search section summary table tbody td tfoot th thead tr ul""".split()
+)
+UNREAD = frozenset(
+    "script style template svg select textarea object canvas audio video noembed noframes rt rp title annotation".split()
+)
 _ROLES = {"a": _LINK, "br": _BREAK, **dict.fromkeys(["img", "input", "area", "frame"], _OBJECT)}
-_ROLES |= dict.fromkeys(_BOXES.split(), _BOX) | dict.fromkeys([*_UNREAD.split(), "-comment", ""], _NO_TEXT)
+_ROLES |= dict.fromkeys(BOXES, _BOX) | dict.fromkeys([*UNREAD, "-comment", ""], _NO_TEXT)
 _MARKS = {"b": "**", "strong": "**", "i": "*", "em": "*", "code": "`", "tt": "`", "kbd": "`", "samp": "`"}
 _KEPT_EMPTY = ("td", "th", "iframe")
 _TYPED_IN = ("text", "search", "email")

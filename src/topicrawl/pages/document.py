@@ -18,14 +18,18 @@ _SHELL_BLOCKS = 8  # A page with no more than these is a shell for its scripts.
 _SELF_CLOSED = re.compile(r"<(a|div|span|p|script|style|title|textarea|iframe|i|b)\b((?:[^<>]{0,2000}))/>")
 
 
+def parse(html: str) -> tuple[LexborHTMLParser, Counter[str]]:
+    """The tree, with text in legacy fonts converted, and the characters in each font that could not be."""
+    if html.lstrip()[:5] == "<?xml":
+        html = _SELF_CLOSED.sub(r"<\1\2></\1>", html)
+    tree = LexborHTMLParser(data := flattened(html.encode(errors="replace")))
+    return tree, convert_legacy_fonts(tree) if may_have_legacy_fonts(data) else Counter()
+
+
 class Document:
     def __init__(self, html: str) -> None:
-        if html.lstrip()[:5] == "<?xml":
-            html = _SELF_CLOSED.sub(r"<\1\2></\1>", html)
         self.source = html
-        self.tree = LexborHTMLParser(data := flattened(html.encode(errors="replace")))
-        self.legacy_fonts = convert_legacy_fonts(self.tree) if may_have_legacy_fonts(data) else Counter()
-        """The characters in each legacy font that could not be converted."""
+        self.tree, self.legacy_fonts = parse(html)
         self.declarations = read_declarations(self.tree)
         self.layout = split_blocks(self.tree)
         if len(self.layout.blocks) <= _SHELL_BLOCKS and (content := preloaded_html(self.tree)):

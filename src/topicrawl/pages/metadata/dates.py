@@ -39,24 +39,24 @@ _MACHINE_MADE = re.compile(r"(?P<year>(?:19|20)\d\d)-?(?P<month>\d\d)-?(?P<day>\
 _YEARS = range(1990, 2100)
 
 
-def dates_in(text: str, *, month_first: bool = False) -> list[str]:
+def dates_in(text: str, *, month_first: bool = False, years: range = _YEARS) -> list[str]:
     """As YYYY-MM-DD, in order. `month_first` says how to read 01/02/2026."""
     if not _MAY_HAVE_DATE.search(text):
         return []
     if match := _MACHINE_MADE.fullmatch(text):
-        return list(_read(match.groupdict(), month_first))
-    matches = [match for form in _FORMS for match in form.finditer(text)]
-    return [date for match in sorted(matches, key=re.Match.start) for date in _read(match.groupdict(), month_first)]
+        return list(_read(match.groupdict(), month_first, years))
+    matches = sorted((match for form in _FORMS for match in form.finditer(text)), key=re.Match.start)
+    return [date for match in matches for date in _read(match.groupdict(), month_first, years)]
 
 
-def _read(parts: dict[str, str], month_first: bool) -> Iterator[str]:
+def _read(parts: dict[str, str], month_first: bool, years: range) -> Iterator[str]:
     year, day = int(parts["year"]), int(parts["day"])
     month = month_named(parts["name"].lower()) if "name" in parts else int(parts["month"])
     if "mark" in parts and (month > 12 or (month_first and parts["mark"] != "." and day <= 12)):
         day, month = month, day
     year += 2000 * (len(parts["year"]) == 2)
     with suppress(ValueError):
-        if year in _YEARS:
+        if year in years:
             yield datetime.date(year, month, day).isoformat()
 
 

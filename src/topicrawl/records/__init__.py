@@ -1,0 +1,1 @@
+"""Result records: finding a page's lists, splitting and aligning their records, naming columns, and wrappers."""

@@ -1,0 +1,1 @@
+"""The annotators. Each proposes labels for columns from one kind of evidence."""

@@ -1,0 +1,89 @@
+"""The common knowledge annotator: what a column is by the form of its values, and by its part in a record."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+from statistics import fmean
+
+from topicrawl.pages.layout import HEADINGS
+from topicrawl.records import kinds
+from topicrawl.records.annotators.votes import Setting, Vote
+from topicrawl.records.columns import Draft
+from topicrawl.records.gazetteer import kind_of_place
+from topicrawl.records.units import Unit
+
+_OF_KIND, _OF_PLACE, _OF_TITLE, _OF_PERSON, _OF_DESCRIPTION = 0.7, 0.6, 0.7, 0.6, 0.6
+_LABELS = {kind: kind for kind in (kinds.DATE, kinds.TIME, kinds.RATING, kinds.SIZE, kinds.PHONE, kinds.EMAIL)}
+_LABELS |= {kinds.MONEY: "price", kinds.URL: "url"}
+_PROFILE = re.compile(r"(?:^|[/?&_=-])(?:authors?|users?|members?|profiles?|memberlist|people|u)[/=.?]", re.I)
+_SECTION = re.compile(r"(?:^|/)(categor(?:y|ies)|tags?|brands?)/", re.I)
+_SECTION_LABELS = {"c": "category", "t": "tags", "b": "brand"}
+_LEAST_DESCRIPTION = 55
+
+
+def from_knowledge(setting: Setting) -> Iterator[Vote]:
+    title = title_of(setting)
+    for draft in setting.texts:
+        if draft is title:
+            yield Vote(draft, "title", _OF_TITLE, "it is the most prominent text that differs between records")
+        elif draft.kind == kinds.MONEY and draft.mostly(_is_struck):
+            yield Vote(draft, "old_price", _OF_KIND + 0.1, "it is a price that is struck out")
+        elif draft.kind in _LABELS:
+            yield Vote(
+                draft,
+                _LABELS[draft.kind],
+                _OF_KIND,
+                f"its values have the form of {draft.kind}s".replace("moneys", "money"),
+            )
+        elif draft.kind == kinds.NUMBER and _counts_up(draft):
+            yield Vote(draft, "number", _OF_KIND, "its values count up")
+        elif draft.kind == kinds.NUMBER and all(re.fullmatch(r"(?:1[5-9]|20)\d\d", own) for own in draft.values):
+            yield Vote(draft, "year", _OF_PLACE, "its values have the form of years")
+        elif draft.kind == kinds.TEXT:
+            yield from _of_text(draft)
+
+
+def _of_text(draft: Draft) -> Iterator[Vote]:
+    places = [kind_of_place(value) for value in draft.values]
+    if fmean(map(bool, places)) >= 0.6:
+        label = max(sorted({*places} - {""}), key=places.count)
+        yield Vote(draft, label, _OF_PLACE, "its values are known places, or have the form of addresses")
+    elif draft.length < 40 and draft.mostly(_leads_to_person):
+        yield Vote(draft, "author", _OF_PERSON, "it links to people's pages")
+    elif draft.mostly(lambda unit: _SECTION.search(unit.href)) and (match := _SECTION.search(draft.units[0].href)):
+        yield Vote(draft, _SECTION_LABELS[match[1][0].lower()], _OF_PERSON, f"it links to pages under {match[0]}")
+    elif draft.length >= _LEAST_DESCRIPTION and draft.variety > 0.3:
+        yield Vote(draft, "description", _OF_DESCRIPTION, "it is running text")
+
+
+def title_of(setting: Setting) -> Draft | None:
+    pictured = {unit.href for draft in setting.drafts if draft.kind == kinds.IMAGE for unit in draft.units} - {""}
+
+    def prominence(draft: Draft) -> float:
+        targets = len({unit.href for unit in draft.units if not unit.href.startswith("#")} - {""}) / len(draft.units)
+        marks = 1.5 * draft.mostly(lambda unit: any(node.tag in HEADINGS for node in unit.leaf.lineage()[:5]))
+        marks += 1.5 * targets + 0.4 * draft.mostly(lambda unit: "b" in unit.style.split())
+        marks += 0.5 * draft.mostly(lambda unit: unit.href in pictured)
+        marks += 0.8 * draft.mostly(lambda unit: re.search("title|name", unit.leaf.name, re.I))
+        marks -= 2 * draft.mostly(_leads_to_person) + 0.7 * draft.mostly(lambda unit: unit.label)
+        size = min(1, draft.length / 20) if draft.length < 130 else -0.8
+        return (marks + size + 0.6 / (1 + texts.index(draft))) * draft.share * min(1, 0.3 + draft.variety)
+
+    texts = [draft for draft in setting.texts if draft.kind == kinds.TEXT and not draft.source.suffix]
+    best = max(texts, key=prominence, default=None)
+    return best if best and prominence(best) > 0.8 else None
+
+
+def _leads_to_person(unit: Unit) -> bool:
+    link = unit.leaf.link
+    return link is not None and ("author" in (link.attributes.get("rel") or "") or bool(_PROFILE.search(unit.href)))
+
+
+def _is_struck(unit: Unit) -> bool:
+    styles = (node.attributes.get("style") or "" for node in unit.leaf.lineage()[:3])
+    return "s" in unit.style.split() or any("line-through" in style for style in styles)
+
+
+def _counts_up(draft: Draft) -> bool:
+    numbers = [int(own) for value in draft.values if (own := value.strip("#.")).isdecimal()]
+    return len(numbers) > 2 and fmean(later == earlier + 1 for earlier, later in pairwise(numbers)) > 0.7

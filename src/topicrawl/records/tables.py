@@ -1,0 +1,48 @@
+"""Records with named columns, as they are given out."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from topicrawl.records.values import Value, value_of
+
+
+@dataclass(frozen=True, slots=True)
+class Column:
+    name: str
+    type: str
+    """One of text, number, money, date, time, rating, percent, size, phone, email, url, link and image."""
+    confidence: float
+    """That the name is right. It is 0 where no annotator had one."""
+    evidence: tuple[str, ...]
+    month_first: bool = False
+    """Whether 01/02/2026 is in January."""
+
+
+@dataclass(frozen=True)
+class Record:
+    text: str
+    fields: dict[str, str]
+    """Each column's value as the page has it, or "" where this record has none."""
+    url: str | None
+    """Of the page that it is on."""
+    columns: tuple[Column, ...] = field(repr=False, compare=False)
+
+    @property
+    def values(self) -> dict[str, Value]:
+        """As `fields`, with numbers, `Money` and dates in place of their text, and None for what is missing."""
+        return {
+            column.name: value_of(self.fields[column.name], column.type, month_first=column.month_first)
+            for column in self.columns
+        }
+
+
+class Records(list[Record]):
+    """The records of one list."""
+
+    def __init__(
+        self, records: Iterable[Record] = (), columns: Iterable[Column] = (), problem: str | None = None
+    ) -> None:
+        super().__init__(records)
+        self.columns = tuple(columns)
+        self.problem = problem
+        """Why there are no records, or why they cannot be trusted."""
