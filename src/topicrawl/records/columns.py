@@ -8,10 +8,11 @@ from statistics import fmean
 from topicrawl.records import kinds
 from topicrawl.records.alignment import Row
 from topicrawl.records.composites import learn_affixes, stripped
+from topicrawl.records.tree import NOTE
 from topicrawl.records.units import Unit
 
 Resolve = Callable[[str], str | None]
-_LEAST_SHARE = 0.08  # A slot that fewer records fill is an accident, once there are enough of them to tell.
+_LEAST_SHARE = 0.08  # A slot that one record fills, and that is under this share of them, is an accident.
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,11 +43,14 @@ class Draft:
     values: list[str]
     share: float
     kind: str
-    before: list[Unit]
-    """The units that come just before its own."""
+    rows: list[int]
 
     def mostly(self, holds: Callable[[Unit], object]) -> bool:
         return fmean(bool(holds(unit)) for unit in self.units) > 0.6
+
+    @property
+    def is_constant(self) -> bool:
+        return len(set(self.values)) == 1
 
     @property
     def variety(self) -> float:
@@ -60,20 +64,18 @@ class Draft:
 def draft_columns(rows: list[Row], resolve: Resolve) -> list[Draft]:
     drafts: list[Draft] = []
     for cell in range(len(rows[0])):
-        filled = [(row, unit) for row in rows if (unit := row[cell])]
-        if len(filled) < max(1, _LEAST_SHARE * len(rows) if len(filled) < 2 else 1):
+        filled = [(n, unit) for n, row in enumerate(rows) if (unit := row[cell])]
+        if not filled or len(filled) == 1 < _LEAST_SHARE * len(rows):
             continue
         units = [unit for _, unit in filled]
-        before = [last for row, _ in filled if (last := next(filter(None, reversed(row[:cell])), None))]
         is_image = units[0].kind == kinds.IMAGE
         own = Source(cell, kinds.IMAGE) if is_image else Source(cell, kinds.TEXT, *learn_affixes(units))
         for source in own, Source(cell, kinds.LINK):
-            pairs = [(unit, value) for row, unit in filled if (value := source.read(row, resolve))]
-            if pairs:
-                values = [value for _, value in pairs]
-                kind = _kind_of(values) if source.take == kinds.TEXT else source.take
-                drafts.append(Draft(source, [unit for unit, _ in pairs], values, len(pairs) / len(rows), kind, before))
-    return _without_repeats([draft for draft in drafts if not _is_furniture(draft)], rows, resolve)
+            if values := {n: value for n, _ in filled if (value := source.read(rows[n], resolve))}:
+                kind = _kind_of([*values.values()]) if source.take == kinds.TEXT else source.take
+                held = [unit for n, unit in filled if n in values]
+                drafts.append(Draft(source, held, [*values.values()], len(values) / len(rows), kind, [*values]))
+    return _without_repeats([draft for draft in drafts if not _is_furniture(draft)])
 
 
 def _kind_of(values: list[str]) -> str:
@@ -82,20 +84,27 @@ def _kind_of(values: list[str]) -> str:
 
 
 def _is_furniture(draft: Draft) -> bool:
-    """Whether it is the same in all records, and is a button, an icon or a label rather than a value."""
+    """Whether it is a button, an icon or a label rather than a value."""
     if draft.source.take != kinds.TEXT:
         return len(set(draft.values)) <= (1 if len(draft.values) < 8 else 2) and draft.share * len(draft.values) > 0.5
-    if len(set(draft.values)) > 1 or draft.kind != kinds.TEXT or draft.units[0].label:
+    if draft.kind == kinds.URL and draft.units[0].leaf.tag == NOTE:
+        return True
+    if draft.kind != kinds.TEXT or draft.units[0].label:
         return False
-    leads_on = len({unit.href for unit in draft.units}) > 1 or draft.units[0].href.startswith(("#", "javascript:"))
-    is_button = draft.mostly(lambda unit: any(node.tag in ("button", "label") for node in unit.leaf.lineage()[:4]))
+    if draft.mostly(_is_in_button) and (draft.variety < 0.5 or not draft.units[0].is_heading):
+        return True
     link = draft.units[0].leaf.link
-    return is_button or (leads_on and not (link and link.is_block)) or draft.values[0].endswith(":")
+    leads_on = len({unit.href for unit in draft.units}) > 1 or draft.units[0].href.startswith(("#", "javascript:"))
+    return draft.is_constant and ((leads_on and not (link and link.is_block)) or draft.values[0].endswith(":"))
 
 
-def _without_repeats(drafts: list[Draft], rows: list[Row], resolve: Resolve) -> list[Draft]:
-    """A card often links to its page from both the picture and the title, and repeats the title for screen readers."""
-    read = {draft: [draft.source.read(row, resolve) for row in rows] for draft in drafts}
+def _is_in_button(unit: Unit) -> bool:
+    return any(node.tag == "button" and node.end - node.first < 5 for node in unit.leaf.lineage()[:4])
+
+
+def _without_repeats(drafts: list[Draft]) -> list[Draft]:
+    """A card often links to its page from both the picture and the title, and repeats things for screen readers."""
+    said = {draft: {(n, "".join(own.split())) for n, own in zip(draft.rows, draft.values, strict=True)} for draft in drafts}
     texts = {draft.source.cell: draft for draft in drafts if draft.source.take == kinds.TEXT}
 
     def worth(draft: Draft) -> tuple[float, float]:
@@ -104,14 +113,8 @@ def _without_repeats(drafts: list[Draft], rows: list[Row], resolve: Resolve) -> 
 
     kept: list[Draft] = []
     for draft in sorted(drafts, key=worth, reverse=True):
-        may_go = draft.kind != kinds.NUMBER and not (draft.source.take == kinds.TEXT and "/td[" in draft.units[0].place)
-        if not (
-            may_go
-            and any(
-                all(own in ("", other) for own, other in zip(read[draft], read[k], strict=True))
-                and k.source.take == draft.source.take
-                for k in kept
-            )
-        ):
+        is_cell = draft.source.take == kinds.TEXT and "/td[" in draft.units[0].place
+        rivals = [] if is_cell or draft.kind == kinds.NUMBER else [k for k in kept if k.source.take == draft.source.take]
+        if not any(said[draft] <= said[rival] for rival in rivals):
             kept.append(draft)
     return [draft for draft in drafts if draft in kept]

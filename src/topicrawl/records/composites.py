@@ -6,13 +6,11 @@ from dataclasses import replace
 from itertools import pairwise
 from statistics import fmean, median
 
-from topicrawl.pages.layout import HEADINGS
 from topicrawl.records import kinds
 from topicrawl.records.units import Unit, trimmed
 from topicrawl.text.words import STOP_WORDS
 
 _MARKS = (" | ", " · ", " • ", " - ", " – ", " — ", " / ", "; ", " (", ") ", ", ", " ... ")
-_BESIDE_VALUES = "<value>"
 _REGULAR = 0.8
 _LONGEST_COMPOSITE = 110  # In longer text, marks are punctuation, and only a value at either end is split off.
 _COUNT = re.compile(r"(?:[^\s\d]{1,20} ){0,2}\d[\d.,]*\w{0,2}%?(?: [^\s\d]{1,20}){0,2}")
@@ -24,7 +22,7 @@ def is_headline(units: list[Unit]) -> bool:
 
     def is_one(unit: Unit) -> bool:
         link = unit.leaf.link
-        return bool(link and not link.is_block) or any(node.tag in HEADINGS for node in unit.leaf.lineage()[:4])
+        return bool(link and not link.is_block) or unit.is_heading
 
     return fmean(map(is_one, units)) > 0.5
 
@@ -35,12 +33,12 @@ def learn_separators(units: list[Unit]) -> list[str]:
         return []
     things = [kinds.things_in(text) for text in texts]
     bare = [_masked(text, own) for text, own in zip(texts, things, strict=True)]
-    is_short = median(map(len, texts)) <= _LONGEST_COMPOSITE and not units[0].is_whole
+    is_short = median(map(len, texts)) <= _LONGEST_COMPOSITE
     separators = []
     for mark in _MARKS if is_short else _MARKS[:3]:
         counts = Counter(text.count(mark) for text in bare)
         usual, holders = counts.most_common(1)[0]
-        is_regular = usual > 0 and holders >= _REGULAR * len(texts)
+        is_regular = 0 < usual <= (1 if mark == "; " else 8) and holders >= _REGULAR * len(texts)
         is_plain = mark in _MARKS[:3] and counts[0] <= len(texts) / 2
         is_punctuation = mark in (", ", " ... ", " (", ") ") and not all(
             any(map(_is_value, text.split(mark))) for text in texts[:5]
@@ -96,7 +94,7 @@ def learn_affixes(units: list[Unit]) -> tuple[str, str]:
     for before, after in (prefix, suffix), (prefix, ""), ("", suffix):
         rests = [stripped(text, before, after) for text in texts]
         if (before or after) and fmean(map(_is_bare_value, rests)) >= _REGULAR:
-            return before, after
+            return before, "" if before else after  # After a label, the last words are a unit of measure.
     names_it = prefix.endswith(":") or (prefix.split() or [""])[-1].lower() in STOP_WORDS - {"the", "a", "an"}
     is_name = not is_headline(units) or prefix.lower() == "by"
     return prefix if names_it and is_name and len(set(texts)) > 1 else "", ""
@@ -120,7 +118,7 @@ def _shared(tokens: list[list[str]]) -> list[str]:
         if not words or max(counts.values()) < _REGULAR * len(tokens):
             break
         word = Counter(words).most_common(1)[0][0]
-        if word[0].isdigit():
+        if word[0].isdigit() or word.lower() in kinds.CURRENCIES:
             break
         shared.append(word)
     return shared

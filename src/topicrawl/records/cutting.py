@@ -128,8 +128,8 @@ def _kinship(pattern: Pattern, parent: Node, spans: list[Span]) -> float:
     own, known = set(names_around(parent)), set(pattern.around)
     placed = (len(own & known) + 1) / (len(own | known) + 1)
     likeness = min(1.0, median(map(pattern.likeness, spans)) / (pattern.usual_likeness or 1))
-    sizes = sorted([median(span.characters for span in spans), pattern.characters])
-    return float(likeness * placed**0.7 * min(1.0, 2 * (sizes[0] + 1) / (sizes[1] + 1)))
+    size = (median(span.characters for span in spans) + 1) / (pattern.characters + 1)
+    return float(likeness * placed**0.7 * min(1.0, 2 * size, 6 / size))
 
 
 def _cut(pattern: Pattern, parent: Node, pieces: list[Piece], places: list[int]) -> list[Span]:

@@ -31,20 +31,20 @@ def _texts(splitter: Splitter, span: Span) -> list[Node]:
 
 def _wholes(sample: Sample) -> list[str]:
     """Places with long text, in which nothing comes regularly: posts, reviews and lists of features."""
-    inside: dict[str, dict[Node, list[tuple[str, Node]]]] = defaultdict(lambda: defaultdict(list))
+    inside: dict[str, dict[Span, list[tuple[str, Node]]]] = defaultdict(lambda: defaultdict(list))
     for splitter, span in sample:
         for leaf in _texts(splitter, span):
             look = splitter.look(leaf, span)
             for node in leaf.lineage(span.parent)[1:]:
                 if node.end - node.first < span.end - span.first:
-                    inside[splitter.places.of(node, span.parent)][node].append((look, leaf))
+                    inside[splitter.places.of(node, span.parent)][span].append((look, leaf))
     wholes: list[str] = []
     for place in sorted(inside, key=len):
         contents = list(inside[place].values())
         if len(contents) < 2 or any(place.startswith(f"{whole}/") for whole in wholes):
             continue
         is_long = fmean(sum(len(leaf.text) for _, leaf in own) for own in contents) >= _LEAST_PROSE
-        if is_long and max(map(len, contents)) > 1 and not _has_template(contents):
+        if is_long and not _has_template(contents):
             wholes.append(place)
     return wholes
 
@@ -52,11 +52,12 @@ def _wholes(sample: Sample) -> list[str]:
 def _has_template(contents: list[list[tuple[str, Node]]]) -> bool:
     needed = max(2, _REGULAR * len(contents))
     counts = Counter(pair for own in contents for pair in Counter(look for look, _ in own).items())
-    regular = {look: count for (look, count), holders in counts.items() if holders >= needed}
+    regular = {look: count for (look, count), holders in counts.items() if holders >= needed and count < 5}
     sizes: Counter[str] = Counter()
     linked: Counter[str] = Counter()
     for own in contents:
-        sizes.update({look: len(leaf.text) for look, leaf in own})
+        for look, leaf in own:
+            sizes[look] += len(leaf.text)
         linked.update({look for look, leaf in own[:1] if leaf.link})
     # The one look of plain paragraphs is no template, though most of them may have it just once.
     if len(regular) == 1 == sum(regular.values()) and sizes[next(iter(regular))] > _LEAST_PROSE * len(contents):
@@ -78,7 +79,10 @@ def _blends(sample: Sample) -> dict[str, bool]:
     uses: dict[str, list[tuple[Node, bool, bool]]] = defaultdict(list)
 
     def runs_on(leaf: Node, other: Node | None, edge: int) -> bool:
-        if other is None or other.line != leaf.line or not other.text[edge].isalpha():
+        if other is None or other.line != leaf.line:
+            return False
+        is_joined = other.text[edge] in "/._" and not (leaf if edge else other).is_spaced
+        if not (other.text[edge].isalpha() or (is_joined and "/" in other.text)):
             return False
         is_around = other.parent is leaf.parent or (leaf.parent is not None and other.parent is leaf.parent.parent)
         return is_around and holders[other.text] <= max(1, 0.3 * len(sample)) and not _BEFORE_COLON.match(other.text)
@@ -146,13 +150,14 @@ def _marked_labels(run: Unit) -> list[str]:
 def _may_label(run: Unit, after: Unit) -> bool:
     """Whether a unit without a colon names the next, as "by" and a `dt` do."""
     text, parent = trimmed(run.text), run.leaf.parent
-    if len(text) > 30 or text.count(" ") > 2 or any(map(str.isdigit, text)) or parent is None or text.endswith(":"):
+    if len(text) > 30 or text.count(" ") > 2 or any(map(str.isdigit, text)) or parent is None or ":" in text:
         return False
     if run.leaf.link and not run.leaf.link.is_block:
         return False
     if parent.tag in ("dt", "th", "label") or _LABELLING.search(parent.attributes.get("class") or ""):
-        return parent.parent is not None and after.leaf.first < parent.parent.end
-    return run.leaf.line == after.leaf.line and text.split()[-1].lower() in STOP_WORDS
+        is_value = after.leaf.parent is not None and after.leaf.parent.tag not in ("dt", "th")
+        return is_value and parent.parent is not None and after.leaf.first < parent.parent.end
+    return (run.leaf.line == after.leaf.line or text.lower() == "by") and text.split()[-1].lower() in STOP_WORDS - {"and", "or"}
 
 
 def _repeats(records: list[list[Unit]]) -> list[str]:

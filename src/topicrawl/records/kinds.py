@@ -67,8 +67,8 @@ _PATTERNS = {
     PHONE: r"\+\d{1,3}[ .-]?(?:\(?\d{1,5}\)?[ .-]?){1,4}\d{3,5}|\(?\d{3}\)?[ .-]\d{3}[ .-]\d{4}"
     r"|\(?[0०]\d{2,4}\)?[ -]\d{3,4}[ -]?\d{3,4}|[0०]?[6-9६-९]\d{4}[ -]?\d{5}",
     PERCENT: r"-?\d{1,3}(?:[.,]\d{1,3})? ?%",
-    SIZE: rf"(?:{DIGITS})(?: ?[x×] ?(?:{DIGITS})){{0,2}} ?(?:{_UNITS}|(?-i:[kKMG])|g|वर्ग फुट|किलो|ग्राम|लीटर)",
-    NUMBER: rf"[-+−#]?(?:{DIGITS}|\.\d{{1,9}})(?: ?{_LARGE})?\.?",
+    SIZE: rf"(?:{DIGITS})(?: ?[x×] ?(?:{DIGITS})){{0,2}} ?(?:{_UNITS}|g|वर्ग फुट|किलो|ग्राम|लीटर)",
+    NUMBER: rf"[-+−#]?(?:{DIGITS}|\.\d{{1,9}})(?: ?{_LARGE}|(?-i:[kKM])\+?)?\.?",
 }
 _WHOLE = re.compile("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _PATTERNS.items()), re.I)
 _INSIDE = {

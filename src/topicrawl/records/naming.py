@@ -21,6 +21,7 @@ ANNOTATORS: dict[str, Callable[[Setting], Iterator[Vote]]] = {
 }
 RESERVED = ("source_url",)
 _OF_OWN_LINK = 0.9
+_WEAK = 0.4
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,17 +39,16 @@ def name_columns(setting: Setting) -> dict[Draft, Name]:
             votes.setdefault((vote.draft, vote.label), {})[annotator] = vote
     captions = _captions(setting)
     options = [(draft, _combined(label, own)) for (draft, label), own in votes.items() if draft not in captions]
+    options = sorted((option for option in options if not _is_fixture(*option)), key=lambda own: -_claim(*own))
     names: dict[Draft, Name] = {}
     taken = set(RESERVED)
-    # The fuller column gets the plain name, and one that loses it keeps its own best guess, numbered.
-    for draft, name in sorted(
-        options,
-        key=lambda option: -option[1].confidence * (0.5 + option[0].share) * (0.5 + min(0.5, option[0].variety * 3)),
-    ):
-        if draft not in names:
-            names[draft] = Name(_free(name.label, taken), name.confidence, name.evidence)
+    # A column whose labels all go to others keeps its best one, numbered.
+    for is_last_chance in False, True:
+        for draft, name in options:
+            if draft not in names and (is_last_chance or (name.label not in taken and name.confidence > _WEAK)):
+                names[draft] = Name(_free(name.label, taken), name.confidence, name.evidence)
     for draft in setting.texts:
-        if draft not in names and draft not in captions:
+        if draft not in names and draft not in captions and not _is_fixture(draft, Name("")):
             names[draft] = Name(_free(draft.kind, taken))
     for draft, name in _names_of_urls(setting, names):
         names[draft] = Name(_free(name.label, taken), name.confidence, name.evidence)
@@ -59,6 +59,17 @@ def _combined(label: str, votes: dict[str, Vote]) -> Name:
     """The annotators count as independent: a label is wrong only if each that proposes it is."""
     confidence = 1 - math.prod(1 - vote.probability for vote in votes.values())
     return Name(label, round(confidence, 3), tuple(f"{name}: {vote.evidence}" for name, vote in votes.items()))
+
+
+def _claim(draft: Draft, name: Name) -> float:
+    """The fuller and more varied column gets the plain name."""
+    return name.confidence * (0.5 + draft.share) * (0.5 + min(0.5, 3 * draft.variety))
+
+
+def _is_fixture(draft: Draft, name: Name) -> bool:
+    """Words that are the same in many records, and that nothing names, are the template's: "Add to cart"."""
+    is_wording = draft.is_constant and draft.kind == kinds.TEXT and not draft.units[0].place.endswith("]")
+    return is_wording and draft.share > 0.6 and len(draft.values) > 3 and name.confidence <= _WEAK
 
 
 def _captions(setting: Setting) -> set[Draft]:
@@ -74,14 +85,14 @@ def _names_of_urls(setting: Setting, names: dict[Draft, Name]) -> Iterator[tuple
     links = [draft for draft in setting.drafts if draft.kind == kinds.LINK]
     titled = {unit.href for unit in title.units} if title else set()
     main = max(
-        links, key=lambda own: own.share * own.variety + own.mostly(lambda unit: unit.href in titled), default=None
+        links, key=lambda own: round(own.share * own.variety) + own.mostly(lambda unit: unit.href in titled), default=None
     )
     for draft in links:
         if draft is main:
             yield draft, Name("link", _OF_OWN_LINK, ("common knowledge: it is the record's foremost link",))
         elif text := texts.get(draft.source.cell):
             yield draft, Name(f"{text.label}_link", text.confidence, (f"it is the link of {text.label}",))
-        elif (said := as_label(draft.units[0].text)) and draft.units[0].kind == kinds.TEXT:
+        elif (said := as_label(draft.units[0].text)) and all(unit.text == draft.units[0].text for unit in draft.units):
             yield draft, Name(f"{said}_link", _OF_OWN_LINK, (f'frequency: its text is "{draft.units[0].text}"',))
         else:
             yield draft, Name("other_link")

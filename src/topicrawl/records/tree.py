@@ -88,7 +88,8 @@ def _are_set_apart(one: Node, other: Node) -> bool:
     if outer is inner or outer is None or inner is None:
         return False
     is_nested = outer.parent is inner or inner.parent is outer
-    return one.text[-1].isalnum() and other.text[0].isalnum() and (not is_nested or one.link is not other.link)
+    are_words = (one.text[-1].isalnum() and other.text[0].isalnum()) or other.text[0].isupper()
+    return are_words and (not is_nested or one.link is not other.link)
 
 
 def build_tree(document: LexborHTMLParser, only: str = "") -> Tree:

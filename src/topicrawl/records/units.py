@@ -15,6 +15,7 @@ HIGHLIGHT = re.compile(
 )
 _EMPHASIS = re.compile(r"\b(?:b|i|u|tt|mark|color)\b")
 _HAS_CONTENT = re.compile(r"[^\W_]|[★✓✔✗✘]")
+_IN_HEADING = re.compile(r"/h[1-6](?![^./])")
 _EDGES = " ,;|·•»›–—\u200b\u200e\u200f"
 _BRACKETS = {"(": ")", "[": "]"}
 _SOURCES = ("data-src", "data-original", "data-lazy-src", "src", "data-srcset", "srcset")
@@ -35,6 +36,10 @@ class Unit:
     is_label_apart: bool = False
     """Whether those are a unit of their own, rather than a part of its text node."""
     is_whole: bool = False
+
+    @property
+    def is_heading(self) -> bool:
+        return bool(_IN_HEADING.search(self.place))
 
     @property
     def href(self) -> str:
@@ -72,6 +77,8 @@ class Splitter:
         units: list[Unit] = []
         for unit in _labelled(self.runs(span, grammar), grammar):
             last = units[-1] if units else None
+            if unit.kind == kinds.IMAGE and any(own.kind == unit.kind and own.place == unit.place for own in units[-8:]):
+                continue  # Of a gallery, the first picture is enough.
             if last and is_repeat(last, unit) and f"{unit.place}|{unit.style}" in grammar.repeats:
                 last.text += f"{', ' if unit.leaf.link else ' '}{unit.text}"
                 last.is_whole = True
@@ -177,7 +184,8 @@ def _with_whole_prices(units: list[Unit]) -> list[Unit]:
         if joined and len(unit.text) < 12 and (last := joined[-1]).leaf.line == unit.leaf.line and len(last.text) < 20:
             is_cents = unit.text.isdigit() and len(unit.text) == 2 and last.text[-1].isdigit()
             text = last.text + ("." if is_cents else " " * unit.leaf.is_spaced) + unit.text
-            is_fragment = unit.text.lower() in kinds.CURRENCIES or last.text.lower() in kinds.CURRENCIES
+            is_fragment = last.text.lower() in kinds.CURRENCIES
+            is_fragment |= unit.text.lower() in kinds.CURRENCIES and kinds.kind_of(last.text) == kinds.NUMBER
             is_fragment |= not unit.leaf.is_spaced and (unit.text[0] in ".," or last.text[-1] in ".,")
             is_fragment |= is_cents and not unit.leaf.is_spaced and not re.search(r"[.,]\d\d$", last.text)
             is_sum = kinds.kind_of(text.rstrip(".")) == kinds.MONEY

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from itertools import pairwise
 from statistics import fmean
 
-from topicrawl.pages.layout import HEADINGS
 from topicrawl.records import kinds
 from topicrawl.records.annotators.votes import Setting, Vote
 from topicrawl.records.columns import Draft
 from topicrawl.records.gazetteer import kind_of_place
 from topicrawl.records.units import Unit
+from topicrawl.records.values import Money, value_of
 
 _OF_KIND, _OF_PLACE, _OF_TITLE, _OF_PERSON, _OF_DESCRIPTION = 0.7, 0.6, 0.7, 0.6, 0.6
 _LABELS = {kind: kind for kind in (kinds.DATE, kinds.TIME, kinds.RATING, kinds.SIZE, kinds.PHONE, kinds.EMAIL)}
@@ -28,12 +28,16 @@ def from_knowledge(setting: Setting) -> Iterator[Vote]:
             yield Vote(draft, "title", _OF_TITLE, "it is the most prominent text that differs between records")
         elif draft.kind == kinds.MONEY and draft.mostly(_is_struck):
             yield Vote(draft, "old_price", _OF_KIND + 0.1, "it is a price that is struck out")
+        elif draft.kind == kinds.MONEY and any(_is_above(draft, other) for other in setting.texts):
+            yield Vote(draft, "old_price", _OF_KIND + 0.05, "only some records have it, and it is above their price")
+        elif draft.kind == kinds.NUMBER and (counted := _what_it_counts(draft)):
+            yield Vote(draft, counted, _OF_PERSON, f"it links to each record's {counted}")
         elif draft.kind in _LABELS:
             yield Vote(
                 draft,
                 _LABELS[draft.kind],
                 _OF_KIND,
-                f"its values have the form of {draft.kind}s".replace("moneys", "money"),
+                f"its values have the form of a {_LABELS[draft.kind]}",
             )
         elif draft.kind == kinds.NUMBER and _counts_up(draft):
             yield Vote(draft, "number", _OF_KIND, "its values count up")
@@ -59,13 +63,15 @@ def _of_text(draft: Draft) -> Iterator[Vote]:
 def title_of(setting: Setting) -> Draft | None:
     pictured = {unit.href for draft in setting.drafts if draft.kind == kinds.IMAGE for unit in draft.units} - {""}
 
+    has_posts = any(draft.length > 100 for draft in setting.texts)
+
     def prominence(draft: Draft) -> float:
         targets = len({unit.href for unit in draft.units if not unit.href.startswith("#")} - {""}) / len(draft.units)
-        marks = 1.5 * draft.mostly(lambda unit: any(node.tag in HEADINGS for node in unit.leaf.lineage()[:5]))
+        marks = 1.5 * draft.mostly(lambda unit: unit.is_heading)
         marks += 1.5 * targets + 0.4 * draft.mostly(lambda unit: "b" in unit.style.split())
         marks += 0.5 * draft.mostly(lambda unit: unit.href in pictured)
         marks += 0.8 * draft.mostly(lambda unit: re.search("title|name", unit.leaf.name, re.I))
-        marks -= 2 * draft.mostly(_leads_to_person) + 0.7 * draft.mostly(lambda unit: unit.label)
+        marks -= (5 if has_posts else 1.5) * draft.mostly(_leads_to_person) + 0.7 * draft.mostly(lambda unit: unit.label)
         size = min(1, draft.length / 20) if draft.length < 130 else -0.8
         return (marks + size + 0.6 / (1 + texts.index(draft))) * draft.share * min(1, 0.3 + draft.variety)
 
@@ -82,6 +88,19 @@ def _leads_to_person(unit: Unit) -> bool:
 def _is_struck(unit: Unit) -> bool:
     styles = (node.attributes.get("style") or "" for node in unit.leaf.lineage()[:3])
     return "s" in unit.style.split() or any("line-through" in style for style in styles)
+
+
+def _is_above(draft: Draft, price: Draft) -> bool:
+    if price.kind != kinds.MONEY or not draft.share < 0.95 <= price.share or abs(draft.source.cell - price.source.cell) > 2:
+        return False
+    prices = dict(zip(price.rows, price.values, strict=True))
+    pairs = [[value_of(text, kinds.MONEY) for text in (own, prices.get(n, ""))] for n, own in zip(draft.rows, draft.values, strict=True)]
+    return all(isinstance(old, Money) and isinstance(new, Money) and old.amount > new.amount for old, new in pairs)
+
+
+def _what_it_counts(draft: Draft) -> str:
+    ends = {re.split("[/#]", unit.href.rstrip("/"))[-1] for unit in draft.units}
+    return end.lower() if len(ends) == 1 and (end := ends.pop()).isalpha() else ""
 
 
 def _counts_up(draft: Draft) -> bool:

@@ -1,5 +1,6 @@
 """The two annotators that read what the page's author wrote for machines: schema.org markup, and class names."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 
@@ -13,7 +14,7 @@ _OF_SCHEMA, _OF_KNOWN_CLASS, _OF_OTHER_CLASS = 0.9, 0.65, 0.3
 PROPERTIES = {
     **{"headline": "title", "name": "title", "date_published": "date", "date_created": "date", "start_date": "date"},
     **{"rating_value": "rating", "low_price": "price", "telephone": "phone", "street_address": "address"},
-    **{"address_locality": "city", "review_body": "review", "article_body": "text", "creator": "author"},
+    **{"address_locality": "city", "review_body": "review", "text": "description", "creator": "author"},
     **{"review_count": "reviews", "rating_count": "ratings", "price_currency": "currency"},
 }
 """Our labels for schema.org's properties, where they differ."""
@@ -41,39 +42,59 @@ _VOCABULARY: dict[str, tuple[str, tuple[str, ...]]] = {
     **{own: (own, _ANY) for own in "duration salary discount status source city country color subtitle".split()},
 }
 _LABEL_OF_WORD = {word: label for label, (own, _) in _VOCABULARY.items() for word in own.split()}
+_NO_WORD = re.compile("[^aeiouy]{4}|q[^u]")
 _FORMER = frozenset("old was list original compare strike before rrp mrp msrp".split())
 _LAYOUT = frozenset(
     """align block body bold border bottom box btn button card cell center clear col color column container content
     css data details field fill flex float font gap gray grey grid group header hidden holder icon info inline inner
     item items label large left level light line link links list main margin medium meta module muted normal nowrap
     outer padding primary pull relative result results right row secondary small span style table text top truncate
-    type value view white wrap wrapper base black blue green red size product search entry post""".split()
+    type value view white wrap wrapper base black blue green red size product search entry post subtle""".split()
 )
 
 
 def from_schema(setting: Setting) -> Iterator[Vote]:
+    votes = []
     for draft in setting.texts:
         said, count = Counter(map(_property_of, draft.units)).most_common(1)[0]
         if said and count >= 0.6 * len(draft.units):
-            yield Vote(draft, PROPERTIES.get(label := as_label(said), label), _OF_SCHEMA, f'itemprop="{said}"')
+            label = PROPERTIES.get(as_label(said), as_label(said))
+            if label and (label not in _VOCABULARY or _VOCABULARY[label][1] != _TEXTUAL or draft.kind == kinds.TEXT):
+                votes.append(Vote(draft, label, _OF_SCHEMA, f'itemprop="{said}"'))
+    return _foremost(votes)
 
 
 def from_class_names(setting: Setting) -> Iterator[Vote]:
+    names = {}
     for draft in setting.texts:
         common = Counter(pair for unit in draft.units for pair in dict.fromkeys(_names_around(unit)))
-        names = [name for name, count in common.items() if count >= 0.6 * len(draft.units)]
-        for distance, name in names:
-            if label := _known_label(draft, name, [own for _, own in names]):
-                yield Vote(draft, label, _OF_KNOWN_CLASS * 0.85**distance, f'class="{name}"')
-                break
-        else:
-            for _, name in (pair for pair in names if pair[0] == 0):
-                own = as_label(name.rpartition("__")[2]).split("_")
-                if (telling := [w for w in own if w not in _LAYOUT]) and all(
-                    len(w) > 3 and w.isalpha() for w in telling
-                ):
-                    yield Vote(draft, "_".join(telling[-2:]), _OF_OTHER_CLASS, f'class="{name}"')
-                    break
+        names[draft] = [name for name, count in common.items() if count >= 0.6 * len(draft.units)]
+    uses = Counter(name for own in names.values() for name in {name for _, name in own})
+    votes = []
+    for draft, own in names.items():
+        known = ((distance, name, _known_label(draft, name, [name for _, name in own])) for distance, name in own)
+        nearest = [name for distance, name in own if distance == 0]
+        if found := next((option for option in known if option[2]), None):
+            votes.append(Vote(draft, found[2], _OF_KNOWN_CLASS * 0.85 ** found[0], f'class="{found[1]}"'))
+        elif len(nearest) == 1 == uses[nearest[0]] and (label := _other_label(nearest[0])):
+            votes.append(Vote(draft, label, _OF_OTHER_CLASS, f'class="{nearest[0]}"'))
+    return _foremost(votes)
+
+
+def _foremost(votes: list[Vote]) -> Iterator[Vote]:
+    """Of the units in one marked element, the mark speaks of the nearest, and then of the one that says most."""
+    for evidence in dict.fromkeys(vote.evidence for vote in votes):
+        yield max(
+            (vote for vote in votes if vote.evidence == evidence),
+            key=lambda vote: (not vote.draft.is_constant, vote.probability, round(vote.draft.share), vote.draft.length > 15),
+        )
+
+
+def _other_label(name: str) -> str:
+    """A class name that is not in the vocabulary, if it is made of words rather than of layout terms or a hash."""
+    telling = [word for word in as_label(name.rpartition("__")[2]).split("_") if word not in _LAYOUT]
+    are_words = all(len(word) > 3 and word.isalpha() and not _NO_WORD.search(word) for word in telling)
+    return "_".join(telling[-2:]) if are_words and sum(map(str.isupper, name)) <= len(telling) else ""
 
 
 def _own_elements(unit: Unit) -> list[Node]:

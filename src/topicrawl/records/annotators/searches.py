@@ -22,8 +22,9 @@ def from_query(setting: Setting) -> Iterator[Vote]:
     """What was asked for in a field turns up in the column that the field searches."""
     asked = dict(parse_qsl((setting.url or "").partition("?")[2]))
     fields = [field for form in setting.forms for field in form.fields if field.is_typed_in]
+    unplaced = None if setting.query in asked.values() else setting.query
     for field in fields:
-        value = asked.get(field.name) or field.value or (setting.query if len(fields) == 1 else None)
+        value = asked.get(field.name) or field.value or (unplaced if len(fields) == 1 else None)
         is_general = _ALL_OF_IT.search(f"{field.name} {field.label}") and " by " not in f" {field.label.lower()}"
         if value and not is_general and (label := _label_of(field)) and (terms := set(words(value))):
             shares = {

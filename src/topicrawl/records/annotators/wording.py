@@ -54,6 +54,8 @@ def names_last(before: Draft, draft: Draft) -> bool:
 
 
 def _is_caption(draft: Draft) -> bool:
+    if kinds.kind_of(f"1 {draft.values[0]}") == kinds.DATE:  # The month on a calendar leaf.
+        return False
     texts = {value.casefold().removesuffix("s") for value in draft.values}
     is_short = (
         len(draft.values[0]) <= 25 and draft.values[0].count(" ") < 3 and not any(map(str.isdigit, draft.values[0]))
