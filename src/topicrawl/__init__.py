@@ -16,20 +16,23 @@ from topicrawl.errors import (
 from topicrawl.version import VERSION
 
 if TYPE_CHECKING:
-    from topicrawl.api import CrawlOptions, crawl, crawl_async, rejudge, reread
+    from topicrawl.api import CrawlOptions, crawl, crawl_async, fetch_records, rejudge, reread
     from topicrawl.corpus.corpus import Corpus, open
     from topicrawl.corpus.explanation import Explanation
     from topicrawl.corpus.hubs import RankedPage
     from topicrawl.corpus.pages import StoredPage
+    from topicrawl.corpus.record_exports import export_records
+    from topicrawl.corpus.records import RecordList
     from topicrawl.corpus.status import Status
     from topicrawl.engine.progress import Progress
     from topicrawl.learning.adaptation import Adaptation
     from topicrawl.learning.scores import BlockScore
     from topicrawl.pages.classifier.model import BlockModel
+    from topicrawl.pages.facts.annotations import Annotation
+    from topicrawl.pages.facts.values import Money
     from topicrawl.pages.page import Page, extract
     from topicrawl.records.pages import ResultPage
     from topicrawl.records.tables import Column, Record, Records
-    from topicrawl.records.values import Money
     from topicrawl.records.wrapper import Wrapper, extract_records
     from topicrawl.store.reasons import Ending, Reason
     from topicrawl.urls.genre.classifier import UrlClassifier
@@ -39,6 +42,7 @@ if TYPE_CHECKING:
 __version__ = VERSION
 __all__ = [
     "Adaptation",
+    "Annotation",
     "BlockModel",
     "BlockScore",
     "Column",
@@ -58,6 +62,7 @@ __all__ = [
     "RankedPage",
     "Reason",
     "Record",
+    "RecordList",
     "Records",
     "ResultPage",
     "Status",
@@ -70,8 +75,10 @@ __all__ = [
     "WrapperWarning",
     "crawl",
     "crawl_async",
+    "export_records",
     "extract",
     "extract_records",
+    "fetch_records",
     "open",
     "rejudge",
     "reread",
@@ -79,11 +86,14 @@ __all__ = [
 
 # Names are imported when first used, so that `--help` and each reader process start quickly.
 _HOMES = {
-    "api": ["CrawlOptions", "crawl", "crawl_async", "rejudge", "reread"],
+    "api": ["CrawlOptions", "crawl", "crawl_async", "fetch_records", "rejudge", "reread"],
     "corpus.corpus": ["Corpus", "open"],
     "corpus.explanation": ["Explanation"],
     "corpus.hubs": ["RankedPage"],
     "corpus.pages": ["StoredPage"],
+    "corpus.record_exports": ["export_records"],
+    "corpus.records": ["RecordList"],
+    "pages.facts.annotations": ["Annotation"],
     "corpus.status": ["Status"],
     "engine.progress": ["Progress"],
     "learning.adaptation": ["Adaptation"],
@@ -92,7 +102,7 @@ _HOMES = {
     "pages.page": ["Page", "extract"],
     "records.pages": ["ResultPage"],
     "records.tables": ["Column", "Record", "Records"],
-    "records.values": ["Money"],
+    "pages.facts.values": ["Money"],
     "records.wrapper": ["Wrapper", "extract_records"],
     "store.reasons": ["Ending", "Reason"],
     "urls.genre.classifier": ["UrlClassifier"],

@@ -1,4 +1,4 @@
-"""Starting, continuing and re-reading a crawl from Python."""
+"""Starting, continuing and re-reading a crawl, and fetching a list's records, from Python."""
 
 import os
 from collections.abc import Callable, Iterable
@@ -14,12 +14,17 @@ from topicrawl.engine.coordinator import run_crawl
 from topicrawl.engine.order import make_order
 from topicrawl.engine.progress import Progress
 from topicrawl.engine.run import Run
+from topicrawl.engine.visits import visit
 from topicrawl.errors import CrawlError
 from topicrawl.focus.modes import Focus
 from topicrawl.pages.classifier.model import ModelChoice, model_file
+from topicrawl.records.following import Following
+from topicrawl.records.tables import Records
+from topicrawl.records.wrapper import Wrapper
 from topicrawl.store.feedback import add_marks
 from topicrawl.store.folder import Folder
 from topicrawl.store.reasons import Ending
+from topicrawl.urls.parsing import parse_typed
 from topicrawl.urls.scope import ScopeName
 
 _Path = str | os.PathLike[str]
@@ -132,6 +137,30 @@ def rejudge(
     if min_relevance is not None or not home.is_locked():
         rejudging.rejudge(home, min_relevance)
     return corpus.status()
+
+
+def fetch_records(
+    url: str,
+    *,
+    query: str | None = None,
+    field: str | None = None,
+    max_pages: int = 10,
+    details: bool = False,
+    list_number: int | None = None,
+    wrapper: Wrapper | None = None,
+    delay: float | None = None,
+    user_agent: str | None = None,
+) -> Records:
+    """The records of a list on the web, over its next pages. Their `stop` says why no more pages were read.
+
+    `query` is searched for with the page's form, in `field` or its main one. `details` joins in the attributes of each
+    record's own page. Raises CrawlError if the first page cannot be fetched.
+    """
+    following, start = Following(query, wrapper._rules if wrapper else None, list_number), parse_typed(url)
+    visit(
+        following.guide(start, max_pages, field, details=details, on_progress=lambda *_: None), start, delay, user_agent
+    )
+    return following.records()
 
 
 def _prepare(urls: str | Iterable[str], out: _Path, options: CrawlOptions) -> Run:

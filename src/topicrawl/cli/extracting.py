@@ -1,7 +1,6 @@
 """The command that reads a single page."""
 
 import os
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -9,6 +8,7 @@ from typer import Argument, Option
 
 import topicrawl
 from topicrawl.cli.fetching import fetched
+from topicrawl.cli.streams import read_html
 from topicrawl.cli.terminal import say, show_text
 
 if TYPE_CHECKING:
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 _Format = Literal["markdown", "text", "json", "html"]
 _FORMAT_OF_SUFFIX: dict[str, _Format] = {".txt": "text", ".json": "json", ".html": "html", ".htm": "html"}
-_FIELDS = ("url", "title", "author", "date", "language", "unreadable", "text", "markdown")
+_FIELDS = ("url", "title", "author", "date", "language", "unreadable", "text", "markdown", "keywords")
 
 
 def extract(
@@ -38,7 +38,9 @@ def extract(
         with fetched([source], user_agent) as corpus:
             page = corpus.extract(source, model=chosen)
     else:
-        page = topicrawl.extract(_read(source, to), url and parse_typed(url), model=chosen)
+        if source != "-" and to and os.path.realpath(to) == os.path.realpath(source):
+            raise topicrawl.InputError(f"{to} is the page itself. Give another place as --to.")
+        page = topicrawl.extract(read_html(source), url and parse_typed(url), model=chosen)
     output = _render(page, format or _FORMAT_OF_SUFFIX.get(to.suffix.lower() if to else "", "markdown"))
     if not page.text:
         say("The page has no text in its HTML. It may be built by JavaScript, which is not run.")
@@ -53,22 +55,8 @@ def extract(
         raise topicrawl.FolderError(f"Cannot write {to}: {error.strerror}. Give another place as --to.") from error
 
 
-def _read(source: str, to: Path | None) -> bytes:
-    from topicrawl.pages.decoding import is_binary
-
-    try:
-        content = sys.stdin.buffer.read() if source == "-" else Path(source).read_bytes()
-    except OSError as error:
-        raise topicrawl.InputError(f"Cannot read {source}: {error.strerror}. Give an HTML file or a URL.") from None
-    if source != "-" and to and to.exists() and to.samefile(source):
-        raise topicrawl.InputError(f"{to} is the page itself. Give another place as --to.")
-    if is_binary(content):
-        raise topicrawl.InputError(f"{source} is binary data, such as a PDF or an archive. Give an HTML file.")
-    return content
-
-
 def _render(page: "Page", format: _Format) -> str:
-    from topicrawl.corpus.exports import to_json
+    from topicrawl.corpus.writers import to_json
     from topicrawl.pages.colouring import coloured
 
     if format == "html":
@@ -77,4 +65,7 @@ def _render(page: "Page", format: _Format) -> str:
         return page.text if format == "text" else page.markdown
     links = [{"url": link.url, "text": link.text, "label": link.label} for link in page.links]
     blocks = [{"label": block.label, "text": block.text} for block in page.blocks]
-    return to_json({name: getattr(page, name) for name in _FIELDS} | {"links": links, "blocks": blocks})
+    return to_json(
+        {name: getattr(page, name) for name in _FIELDS}
+        | {"annotations": {own.name: own.text for own in page.annotations}, "links": links, "blocks": blocks}
+    )

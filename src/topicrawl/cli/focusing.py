@@ -72,7 +72,7 @@ def rejudge(
 
 def hubs(folder: Folder, count: Count = 10, as_json: AsJson = False) -> None:
     """List the best hubs and authorities on the topic."""
-    from topicrawl.corpus.exports import to_json
+    from topicrawl.corpus.writers import to_json
 
     found = dict(zip(("hubs", "authorities"), topicrawl.open(folder).hubs(count), strict=True))
     if as_json:

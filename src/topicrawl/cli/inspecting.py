@@ -1,7 +1,5 @@
 """The commands that read a crawl's folder: status, explain and export."""
 
-import io
-import sys
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Literal
@@ -11,6 +9,7 @@ from typer import Argument, Option
 import topicrawl
 from topicrawl.cli.options import AsJson, Folder
 from topicrawl.cli.reports import describe_explanation, describe_status
+from topicrawl.cli.streams import output
 from topicrawl.cli.terminal import counted, say, show
 
 _Format = Literal["jsonl", "csv", "parquet", "markdown"]
@@ -20,7 +19,7 @@ _CHUNK_SIZE = 2000
 
 def status(folder: Folder, as_json: AsJson = False) -> None:
     """Show where a crawl stands and what became of its URLs."""
-    from topicrawl.corpus.exports import to_json
+    from topicrawl.corpus.writers import to_json
 
     found = topicrawl.open(folder).status()
     show(to_json(asdict(found) | {"harvest_rate": found.harvest_rate}) if as_json else describe_status(found, folder))
@@ -28,7 +27,7 @@ def status(folder: Folder, as_json: AsJson = False) -> None:
 
 def explain(folder: Folder, url: Annotated[str, Argument(metavar="URL")], as_json: AsJson = False) -> None:
     """Show what became of one URL, and why."""
-    from topicrawl.corpus.exports import to_json
+    from topicrawl.corpus.writers import to_json
 
     found = topicrawl.open(folder).explain(url)
     show(to_json(asdict(found)) if as_json else describe_explanation(found))
@@ -57,24 +56,17 @@ def export(
 ) -> None:
     """Write the kept pages as JSON Lines, CSV, Parquet or Markdown files."""
     to = None if to == Path("-") else to
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(newline="")
     size = _CHUNK_SIZE if chunks and chunk_size is None else chunk_size
     with topicrawl.open(folder) as corpus:
-        try:
+        with output() as stream:
             count = corpus.export(
-                to or sys.stdout,
+                to or stream,
                 format or _FORMAT_OF_SUFFIX.get(to.suffix.lower() if to else "", "jsonl"),
                 chunk_size=size,
                 include_off_topic=include_off_topic,
                 licenses=licenses or (),
                 respect_opt_outs=respect_opt_outs,
             )
-            sys.stdout.flush()
-        except BrokenPipeError:  # As with `| head`. Typer ends quietly on it.
-            raise
-        except OSError as error:
-            raise topicrawl.FolderError(f"Cannot write the output: {error.strerror}. Send it elsewhere.") from error
         say(f"Exported {counted(count, 'page' if size is None else 'chunk')}{f' to {to}' if to else ''}.")
         if not count:
             found = corpus.status()

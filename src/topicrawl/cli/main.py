@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from topicrawl.cli import crawling, demo, extracting, focusing, inspecting, rules, teaching, urls
+from topicrawl.cli import crawling, demo, extracting, focusing, inspecting, records, rules, teaching, urls
 from topicrawl.cli.terminal import INTERRUPTED, say
 from topicrawl.errors import FolderBusyError, InputError, TopicrawlError
 from topicrawl.version import VERSION
@@ -20,7 +20,7 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 for command in (
     *(crawling.crawl, crawling.resume, inspecting.status, inspecting.explain, inspecting.export),
     *(focusing.topic, focusing.mark, focusing.rejudge, focusing.hubs, focusing.report),
-    *(rules.rules, extracting.extract, teaching.reread, demo.demo),
+    *(records.records, rules.rules, extracting.extract, teaching.reread, demo.demo),
 ):
     app.command()(command)
 app.add_typer(teaching.blocks, name="blocks")

@@ -31,6 +31,8 @@ def describe_status(status: "Status", folder: Path) -> str:
         lines.append(status.hint)
     if status.kept:
         lines.append(f"To get the pages: {command_line('export', folder, '--to', 'pages.jsonl')}")
+    if status.records:
+        lines.append(f"To see records:   {command_line('records', folder, '--lists')}")
     if status.ending == Ending.MAX_PAGES:
         lines.append(f"To go further:    {command_line('resume', folder, '--max-pages', 2 * status.fetched)}")
     elif status.ending == Ending.DRIED_UP:

@@ -27,7 +27,7 @@ def rules(
     as_json: Annotated[bool, Option("--json", help="Print the rules as JSON Lines.")] = False,
 ) -> None:
     """Show the rules that tell duplicate URLs, learning them first if need be."""
-    from topicrawl.corpus.exports import to_json
+    from topicrawl.corpus.writers import to_json
     from topicrawl.urls.parsing import resolve
 
     if to and to.exists() and not _is_rule_file(to):

@@ -1,17 +1,44 @@
-"""URLs from a file or from standard input, as the lines come in."""
+"""A command's input, from a file or standard input, and its standard output."""
 
 import io
 import sys
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import cast
+from typing import TextIO, cast
 
 from topicrawl.cli.terminal import say
-from topicrawl.errors import InputError
+from topicrawl.errors import FolderError, InputError
+
+
+@contextmanager
+def output() -> Iterator[TextIO]:
+    """Standard output, for an export."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(newline="")
+    try:
+        yield sys.stdout
+        sys.stdout.flush()
+    except BrokenPipeError:  # As with `| head`. Typer ends quietly on it.
+        raise
+    except OSError as error:
+        raise FolderError(f"Cannot write the output: {error.strerror}. Send it elsewhere.") from error
+
+
+def read_html(source: str) -> bytes:
+    from topicrawl.pages.decoding import is_binary
+
+    try:
+        content = sys.stdin.buffer.read() if source == "-" else Path(source).read_bytes()
+    except OSError as error:
+        raise InputError(f"Cannot read {source}: {error.strerror}. Give an HTML file or a URL.") from None
+    if is_binary(content):
+        raise InputError(f"{source} is binary data, such as a PDF or an archive. Give an HTML file.")
+    return content
 
 
 def url_batches(file: Path | None) -> Iterator[list[str]]:
-    """A line that is no URL is reported, unless it is a header."""
+    """As the lines come in. A line that is no URL is reported, unless it is a header."""
     from topicrawl.genres.files import stream_urls
 
     try:

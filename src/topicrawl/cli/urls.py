@@ -78,7 +78,7 @@ def evaluate(
     as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
     """Compare the methods and features, and show how they learn in crawl order."""
-    from topicrawl.corpus.exports import to_json
+    from topicrawl.corpus.writers import to_json
     from topicrawl.genres.evaluation import Evaluation
 
     found, labels = _shuffled(*_labelled(files)) if shuffle else _labelled(files)
@@ -106,7 +106,7 @@ def _row(score: "Score") -> list[str]:
 
 
 def _predictions(classifier: "UrlClassifier", found: list[str], explain: bool, as_json: bool) -> list[str]:
-    from topicrawl.corpus.exports import to_json
+    from topicrawl.corpus.writers import to_json
 
     chances, classes, lines = classifier.predict_proba(found), classifier.classes_.tolist(), []
     for url, label, row in zip(found, classifier.choose(chances).tolist(), chances.round(4).tolist(), strict=True):

@@ -11,8 +11,11 @@ from topicrawl.corpus.explanation import Explanation, explain
 from topicrawl.corpus.exports import Format, export
 from topicrawl.corpus.marks import least_certain
 from topicrawl.corpus.pages import StoredPage, read_pages
+from topicrawl.corpus.record_exports import RecordFormat, write_records
+from topicrawl.corpus.records import RecordList, read_lists, read_records
 from topicrawl.corpus.status import Status, read_status
 from topicrawl.errors import InputError
+from topicrawl.records.tables import Record
 from topicrawl.store.folder import Folder
 from topicrawl.store.models import stored_model
 
@@ -71,10 +74,36 @@ class Corpus:
     ) -> int:
         """Write the pages, or with `chunk_size` their chunks of at most so many characters. Returns how many."""
         place = Path(to).expanduser() if isinstance(to, str | os.PathLike) else to
-        if isinstance(place, Path) and self._folder.owns(place):
-            raise InputError(f"{place} is part of the crawl itself. Give another place as --to.")
+        self._check_output(place)
         pages = self.pages(include_off_topic=include_off_topic, licenses=licenses, respect_opt_outs=respect_opt_outs)
         return export(pages, format, place, chunk_size)
+
+    def record_lists(self, *, include_off_topic: bool = False) -> list[RecordList]:
+        """One for each template of list page that the crawl has met."""
+        with self._snapshot() as db:
+            return read_lists(db, include_off_topic=include_off_topic)
+
+    def records(self, *, list_number: int | None = None, include_off_topic: bool = False) -> Iterator[Record]:
+        """The records that are on a kept page or link to one, without repeats, read one at a time."""
+        with self._snapshot() as db:
+            yield from read_records(db, list_number, include_off_topic=include_off_topic)
+
+    def export_records(
+        self,
+        to: str | os.PathLike[str] | TextIO,
+        format: RecordFormat | None = None,
+        *,
+        list_number: int | None = None,
+        include_off_topic: bool = False,
+    ) -> int:
+        """Write those records, with the columns of all their lists. Returns how many."""
+        self._check_output(Path(to).expanduser() if isinstance(to, str | os.PathLike) else to)
+        with self._snapshot() as db:
+            lists = [
+                own for own in read_lists(db, include_off_topic=include_off_topic) if list_number in (None, own.number)
+            ]
+            records = read_records(db, list_number, include_off_topic=include_off_topic)
+            return write_records(records, [column for own in lists for column in own.columns], to, format)
 
     def status(self) -> Status:
         is_locked = self._folder.is_locked()
@@ -141,6 +170,10 @@ class Corpus:
 
         with self._teaching(None) as (teaching, model):
             return adapt(model, teaching.corrected(Path(labels).expanduser()), teaching.draw_pool)
+
+    def _check_output(self, place: Path | TextIO) -> None:
+        if isinstance(place, Path) and self._folder.owns(place):
+            raise InputError(f"{place} is part of the crawl itself. Give another place as --to.")
 
     @contextmanager
     def _teaching(self, model: "ModelChoice | None") -> Iterator[tuple["Teaching", "BlockModel"]]:

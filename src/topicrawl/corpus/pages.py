@@ -1,19 +1,23 @@
 """The pages of a crawl, as they are given out."""
 
+import json
 import sqlite3
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from topicrawl.corpus.records import linked_annotations
+from topicrawl.pages.facts.annotations import Annotation
 from topicrawl.pages.template import without_template
 from topicrawl.store.reasons import Reason
 from topicrawl.store.templates import Templates
+from topicrawl.text.keywords import keywords_of
 
 _ALIASES = """
     WITH RECURSIVE found (id, url) AS (
         SELECT id, url FROM urls WHERE target = ?
         UNION SELECT urls.id, urls.url FROM found JOIN urls ON target = found.id LIMIT 100
     )
-    SELECT url FROM found ORDER BY id
+    SELECT id, url FROM found ORDER BY id
 """
 
 
@@ -45,6 +49,9 @@ class StoredPage:
     """Those of noai, noimageai, noarchive and tdm-reservation that the page declares."""
     aliases: tuple[str, ...]
     """The first 100 URLs that redirect to it or are duplicates of it."""
+    keywords: tuple[str, ...]
+    """The most telling first."""
+    annotations: tuple[Annotation, ...]
 
 
 def read_pages(
@@ -55,18 +62,21 @@ def read_pages(
     rows = db.execute(
         """
         SELECT urls.key, url, title, text, markdown, author, date, language, topic, relevance, reason, fetched_at,
-            content_hash, license, opt_outs, pages.host, pieces, unreadable, node, id
+            content_hash, license, opt_outs, pages.host, pieces, unreadable, node, id, annotations
         FROM pages CROSS JOIN urls USING (id) CROSS JOIN fetches USING (id)
         WHERE (reason = ? OR ?) AND (opt_outs = '' OR NOT ?) ORDER BY pages.id
         """,
         [Reason.KEPT, include_off_topic, respect_opt_outs],
     )
     for key, url, title, text, markdown, author, date, language, topic, relevance, reason, *rest in rows:
-        fetched_at, content_hash, licence, opt_outs, host, pieces, unreadable, node, url_id = rest
+        fetched_at, content_hash, licence, opt_outs, host, pieces, unreadable, node, url_id, stored = rest
         if licenses and not (licence and any(part == "any" or part.lower() in licence.lower() for part in licenses)):
             continue
         text, markdown = without_template(text, markdown, pieces, templates.of(host))
-        on_topic = reason == Reason.KEPT
+        on_topic, aliases = reason == Reason.KEPT, dict(db.execute(_ALIASES, [url_id]))
+        annotations = {own[0]: Annotation(*own) for own in json.loads(stored)}
+        for linked in linked_annotations(db, [url_id, *aliases]):
+            annotations.setdefault(linked.name, linked)
         yield StoredPage(
             id=f"{key + 2**63:016x}",
             url=url,
@@ -85,5 +95,7 @@ def read_pages(
             content_hash=content_hash,
             license=licence,
             opt_outs=tuple(opt_outs.split()),
-            aliases=tuple(alias for (alias,) in db.execute(_ALIASES, [url_id])),
+            aliases=tuple(aliases.values()),
+            keywords=() if unreadable else keywords_of(title, text, language),
+            annotations=tuple(annotations.values()),
         )

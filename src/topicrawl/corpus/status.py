@@ -36,6 +36,8 @@ class Status:
     """If there are several topics."""
     hint: str | None
     """If the crawl would do better with the multilingual extra: that it would."""
+    records: int
+    """Read from list pages, on topic or not."""
 
     @property
     def harvest_rate(self) -> float:
@@ -66,6 +68,7 @@ def read_status(db: sqlite3.Connection, *, is_locked: bool) -> Status:
         advice=advise(db, settings, ending, reasons, paused) if needs_advice else None,
         kept_by_topic=dict.fromkeys(topics, 0) | dict(db.execute(_KEPT_BY_TOPIC)) if len(topics) > 1 else {},
         hint=language_hint(db, settings, kept),
+        records=db.execute("SELECT coalesce(max(id), 0) FROM records").fetchone()[0],
     )
 
 

@@ -24,6 +24,7 @@ from topicrawl.engine.reading import (
     may_be_page,
     may_be_start,
 )
+from topicrawl.engine.recording import Recorder
 from topicrawl.engine.settings import settle
 from topicrawl.net import listings, robots
 from topicrawl.net.cookies import SiteCookies
@@ -76,6 +77,7 @@ class Coordinator:
         self._answers, self._judge = Answers(crawl), Judge(crawl)
         self._fetcher = Fetcher(settings.user_agent, crawl.guard, SiteCookies(crawl.sites.cookies))
         self._readers = Readers(settings.workers or usable_cores(), settings.agent, crawl.model)
+        self._recorder = Recorder(crawl.records, self._readers)
         self._tasks: dict[Request, asyncio.Task[None]] = {}
         self._fetching: set[Request] = set()
         self._wake = asyncio.Event()
@@ -171,7 +173,7 @@ class Coordinator:
         )
 
     async def _read(self, url_id: int, response: Response, *, is_listing: bool) -> None:
-        reading = await self._readers.read(response, is_listing=is_listing)
+        reading = await self._recorder.read(response, is_listing=is_listing)
         entry = self._answers.archive(url_id, response)
         match reading:
             case PageReading():

@@ -23,6 +23,7 @@ from topicrawl.store.folder import Folder, State
 from topicrawl.store.models import store_model, stored_model
 from topicrawl.store.pages import PageTable
 from topicrawl.store.reasons import UNDECIDED, Ending, Reason
+from topicrawl.store.records import RecordTable
 from topicrawl.store.sections import SectionTable
 from topicrawl.store.sites import SiteTables
 from topicrawl.store.templates import Templates
@@ -43,7 +44,7 @@ class Crawl:
         before = Settings(**stored) if (stored := state.get("settings")) else None
         self.settings = settings = settle(before, order.given)
         self.urls, self.pages, self.sites = UrlTable(db), PageTable(db), SiteTables(db)
-        self.sections, self.templates = SectionTable(db), Templates(db)
+        self.sections, self.templates, self.records = SectionTable(db), Templates(db), RecordTable(db)
         if not before:
             store_model(db, "blocks", order.model)
             examples = [example.to_json() for example in order.file_examples]

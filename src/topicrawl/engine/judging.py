@@ -50,6 +50,7 @@ class Judge:
         if crawl.traps.take_page(entry, reading.traits, is_copy=is_same and not observation.is_weak):
             crawl.frontier.reconsider([Reason.TRAP])
         self._keeper.take(entry, content, judgement, resembling, is_truncated=is_truncated)
+        crawl.records.add(entry, reading.harvest, judgement.relevance)
         crawl.skipping.observe(entry, observation)
         is_copy = bool(resembling)
         if entry.role == Role.COUNTER_EXAMPLE:

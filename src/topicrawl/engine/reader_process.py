@@ -10,12 +10,13 @@ import pickle
 import sys
 from contextlib import suppress
 
-from topicrawl.engine.reading import Unread, read
+from topicrawl.engine.reading import Unread, read, read_records
 from topicrawl.pages.classifier.model import model_in
 from topicrawl.store.reasons import Reason
 from topicrawl.text.embeddings import embed
 
 LENGTH_BYTES = 8
+PAGE, RECORDS = "page", "records"
 
 
 def framed(message: object) -> bytes:
@@ -32,11 +33,11 @@ def serve() -> None:
         sink.write(framed(None))
         sink.flush()
         while length := source.read(LENGTH_BYTES):
-            seconds, *arguments = pickle.loads(source.read(int.from_bytes(length)))
+            seconds, job, *arguments = pickle.loads(source.read(int.from_bytes(length)))
             # This watchdog is a C thread, so it also ends a process that is stuck inside the HTML parser.
             faulthandler.dump_traceback_later(seconds, exit=True, file=nowhere)
             try:
-                reading = read(model, *arguments)
+                reading: object = read(model, *arguments) if job == PAGE else read_records(*arguments)
             except Exception as error:  # noqa: BLE001 - whatever a page sets off must cost that page only.
                 reading = Unread(Reason.ERROR, f"could not be read ({error!r:.200})")
             faulthandler.cancel_dump_traceback_later()

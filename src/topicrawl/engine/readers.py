@@ -12,10 +12,12 @@ from contextlib import suppress
 from typing import Any
 
 from topicrawl.engine import reader_process
-from topicrawl.engine.reader_process import LENGTH_BYTES, framed
+from topicrawl.engine.reader_process import LENGTH_BYTES, PAGE, RECORDS, framed
 from topicrawl.engine.reading import Reading, Unread
 from topicrawl.errors import CrawlError
 from topicrawl.net.messages import Response
+from topicrawl.records.crawled import Harvest
+from topicrawl.records.recognition import ListSign
 from topicrawl.store.reasons import Reason
 
 SECONDS_A_PAGE = 30.0
@@ -41,17 +43,32 @@ class Readers:
             self._idle.put_nowait(reader)
 
     async def read(self, response: Response, *, is_listing: bool) -> Reading:
+        reading: Reading = await self._ask(PAGE, response, self._agent, is_listing)
+        return reading
+
+    async def harvest(
+        self, response: Response, sign: ListSign, wrappers: list[str], *, may_learn: bool
+    ) -> Harvest | None:
+        """A failure here costs the page only its records."""
+        found = await self._ask(RECORDS, response, sign, wrappers, may_learn)
+        return found if isinstance(found, Harvest) else None
+
+    async def close(self) -> None:
+        await asyncio.gather(*(reader.stop() for reader in self._all))
+
+    async def _ask(self, *job: object) -> Any:
         reader = await self._idle.get()
         try:
             for _ in range(2):  # The first death may not be the page's doing.
-                if reading := await reader.ask((SECONDS_A_PAGE, response, self._agent, is_listing)):
-                    return reading
+                with suppress(_DiedError):
+                    return await reader.ask((SECONDS_A_PAGE, *job))
             return Unread(Reason.ERROR, f"reading it crashed, or took over {SECONDS_A_PAGE:g} seconds")
         finally:
             self._idle.put_nowait(reader)
 
-    async def close(self) -> None:
-        await asyncio.gather(*(reader.stop() for reader in self._all))
+
+class _DiedError(Exception):
+    pass
 
 
 class _Reader:
@@ -59,17 +76,15 @@ class _Reader:
         self._model = model
         self._process: asyncio.subprocess.Process | None = None
 
-    async def ask(self, job: object) -> Reading | None:
-        """None if the process died."""
+    async def ask(self, job: object) -> Any:
         process = self._process or await self._start()
         assert process.stdin
         try:
             process.stdin.write(framed(job))
-            reading: Reading = await _receive(process)
+            return await _receive(process)
         except (asyncio.IncompleteReadError, ConnectionError):
             await self.stop()
-            return None
-        return reading
+            raise _DiedError from None
 
     async def stop(self) -> None:
         if process := self._process:

@@ -17,6 +17,8 @@ from topicrawl.pages.page import Link, Page
 from topicrawl.pages.rights import rights_of
 from topicrawl.pages.template import key_of_block
 from topicrawl.pages.traits import Traits, traits_of
+from topicrawl.records.crawled import Harvest, harvest
+from topicrawl.records.recognition import ListSign, list_sign
 from topicrawl.store.pages import Content
 from topicrawl.store.reasons import Reason
 from topicrawl.store.urls import key_for
@@ -70,6 +72,9 @@ class PageReading:
     unusable_links: list[str]
     translations: list[FoundLink]
     """The page in other languages, as its head declares them."""
+    list_sign: ListSign | None
+    harvest: Harvest | None = None
+    """Its records, which take a second job."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -128,6 +133,10 @@ def read(model: BlockModel, response: Response, agent: str, is_listing: bool) ->
     return _read_page(Page(html, response.url, model), response, agent)
 
 
+def read_records(response: Response, sign: ListSign, wrappers: list[str], may_learn: bool) -> Harvest | None:
+    return harvest(html_of(response), response.url, sign, wrappers, may_learn=may_learn)
+
+
 def _read_page(page: Page, response: Response, agent: str) -> Reading:
     declared, text_words = page.declarations, words(page.text)
     links = list(map(FoundLink.of, page.links, _contexts(page.links)))
@@ -152,6 +161,7 @@ def _read_page(page: Page, response: Response, agent: str) -> Reading:
         rights_of(page, response.headers, agent),
         fingerprint(page.title, page.text, text_words),
         key_for(traits.canonical) == key_for(response.url),
+        page.annotations,
     )
     features = features_of(response.url, page, text_words)
     translations = [
@@ -159,7 +169,9 @@ def _read_page(page: Page, response: Response, agent: str) -> Reading:
         for tag, href in declared.translations.items()
         if (url := resolve(href, page.base))
     ]
-    return PageReading(content, features, traits, _distinct(links), page.unusable_links, translations)
+    return PageReading(
+        content, features, traits, _distinct(links), page.unusable_links, translations, list_sign(page.blocks)
+    )
 
 
 def _contexts(links: list[Link]) -> Iterator[str]:

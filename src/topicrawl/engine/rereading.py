@@ -9,6 +9,7 @@ from itertools import islice
 from topicrawl.engine.keeping import Keeper
 from topicrawl.engine.readers import Readers, usable_cores
 from topicrawl.engine.reading import PageReading, Unread
+from topicrawl.engine.recording import Recorder
 from topicrawl.engine.settings import Settings, settle
 from topicrawl.engine.verdicts import Verdicts
 from topicrawl.store.archive import read_archived
@@ -16,6 +17,7 @@ from topicrawl.store.folder import Folder, State
 from topicrawl.store.models import store_model, stored_model
 from topicrawl.store.pages import PageTable
 from topicrawl.store.reasons import Reason
+from topicrawl.store.records import RecordTable
 from topicrawl.store.urls import UrlTable
 
 _BATCH = 32
@@ -51,16 +53,18 @@ async def _read_all(
     verdicts = Verdicts(db, Settings(**State(db).get("settings")), urls)
     keeper, places, done = Keeper(urls, pages, verdicts), pages.archived(), 0
     pages.forget(list(places))
+    recorder = Recorder(records := RecordTable(db), readers)
     remaining = iter(places.items())
     while not stop.is_set() and (batch := dict(islice(remaining, _BATCH))):
         responses = [read_archived(folder.archive, place) for place in batch.values()]
-        readings = await asyncio.gather(*(readers.read(response, is_listing=False) for response in responses))
+        readings = await asyncio.gather(*(recorder.read(response, is_listing=False) for response in responses))
         for url_id, response, reading in zip(batch, responses, readings, strict=True):
             entry = urls.get(url_id)
             if isinstance(reading, PageReading):
                 judgement = verdicts.judge(entry, reading.features)
                 resembling = pages.resembling(reading.content.fingerprint) if reading.content.text else {}
                 keeper.take(entry, reading.content, judgement, resembling, is_truncated=response.truncated)
+                records.add(entry, reading.harvest, judgement.relevance)
             else:
                 urls.finish(
                     entry, *((reading.reason, reading.detail) if isinstance(reading, Unread) else (Reason.EMPTY, None))

@@ -13,7 +13,8 @@ BOXES = frozenset(
     search section summary table tbody td tfoot th thead tr ul""".split()
 )
 UNREAD = frozenset(
-    "script style template svg select textarea object canvas audio video noembed noframes rt rp title annotation".split()
+    """script style template svg select textarea object canvas audio video noembed noframes rt rp title
+    annotation""".split()
 )
 _ROLES = {"a": _LINK, "br": _BREAK, **dict.fromkeys(["img", "input", "area", "frame"], _OBJECT)}
 _ROLES |= dict.fromkeys(BOXES, _BOX) | dict.fromkeys([*UNREAD, "-comment", ""], _NO_TEXT)

@@ -35,6 +35,13 @@ def decode(body: bytes, content_type: str = "", *, may_declare: bool = True) -> 
     return str(webencodings.lookup(name).codec_info.decode(body, "replace")[0])
 
 
+def form_encoding(body: bytes, content_type: str) -> str:
+    """The codec in which a browser would send this page's forms."""
+    name = _charset_in(content_type) or declared_encoding(body) or "utf-8"
+    is_unicode = body.startswith(tuple(_BOMS)) or name.startswith(("utf", "replacement", "x-user"))
+    return "utf-8" if is_unicode else str(webencodings.lookup(name).codec_info.name)
+
+
 def is_binary(body: bytes) -> bool:
     """Whether the bytes are a PDF, an image or the like, whatever they are said to be."""
     if body.startswith(tuple(_BOMS)):

@@ -9,6 +9,7 @@ from topicrawl.pages.blocks import tidy
 from topicrawl.pages.classifier.model import BlockModel, built_in_model
 from topicrawl.pages.decoding import decode, is_binary
 from topicrawl.pages.document import Document
+from topicrawl.pages.facts.annotations import Annotation, annotations_of
 from topicrawl.pages.fonts import why_unreadable
 from topicrawl.pages.labelling import label_blocks
 from topicrawl.pages.labels import BODY_LABELS
@@ -21,6 +22,7 @@ from topicrawl.pages.metadata.voting import Ballot, weights_for
 from topicrawl.pages.rendering import markdown_pieces, text_pieces
 from topicrawl.pages.tables import Table, group_tables
 from topicrawl.pages.template import pack_pieces
+from topicrawl.text.keywords import keywords_of
 from topicrawl.text.languages import code_of
 from topicrawl.urls.parsing import resolve
 
@@ -91,6 +93,16 @@ class Page:
     def unreadable(self) -> str | None:
         """Why the text makes no sense, if so: as when it is in a legacy font that cannot be converted."""
         return why_unreadable(self.text, self._document.legacy_fonts)
+
+    @cached_property
+    def keywords(self) -> tuple[str, ...]:
+        """Words and pairs of words, the most telling first."""
+        return () if self.unreadable else keywords_of(self.title, self.text, self.language)
+
+    @cached_property
+    def annotations(self) -> list[Annotation]:
+        """What its markup, its "label: value" text and its tables say of it."""
+        return annotations_of(self._document.tree, self.declarations, self.blocks)
 
     @cached_property
     def links(self) -> list[Link]:

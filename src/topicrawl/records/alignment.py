@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
-from topicrawl.records import kinds
+from topicrawl.pages.facts import kinds
 from topicrawl.records.units import Unit
 
 _EDGE_WORD = re.compile(r"[^\s\d.,:]+|[\d.,:]+")

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from statistics import fmean
 
-from topicrawl.records import kinds
+from topicrawl.pages.facts import kinds
 from topicrawl.records.alignment import Row
 from topicrawl.records.composites import learn_affixes, stripped
 from topicrawl.records.tree import NOTE
@@ -72,13 +72,13 @@ def draft_columns(rows: list[Row], resolve: Resolve) -> list[Draft]:
         own = Source(cell, kinds.IMAGE) if is_image else Source(cell, kinds.TEXT, *learn_affixes(units))
         for source in own, Source(cell, kinds.LINK):
             if values := {n: value for n, _ in filled if (value := source.read(rows[n], resolve))}:
-                kind = _kind_of([*values.values()]) if source.take == kinds.TEXT else source.take
+                kind = kind_of_column([*values.values()]) if source.take == kinds.TEXT else source.take
                 held = [unit for n, unit in filled if n in values]
                 drafts.append(Draft(source, held, [*values.values()], len(values) / len(rows), kind, [*values]))
     return _without_repeats([draft for draft in drafts if not _is_furniture(draft)])
 
 
-def _kind_of(values: list[str]) -> str:
+def kind_of_column(values: list[str]) -> str:
     kind, count = Counter(map(kinds.kind_of, values)).most_common(1)[0]
     return kind if count >= 0.6 * len(values) else kinds.TEXT
 
@@ -104,7 +104,9 @@ def _is_in_button(unit: Unit) -> bool:
 
 def _without_repeats(drafts: list[Draft]) -> list[Draft]:
     """A card often links to its page from both the picture and the title, and repeats things for screen readers."""
-    said = {draft: {(n, "".join(own.split())) for n, own in zip(draft.rows, draft.values, strict=True)} for draft in drafts}
+    said = {
+        draft: {(n, "".join(own.split())) for n, own in zip(draft.rows, draft.values, strict=True)} for draft in drafts
+    }
     texts = {draft.source.cell: draft for draft in drafts if draft.source.take == kinds.TEXT}
 
     def worth(draft: Draft) -> tuple[float, float]:
@@ -114,7 +116,9 @@ def _without_repeats(drafts: list[Draft]) -> list[Draft]:
     kept: list[Draft] = []
     for draft in sorted(drafts, key=worth, reverse=True):
         is_cell = draft.source.take == kinds.TEXT and "/td[" in draft.units[0].place
-        rivals = [] if is_cell or draft.kind == kinds.NUMBER else [k for k in kept if k.source.take == draft.source.take]
+        rivals = (
+            [] if is_cell or draft.kind == kinds.NUMBER else [k for k in kept if k.source.take == draft.source.take]
+        )
         if not any(said[draft] <= said[rival] for rival in rivals):
             kept.append(draft)
     return [draft for draft in drafts if draft in kept]

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import pairwise
 from statistics import fmean, median
 
-from topicrawl.records import kinds
+from topicrawl.pages.facts import kinds
 from topicrawl.records.units import Unit, trimmed
 from topicrawl.text.words import STOP_WORDS
 

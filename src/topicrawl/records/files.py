@@ -1,13 +1,15 @@
 """A wrapper's rules, and their file: JSON with the columns first, for people to edit."""
 
 import json
+import os
 from collections import Counter
 from dataclasses import asdict, dataclass
 from typing import Any
 
 from topicrawl.errors import InputError
+from topicrawl.models.files import read_model, write_model
 from topicrawl.pages.decoding import decode
-from topicrawl.records import kinds
+from topicrawl.pages.facts import kinds
 from topicrawl.records.alignment import Shape, Slot
 from topicrawl.records.columns import Source
 from topicrawl.records.cutting import Pattern
@@ -35,10 +37,19 @@ class Rules:
     columns: list[Placed]
     pattern: Pattern
     template: Template
+    header: list[str]
 
     @classmethod
     def empty(cls) -> "Rules":
-        return cls([], Pattern("", [], "", [], 1, 0, {}, 1, 0), Template(Grammar(), [], []))
+        return cls([], Pattern("", [], "", [], 1, 0, {}, 1, 0), Template(Grammar(), [], []), [])
+
+
+def load_rules(path: str | os.PathLike[str]) -> Rules:
+    return from_json(read_model(path, "wrapper"), str(path))
+
+
+def save_rules(rules: Rules, path: str | os.PathLike[str]) -> None:
+    write_model(path, to_json(rules).encode(), "wrapper")
 
 
 def to_json(rules: Rules) -> str:
@@ -57,6 +68,7 @@ def to_json(rules: Rules) -> str:
         "help": _HELP,
         "columns": columns,
         "list": asdict(pattern) | {"path": rules.pattern.path, "shares": shares},
+        "header": rules.header,
         "grammar": asdict(rules.template.grammar),
         "words": rules.template.words,
         "slots": [asdict(slot) for slot in rules.template.slots],
@@ -70,7 +82,7 @@ def to_json(rules: Rules) -> str:
 
 def from_json(content: str | bytes, source: str) -> Rules:
     try:
-        data = json.loads(content if isinstance(content, str) else decode(content))
+        data = json.loads(content if isinstance(content, str) else decode(content, may_declare=False))
     except json.JSONDecodeError as error:
         remedy = "Mend it there; the last column of the list must have no comma after it."
         raise InputError(f"{source}, line {error.lineno}: this is not JSON ({error.msg}). {remedy}") from None
@@ -106,7 +118,7 @@ def _rules_in(data: dict[str, Any]) -> Rules:
     wholes, labels, repeats = (_texts(grammar[name]) for name in ("wholes", "labels", "repeats"))
     slots = [*map(_slot, data["slots"])]
     template = Template(Grammar(wholes, dict(grammar["blends"]), labels, repeats), _texts(data["words"]), slots)
-    return Rules([*map(_placed, data["columns"])], pattern.moved_to(str(own["path"])), template)
+    return Rules([*map(_placed, data["columns"])], pattern.moved_to(str(own["path"])), template, _texts(data["header"]))
 
 
 def _texts(values: Any) -> list[str]:

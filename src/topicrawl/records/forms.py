@@ -94,7 +94,7 @@ def _field(node: LexborNode, attributes: dict[str, str], label: str) -> Field:
     if node.tag == "select":
         options = node.css("option")
         chosen = next((own for own in options if "selected" in own.attributes), options[0] if options else None)
-        value = chosen and (chosen.attributes.get("value", tidy(chosen.text())) or "")
+        value = (chosen.attributes.get("value", tidy(chosen.text())) or "") if chosen else None
         return Field(name, label, value, False, tuple(tidy(own.text()) for own in options))
     if kind in ("radio", "checkbox"):
         value = attributes.get("value", "on")

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import chain, pairwise
 from statistics import fmean
 
-from topicrawl.records import kinds
+from topicrawl.pages.facts import kinds
 from topicrawl.records.cutting import Span
 from topicrawl.records.tree import TEXT, Node
 from topicrawl.records.units import HIGHLIGHT, Grammar, Splitter, Unit, is_emphasised, is_repeat, trimmed
@@ -157,7 +157,10 @@ def _may_label(run: Unit, after: Unit) -> bool:
     if parent.tag in ("dt", "th", "label") or _LABELLING.search(parent.attributes.get("class") or ""):
         is_value = after.leaf.parent is not None and after.leaf.parent.tag not in ("dt", "th")
         return is_value and parent.parent is not None and after.leaf.first < parent.parent.end
-    return (run.leaf.line == after.leaf.line or text.lower() == "by") and text.split()[-1].lower() in STOP_WORDS - {"and", "or"}
+    return (run.leaf.line == after.leaf.line or text.lower() == "by") and text.split()[-1].lower() in STOP_WORDS - {
+        "and",
+        "or",
+    }
 
 
 def _repeats(records: list[list[Unit]]) -> list[str]:

@@ -1,6 +1,6 @@
 """Finds a page's lists and ranks them, so that the results come before the menus."""
 
-from collections import Counter
+from collections import defaultdict
 from dataclasses import dataclass, replace
 
 from topicrawl.records.cutting import Pattern, Span, find_spans, fitted, heads_in, learn_pattern
@@ -26,7 +26,7 @@ class FoundList:
 def find_lists(pieces: Pieces, query: str | None = None) -> list[FoundList]:
     """The best first. No two overlap."""
     terms = frozenset(words(query or "")) - STOP_WORDS
-    totals: Counter[str] = Counter()
+    totals: dict[str, float] = defaultdict(float)
     seeds: dict[str, FoundList] = {}
     for parent in (parent for parents in pieces.tree.levels.values() for parent in parents):
         if len(parent.children) > 1 and pieces.characters(parent.first, parent.end) > _LEAST_CHARACTERS:
@@ -34,7 +34,10 @@ def find_lists(pieces: Pieces, query: str | None = None) -> list[FoundList]:
                 totals[head := found.pattern.head] += found.score
                 if head not in seeds or seeds[head].score < found.score:
                     seeds[head] = found
-    tried = [_extended(seeds[head], pieces, terms) for head, _ in totals.most_common(_MOST_TRIED)]
+    tried = [
+        _extended(seeds[head], pieces, terms)
+        for head in sorted(sorted(totals), key=totals.__getitem__, reverse=True)[:_MOST_TRIED]
+    ]
     chosen: list[FoundList] = []
     taken: set[int] = set()
     for found in sorted(tried, key=lambda own: -own.score):

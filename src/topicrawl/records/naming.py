@@ -4,9 +4,10 @@ import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from topicrawl.records import kinds
+from topicrawl.pages.facts import kinds
+from topicrawl.pages.facts.names import as_label
 from topicrawl.records.annotators import knowledge, markup, searches, tables, wording
-from topicrawl.records.annotators.votes import Setting, Vote, as_label
+from topicrawl.records.annotators.votes import Setting, Vote
 from topicrawl.records.columns import Draft
 
 ANNOTATORS: dict[str, Callable[[Setting], Iterator[Vote]]] = {
@@ -19,7 +20,8 @@ ANNOTATORS: dict[str, Callable[[Setting], Iterator[Vote]]] = {
     "schema.org": markup.from_schema,
     "class name": markup.from_class_names,
 }
-RESERVED = ("source_url",)
+SOURCE_URL = "source_url"
+RESERVED = (SOURCE_URL,)
 _OF_OWN_LINK = 0.9
 _WEAK = 0.4
 
@@ -46,12 +48,12 @@ def name_columns(setting: Setting) -> dict[Draft, Name]:
     for is_last_chance in False, True:
         for draft, name in options:
             if draft not in names and (is_last_chance or (name.label not in taken and name.confidence > _WEAK)):
-                names[draft] = Name(_free(name.label, taken), name.confidence, name.evidence)
+                names[draft] = Name(free_name(name.label, taken), name.confidence, name.evidence)
     for draft in setting.texts:
         if draft not in names and draft not in captions and not _is_fixture(draft, Name("")):
-            names[draft] = Name(_free(draft.kind, taken))
+            names[draft] = Name(free_name(draft.kind, taken))
     for draft, name in _names_of_urls(setting, names):
-        names[draft] = Name(_free(name.label, taken), name.confidence, name.evidence)
+        names[draft] = Name(free_name(name.label, taken), name.confidence, name.evidence)
     return {draft: names[draft] for draft in setting.drafts if draft in names}
 
 
@@ -85,7 +87,9 @@ def _names_of_urls(setting: Setting, names: dict[Draft, Name]) -> Iterator[tuple
     links = [draft for draft in setting.drafts if draft.kind == kinds.LINK]
     titled = {unit.href for unit in title.units} if title else set()
     main = max(
-        links, key=lambda own: round(own.share * own.variety) + own.mostly(lambda unit: unit.href in titled), default=None
+        links,
+        key=lambda own: round(own.share * own.variety) + own.mostly(lambda unit: unit.href in titled),
+        default=None,
     )
     for draft in links:
         if draft is main:
@@ -102,7 +106,7 @@ def _names_of_urls(setting: Setting, names: dict[Draft, Name]) -> Iterator[tuple
         yield draft, Name("image", _OF_OWN_LINK, ("common knowledge: it is a picture",))
 
 
-def _free(label: str, taken: set[str]) -> str:
+def free_name(label: str, taken: set[str]) -> str:
     name = next(own for n in range(1, len(taken) + 2) if (own := f"{label}_{n}" if n > 1 else label) not in taken)
     taken.add(name)
     return name

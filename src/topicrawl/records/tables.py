@@ -3,7 +3,12 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from topicrawl.records.values import Value, value_of
+from xxhash import xxh3_64_intdigest
+
+from topicrawl.pages.facts.values import Value, value_of
+from topicrawl.urls.parsing import key_of
+
+RANK = "rank"
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,9 +45,30 @@ class Records(list[Record]):
     """The records of one list."""
 
     def __init__(
-        self, records: Iterable[Record] = (), columns: Iterable[Column] = (), problem: str | None = None
+        self,
+        records: Iterable[Record] = (),
+        columns: Iterable[Column] = (),
+        problem: str | None = None,
+        stop: str | None = None,
     ) -> None:
         super().__init__(records)
         self.columns = tuple(columns)
         self.problem = problem
         """Why there are no records, or why they cannot be trusted."""
+        self.stop = stop
+        """If next pages were followed: why no more were."""
+
+
+def identity_of(record: Record, site: str = "") -> int:
+    """The same for a record on another page or in another order, where its rank and its snippet may differ."""
+    fields = record.fields
+    if fields.get("title") and (link := fields.get("link")):
+        said = [
+            fields["title"],
+            key_of(link) if "://" in link else link,
+            fields.get("price", ""),
+            fields.get("date", ""),
+        ]
+    else:
+        said = [text for name, text in fields.items() if name != RANK]
+    return xxh3_64_intdigest("\0".join([site, *said]).encode(errors="replace")) - 2**63

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from topicrawl.records import kinds
+from topicrawl.pages.facts import kinds
 from topicrawl.records.cutting import Span
 from topicrawl.records.places import Places
 from topicrawl.records.tree import IMAGE, NOTE, TEXT, Node, text_of
@@ -77,7 +77,9 @@ class Splitter:
         units: list[Unit] = []
         for unit in _labelled(self.runs(span, grammar), grammar):
             last = units[-1] if units else None
-            if unit.kind == kinds.IMAGE and any(own.kind == unit.kind and own.place == unit.place for own in units[-8:]):
+            if unit.kind == kinds.IMAGE and any(
+                own.kind == unit.kind and own.place == unit.place for own in units[-8:]
+            ):
                 continue  # Of a gallery, the first picture is enough.
             if last and is_repeat(last, unit) and f"{unit.place}|{unit.style}" in grammar.repeats:
                 last.text += f"{', ' if unit.leaf.link else ' '}{unit.text}"
@@ -89,6 +91,7 @@ class Splitter:
     def runs(self, span: Span, grammar: Grammar) -> list[Unit]:
         """The stretches of text that belong together, with labels and punctuation still in them."""
         runs: list[tuple[Unit, list[Node]]] = []
+        host: Node | None
         images, last_host, last_blends = [], None, False
         for leaf in self.leaves[span.first : span.end]:
             place = self.places.of(leaf.parent, span.parent)

@@ -1,10 +1,12 @@
 """Stores what was fetched and read, and finds the stored page that a new one duplicates."""
 
+import json
 import sqlite3
 from dataclasses import dataclass
 
 from topicrawl.focus.topic import Judgement
 from topicrawl.net.messages import Response
+from topicrawl.pages.facts.annotations import Annotation
 from topicrawl.pages.fingerprints import Fingerprint
 from topicrawl.pages.rights import Rights
 from topicrawl.store.archive import Position
@@ -29,6 +31,7 @@ class Content:
     rights: Rights
     fingerprint: Fingerprint
     is_canonical: bool
+    annotations: list[Annotation]
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,7 +99,9 @@ class PageTable:
         row: list[object] = [entry.id, entry.host, entry.key, judgement.relevance, judgement.topic, judgement.node]
         row += [judgement.grounds, content.title, content.author]
         row += [content.date, content.language, content.unreadable, rights.license, " ".join(rights.opt_outs)]
-        row += [content.is_canonical, content.fingerprint.content_hash, content.pieces, content.text, content.markdown]
+        annotations = json.dumps([(own.name, own.text, own.source) for own in content.annotations], ensure_ascii=False)
+        row += [content.is_canonical, content.fingerprint.content_hash, annotations]
+        row += [content.pieces, content.text, content.markdown]
         self._db.execute(f"INSERT INTO pages VALUES ({', '.join('?' * len(row))})", row)
 
     def remove(self, url_id: int, *, successor: int | None) -> None:

@@ -108,6 +108,7 @@ CREATE TABLE pages (
     opt_outs TEXT NOT NULL,
     is_canonical INTEGER NOT NULL,  -- It names no other URL as its canonical one.
     content_hash TEXT NOT NULL,
+    annotations TEXT NOT NULL,  -- JSON: a name, a text and a source for each.
     pieces BLOB NOT NULL,  -- See `pages.template`. The text and the Markdown are stored with the template in them.
     text TEXT NOT NULL,
     markdown TEXT NOT NULL
@@ -126,6 +127,21 @@ CREATE TABLE fingerprints (
 );
 CREATE INDEX fingerprints_of_page ON fingerprints (page);
 CREATE TABLE buckets (bucket INTEGER, fingerprint INTEGER, PRIMARY KEY (bucket, fingerprint)) WITHOUT ROWID;
+
+-- Each try at learning a wrapper for a template of list page, with the rules as in a wrapper's file if it succeeded.
+CREATE TABLE wrappers (id INTEGER PRIMARY KEY, host TEXT NOT NULL, template TEXT NOT NULL, rules TEXT);
+CREATE INDEX wrappers_of_host ON wrappers (host, template);
+CREATE TABLE records (
+    id INTEGER PRIMARY KEY,
+    identity INTEGER NOT NULL UNIQUE,
+    wrapper INTEGER NOT NULL,
+    link INTEGER,  -- The key of the URL that it leads to.
+    text TEXT NOT NULL,
+    fields TEXT NOT NULL  -- JSON.
+);
+CREATE INDEX records_by_link ON records (link) WHERE link IS NOT NULL;
+-- The pages that a record is on, with their relevance when they were read.
+CREATE TABLE sightings (record INTEGER, page INTEGER, relevance REAL, PRIMARY KEY (record, page)) WITHOUT ROWID;
 
 -- What URL rules are learnt from, in order. The columns are described on `store.observations.Observation`.
 CREATE TABLE observations (

@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from itertools import pairwise
 from statistics import fmean
 
-from topicrawl.records import kinds
+from topicrawl.pages.facts import kinds
+from topicrawl.pages.facts.values import Money, value_of
 from topicrawl.records.annotators.votes import Setting, Vote
 from topicrawl.records.columns import Draft
 from topicrawl.records.gazetteer import kind_of_place
+from topicrawl.records.tables import RANK
 from topicrawl.records.units import Unit
-from topicrawl.records.values import Money, value_of
 
 _OF_KIND, _OF_PLACE, _OF_TITLE, _OF_PERSON, _OF_DESCRIPTION = 0.7, 0.6, 0.7, 0.6, 0.6
 _LABELS = {kind: kind for kind in (kinds.DATE, kinds.TIME, kinds.RATING, kinds.SIZE, kinds.PHONE, kinds.EMAIL)}
@@ -40,9 +41,11 @@ def from_knowledge(setting: Setting) -> Iterator[Vote]:
                 f"its values have the form of a {_LABELS[draft.kind]}",
             )
         elif draft.kind == kinds.NUMBER and _counts_up(draft):
-            yield Vote(draft, "number", _OF_KIND, "its values count up")
+            yield Vote(draft, RANK, _OF_KIND, "its values count up")
         elif draft.kind == kinds.NUMBER and all(re.fullmatch(r"(?:1[5-9]|20)\d\d", own) for own in draft.values):
             yield Vote(draft, "year", _OF_PLACE, "its values have the form of years")
+        elif all(kinds.kind_of(f"1 {own}") == kinds.DATE for own in draft.values):
+            yield Vote(draft, "month", _OF_KIND, "its values are names of months")
         elif draft.kind == kinds.TEXT:
             yield from _of_text(draft)
 
@@ -71,7 +74,9 @@ def title_of(setting: Setting) -> Draft | None:
         marks += 1.5 * targets + 0.4 * draft.mostly(lambda unit: "b" in unit.style.split())
         marks += 0.5 * draft.mostly(lambda unit: unit.href in pictured)
         marks += 0.8 * draft.mostly(lambda unit: re.search("title|name", unit.leaf.name, re.I))
-        marks -= (5 if has_posts else 1.5) * draft.mostly(_leads_to_person) + 0.7 * draft.mostly(lambda unit: unit.label)
+        marks -= (5 if has_posts else 1.5) * draft.mostly(_leads_to_person) + 0.7 * draft.mostly(
+            lambda unit: unit.label
+        )
         size = min(1, draft.length / 20) if draft.length < 130 else -0.8
         return (marks + size + 0.6 / (1 + texts.index(draft))) * draft.share * min(1, 0.3 + draft.variety)
 
@@ -91,10 +96,17 @@ def _is_struck(unit: Unit) -> bool:
 
 
 def _is_above(draft: Draft, price: Draft) -> bool:
-    if price.kind != kinds.MONEY or not draft.share < 0.95 <= price.share or abs(draft.source.cell - price.source.cell) > 2:
+    if (
+        price.kind != kinds.MONEY
+        or not draft.share < 0.95 <= price.share
+        or abs(draft.source.cell - price.source.cell) > 2
+    ):
         return False
     prices = dict(zip(price.rows, price.values, strict=True))
-    pairs = [[value_of(text, kinds.MONEY) for text in (own, prices.get(n, ""))] for n, own in zip(draft.rows, draft.values, strict=True)]
+    pairs = [
+        [value_of(text, kinds.MONEY) for text in (own, prices.get(n, ""))]
+        for n, own in zip(draft.rows, draft.values, strict=True)
+    ]
     return all(isinstance(old, Money) and isinstance(new, Money) and old.amount > new.amount for old, new in pairs)
 
 

@@ -4,20 +4,14 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from topicrawl.records import kinds
-from topicrawl.records.annotators.votes import Setting, Vote, as_label
+from topicrawl.pages.facts import kinds
+from topicrawl.pages.facts.names import as_label, label_of_property
+from topicrawl.records.annotators.votes import Setting, Vote
 from topicrawl.records.columns import Draft
 from topicrawl.records.tree import Node
 from topicrawl.records.units import Unit
 
 _OF_SCHEMA, _OF_KNOWN_CLASS, _OF_OTHER_CLASS = 0.9, 0.65, 0.3
-PROPERTIES = {
-    **{"headline": "title", "name": "title", "date_published": "date", "date_created": "date", "start_date": "date"},
-    **{"rating_value": "rating", "low_price": "price", "telephone": "phone", "street_address": "address"},
-    **{"address_locality": "city", "review_body": "review", "text": "description", "creator": "author"},
-    **{"review_count": "reviews", "rating_count": "ratings", "price_currency": "currency"},
-}
-"""Our labels for schema.org's properties, where they differ."""
 _TEXTUAL, _ANY = (kinds.TEXT,), ()
 _COUNTS = (kinds.NUMBER,)
 # For a label: the words in class names that mean it, and the kinds of value that it can have.
@@ -58,7 +52,7 @@ def from_schema(setting: Setting) -> Iterator[Vote]:
     for draft in setting.texts:
         said, count = Counter(map(_property_of, draft.units)).most_common(1)[0]
         if said and count >= 0.6 * len(draft.units):
-            label = PROPERTIES.get(as_label(said), as_label(said))
+            label = label_of_property(said)
             if label and (label not in _VOCABULARY or _VOCABULARY[label][1] != _TEXTUAL or draft.kind == kinds.TEXT):
                 votes.append(Vote(draft, label, _OF_SCHEMA, f'itemprop="{said}"'))
     return _foremost(votes)
@@ -86,7 +80,12 @@ def _foremost(votes: list[Vote]) -> Iterator[Vote]:
     for evidence in dict.fromkeys(vote.evidence for vote in votes):
         yield max(
             (vote for vote in votes if vote.evidence == evidence),
-            key=lambda vote: (not vote.draft.is_constant, vote.probability, round(vote.draft.share), vote.draft.length > 15),
+            key=lambda vote: (
+                not vote.draft.is_constant,
+                vote.probability,
+                round(vote.draft.share),
+                vote.draft.length > 15,
+            ),
         )
 
 

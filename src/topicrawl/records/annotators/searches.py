@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from statistics import fmean
 from urllib.parse import parse_qsl
 
-from topicrawl.records.annotators.votes import Setting, Vote, as_label
+from topicrawl.pages.facts.names import as_label
+from topicrawl.records.annotators.votes import Setting, Vote
 from topicrawl.records.forms import Field
 from topicrawl.text.words import STOP_WORDS, words
 

@@ -3,11 +3,13 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from topicrawl.records import kinds
-from topicrawl.records.annotators.votes import Setting, Vote, as_label
+from topicrawl.pages.facts import kinds
+from topicrawl.pages.facts.names import as_label
+from topicrawl.records.annotators.votes import Setting, Vote
 from topicrawl.records.columns import Draft
 from topicrawl.records.cutting import Span
 from topicrawl.records.tree import Node, text_of
+from topicrawl.records.units import Splitter
 
 _OF_TABLE, _OF_LOOKALIKE = 0.9, 0.75
 _FARTHEST = 80  # Leaves between a header's start and the first record.
@@ -17,7 +19,7 @@ _LONGEST = 40
 def from_headers(setting: Setting) -> Iterator[Vote]:
     places, leaves = setting.splitter.places, setting.splitter.leaves
     rows = {row: span for span in setting.spans if (row := _row_of(span))}
-    header = _header_of(setting, *next(iter(rows.items()))) if rows else None
+    header = _header_of(setting.splitter, *next(iter(rows.items()))) if rows else None
     claims: dict[str, list[Draft]] = {}
     for draft in setting.texts:
         names: Counter[str] = Counter()
@@ -38,6 +40,15 @@ def from_headers(setting: Setting) -> Iterator[Vote]:
         yield Vote(draft, as_label(name), _OF_TABLE if next(iter(rows)).tag == "tr" else _OF_LOOKALIKE, f'"{name}"')
 
 
+def header_labels(splitter: Splitter, spans: list[Span]) -> list[str]:
+    """Of the header in the records' own table, without the counts and sorting arrows that change from page to page."""
+    row = _row_of(spans[0]) if spans else None
+    header = _header_of(splitter, row, spans[0]) if row else None
+    cells = _cells(header) if header and spans[0].parent in header.lineage() else []
+    texts = (text_of(splitter.leaves[cell.first : cell.end]) for cell in cells)
+    return [label for text in texts if (label := as_label("".join(own for own in text if not own.isdigit())))]
+
+
 def _cells(row: Node | None) -> list[Node]:
     return [child for child in row.children if child.tag[0] != "#"] if row else []
 
@@ -50,8 +61,8 @@ def _row_of(span: Span) -> Node | None:
     return node if node and len(_cells(node)) > 1 else None
 
 
-def _header_of(setting: Setting, row: Node, span: Span) -> Node | None:
-    places, leaves = setting.splitter.places, setting.splitter.leaves
+def _header_of(splitter: Splitter, row: Node, span: Span) -> Node | None:
+    places, leaves = splitter.places, splitter.leaves
     width = places.columns(_cells(row)[-1]).stop
     before = leaves[max(0, span.first - _FARTHEST) : span.first]
     for node in dict.fromkeys(node for leaf in reversed(before) for node in leaf.lineage() if node.end <= span.first):

@@ -3,8 +3,9 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from topicrawl.records import kinds
-from topicrawl.records.annotators.votes import Setting, Vote, as_label
+from topicrawl.pages.facts import kinds
+from topicrawl.pages.facts.names import as_label
+from topicrawl.records.annotators.votes import Setting, Vote
 from topicrawl.records.columns import Draft
 from topicrawl.text.words import STOP_WORDS
 
@@ -79,7 +80,7 @@ def _usual_label(draft: Draft, *, is_apart: bool) -> str:
 
 
 def _vote(draft: Draft, said: str, evidence: str) -> Iterator[Vote]:
-    label = as_label(said)
+    label = as_label(said.partition(",")[0])
     if label in _MEANINGS:
         if draft.kind in (kinds.TEXT, kinds.EMAIL):
             yield Vote(draft, _MEANINGS[label], _WITHOUT, evidence)

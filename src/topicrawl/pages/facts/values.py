@@ -5,8 +5,8 @@ import re
 from dataclasses import dataclass
 from decimal import Decimal
 
+from topicrawl.pages.facts import kinds
 from topicrawl.pages.metadata.dates import dates_in
-from topicrawl.records import kinds
 
 TYPED = (kinds.NUMBER, kinds.MONEY, kinds.DATE, kinds.RATING, kinds.PERCENT)
 _AMOUNT = re.compile(rf"([-−]?)({kinds.DIGITS}|\.\d{{1,9}})(?: ?({kinds.MULTIPLIER}))?", re.I)

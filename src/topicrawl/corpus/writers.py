@@ -1,0 +1,145 @@
+"""Writes rows as JSON Lines, CSV, XLSX or Parquet, one at a time, so that text stays text."""
+
+import csv
+import datetime
+import json
+import re
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from importlib import import_module
+from itertools import islice
+from pathlib import Path
+from typing import Any, TextIO
+
+from topicrawl.errors import FolderError, InputError, MissingExtraError
+
+Row = dict[str, Any]
+Columns = dict[str, str]
+"""For each name its type: text, texts, pairs, integer, real, truth or date."""
+
+_PARQUET_ROWS = 500
+_MOST_SHEET_ROWS, _WIDEST_SHEET_COLUMN = 1_048_575, 60
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+# Valid in JSON, but some tools break lines at them and terminals obey the first.
+_UNSAFE_IN_JSON = re.compile("[\x7f-\x9f\u2028\u2029]")
+
+
+def write_rows(rows: Iterator[Row], columns: Columns, format: str, to: Path | TextIO) -> int:
+    """Returns how many."""
+    write_text = {"jsonl": _write_jsonl, "csv": _write_csv}.get(format)
+    check_writable(format, to)
+    if write_text and not isinstance(to, Path):
+        return write_text(rows, columns, to)
+    assert isinstance(to, Path)
+    with writing_to(to), _replacing(to) as draft:
+        if write_text is None:
+            return (_write_xlsx if format == "xlsx" else _write_parquet)(rows, columns, draft)
+        # Excel reads a CSV file as UTF-8 only if it starts with a byte order mark.
+        with draft.open("w", encoding="utf-8-sig" if format == "csv" else "utf-8", newline="") as file:
+            return write_text(rows, columns, file)
+
+
+def check_writable(format: str, to: Path | TextIO | None) -> None:
+    if not isinstance(to, Path) and format not in ("jsonl", "csv"):
+        raise InputError(f"A {format} export cannot go to a stream. Say where to write it, with --to.")
+    if format == "parquet":
+        try:
+            import_module("pyarrow")
+        except ImportError:
+            raise MissingExtraError("A Parquet export", "parquet") from None
+
+
+@contextmanager
+def writing_to(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise FolderError(f"Cannot write {path}: {error.strerror or error}. Give another place as --to.") from error
+
+
+def to_json(value: object) -> str:
+    text = json.dumps(value, ensure_ascii=False, default=datetime.date.isoformat)
+    return _UNSAFE_IN_JSON.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
+
+
+def each(rows: Iterable[Row], write: Callable[[Row], object]) -> int:
+    count = 0
+    for row in rows:
+        write(row)
+        count += 1
+    return count
+
+
+@contextmanager
+def _replacing(path: Path) -> Iterator[Path]:
+    """A draft that takes the file's place only when it is complete. A pipe or a device is written to directly."""
+    if path.exists() and not path.is_file():
+        yield path
+        return
+    path = path.resolve()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.part")
+    try:
+        yield draft
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _write_jsonl(rows: Iterable[Row], _columns: Columns, file: TextIO) -> int:
+    return each(rows, lambda row: file.write(to_json(row) + "\n"))
+
+
+def _write_csv(rows: Iterable[Row], columns: Columns, file: TextIO) -> int:
+    writer = csv.writer(file)
+    writer.writerow(_cell("", name) for name in columns)
+    return each(rows, lambda row: writer.writerow(_cell(name, row.get(name)) for name in columns))
+
+
+def _cell(name: str, value: object) -> object:
+    if isinstance(value, tuple):
+        value = {"headings": " > ", "keywords": ", "}.get(name, " ").join(value)
+    elif isinstance(value, dict):
+        value = to_json(value) if value else ""
+    return f"'{value}" if isinstance(value, str) and value.lstrip(" ").startswith(_FORMULA_STARTS) else value
+
+
+def _write_xlsx(rows: Iterator[Row], columns: Columns, path: Path) -> int:
+    from xlsxwriter import Workbook
+
+    options = {"constant_memory": True, "default_date_format": "yyyy-mm-dd"}
+    widths, count = [len(name) for name in columns], 0
+    with path.open("wb") as file, Workbook(file, options) as book:
+        sheet, bold = book.add_worksheet(), book.add_format({"bold": True})
+        for n, name in enumerate(columns):
+            sheet.write_string(0, n, name, bold)
+        for count, row in enumerate(rows, 1):
+            if count > _MOST_SHEET_ROWS:
+                raise InputError(f"A sheet holds {_MOST_SHEET_ROWS:,} rows, and there are more. Use csv or parquet.")
+            for n, value in enumerate(map(row.get, columns)):
+                if value not in (None, ""):
+                    # Only `write_string` never takes text for a formula. Excel knows no day before 1900.
+                    is_text = isinstance(value, str) or (isinstance(value, datetime.date) and value.year < 1900)
+                    sheet.write_string(count, n, str(value)) if is_text else sheet.write(count, n, value)
+                    widths[n] = max(widths[n], len(str(value)))
+        for n, width in enumerate(widths):
+            sheet.set_column(n, n, min(width, _WIDEST_SHEET_COLUMN) + 3)
+        sheet.freeze_panes(1, 0)
+        sheet.autofilter(0, 0, count, len(columns) - 1)
+    return count
+
+
+def _write_parquet(rows: Iterator[Row], columns: Columns, path: Path) -> int:
+    import pyarrow as pa
+    from pyarrow.parquet import ParquetWriter
+
+    text = pa.string()
+    types = {"text": text, "texts": pa.list_(text), "pairs": pa.map_(text, text), "integer": pa.int32()}
+    types |= {"real": pa.float64(), "truth": pa.bool_(), "date": pa.date32()}
+    schema = pa.schema([(name, types[kind]) for name, kind in columns.items()])
+    count = 0
+    with ParquetWriter(path, schema, compression="zstd") as writer:
+        while batch := list(islice(rows, _PARQUET_ROWS)):
+            writer.write_table(pa.Table.from_pylist(batch, schema))
+            count += len(batch)
+    return count

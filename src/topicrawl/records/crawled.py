@@ -1,0 +1,42 @@
+"""The records of a page in a crawl: by a wrapper of its template if one fits, else by a new one."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+from topicrawl.models.garbage import without_collections
+from topicrawl.records.files import Rules, from_json, to_json
+from topicrawl.records.pages import Parsed, ResultPage
+from topicrawl.records.recognition import FEWEST_RECORDS, ListSign
+from topicrawl.records.tables import Records
+from topicrawl.records.wrapping import choose_list, learn_rules, read_in_place
+
+_LEAST_SHARE = 0.4  # Of the page's content, which the sign of a list has counted a little differently.
+
+
+@dataclass(frozen=True, slots=True)
+class Harvest:
+    records: Records
+    wrapper: str
+    """As in a wrapper's file."""
+
+
+def harvest(html: str, url: str, sign: ListSign, wrappers: list[str], *, may_learn: bool) -> Harvest | None:
+    """None if it is no list page after all."""
+    with without_collections():
+        page = Parsed.of(ResultPage(html, url))
+        for wrapper in wrappers:
+            if not (records := read_in_place(_rules(wrapper), page)).problem:
+                return Harvest(records, wrapper)
+        found = choose_list(page, None) if may_learn else None
+        if not found or len(found.spans) < FEWEST_RECORDS:
+            return None
+        if sum(span.characters for span in found.spans) < _LEAST_SHARE * sign.characters:
+            return None
+        rules = learn_rules([page])
+        records = read_in_place(rules, page)
+        return None if records.problem or not rules.columns else Harvest(records, to_json(rules))
+
+
+@lru_cache(maxsize=200)
+def _rules(wrapper: str) -> Rules:
+    return from_json(wrapper, "A crawl's wrapper")

@@ -1,0 +1,45 @@
+"""Stores a crawl's wrappers, and its records without repeats."""
+
+import json
+import sqlite3
+
+from topicrawl.records.crawled import Harvest
+from topicrawl.records.tables import identity_of
+from topicrawl.store.urls import Entry, key_for
+from topicrawl.urls.parsing import host_of
+
+
+class RecordTable:
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+
+    def wrappers(self, host: str, template: str) -> list[str]:
+        query = "SELECT rules FROM wrappers WHERE host = ? AND template = ? AND rules IS NOT NULL ORDER BY id"
+        return [rules for (rules,) in self._db.execute(query, [host, template])]
+
+    def tries(self, host: str, template: str) -> tuple[int, int]:
+        """How often a wrapper was sought for this template, and for any of its host."""
+        query = "SELECT coalesce(sum(template = ?), 0), count(*) FROM wrappers WHERE host = ?"
+        of_template, of_host = self._db.execute(query, [template, host]).fetchone()
+        return of_template, of_host
+
+    def add_try(self, host: str, template: str, wrapper: str | None) -> None:
+        self._db.execute("INSERT INTO wrappers VALUES (NULL, ?, ?, ?)", [host, template, wrapper])
+
+    def add(self, entry: Entry, harvest: Harvest | None, relevance: float) -> None:
+        if harvest is None:
+            return
+        query = "SELECT id FROM wrappers WHERE host = ? AND rules = ?"
+        (wrapper_id,) = self._db.execute(query, [host := host_of(entry.url), harvest.wrapper]).fetchone()
+        for record in harvest.records:
+            identity, link = identity_of(record, host), record.fields.get("link")
+            row = [
+                identity,
+                wrapper_id,
+                key_for(link) if link else None,
+                record.text,
+                json.dumps(record.fields, ensure_ascii=False),
+            ]
+            self._db.execute("INSERT OR IGNORE INTO records VALUES (NULL, ?, ?, ?, ?, ?)", row)
+            sighting = "INSERT OR REPLACE INTO sightings SELECT id, ?, ? FROM records WHERE identity = ?"
+            self._db.execute(sighting, [entry.id, relevance, identity])
