@@ -28,9 +28,9 @@ def is_taken(page: Row, times: list[float]) -> tuple[bool, bool]:
     """By the cheap step, and in the end."""
     html = page["html"] if "html" in page else decode(base64.b64decode(page["html_b64"]))
     url = page.get("url") or "http://example.org/"
-    blocks = topicrawl.extract(html, url).blocks
+    read = topicrawl.extract(html, url)
     start = time.process_time()
-    sign = list_sign(blocks)
+    sign = list_sign(read.blocks, read.declarations)
     times.append(1000 * (time.process_time() - start))
     return bool(sign), bool(sign and harvest(html, url, sign, [], may_learn=True))
 

@@ -135,9 +135,7 @@ def main() -> None:
         given = [own for own in verdicts if own is not None]
         print(f"{name:18} covers {len(given):3} of {len(verdicts)} fields, and {sum(given):3} of its labels fit")
     sites = len(scores["wrapper"])
-    print(
-        f"learning {1000 * seconds['learn'] / sites:.0f} ms a page, applying {1000 * seconds['apply'] / sites:.0f} ms"
-    )
+    print(", ".join(f"{step} {1000 * total / sites:.0f} ms a page" for step, total in seconds.items()))
     figures = {name: fmean(values) for name, values in scores.items()}
     verdict(figures | {"speedup": seconds["learn"] / seconds["apply"]}, args.want)
 

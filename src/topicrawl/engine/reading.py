@@ -170,7 +170,7 @@ def _read_page(page: Page, response: Response, agent: str) -> Reading:
         if (url := resolve(href, page.base))
     ]
     return PageReading(
-        content, features, traits, _distinct(links), page.unusable_links, translations, list_sign(page.blocks)
+        content, features, traits, _distinct(links), page.unusable_links, translations, list_sign(page.blocks, declared)
     )
 
 

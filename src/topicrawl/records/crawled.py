@@ -10,7 +10,7 @@ from topicrawl.records.recognition import FEWEST_RECORDS, ListSign
 from topicrawl.records.tables import Records
 from topicrawl.records.wrapping import choose_list, learn_rules, read_in_place
 
-_LEAST_SHARE = 0.4  # Of the page's content, which the sign of a list has counted a little differently.
+_LEAST_SHARE = 0.6  # Of the text that gave the sign. A list with less is another one.
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,17 +1,24 @@
 """Tells from a page's blocks, at little cost, whether it may be a list page, and of which template."""
 
+import re
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import accumulate
 
+from topicrawl.pages.declarations import Declarations
+from topicrawl.pages.labels import BODY_LABELS
 from topicrawl.pages.layout import Block, Box
 from topicrawl.records.tree import steady_classes
 
-_FURNITURE = frozenset(["navigation", "footer", "ad", "search", "newsletter", "comment", "site_image", "image"])
 FEWEST_RECORDS = 3
-LEAST_SHARE = 0.5  # Of a page's content. An article with teasers below it stays an article.
-_LONGEST_RECORD = 1500  # Characters, on average. Longer ones are the sections of an article.
-_MOST_PROSE = 0.25  # Of the list's text, as body text outside it.
+_ARTICLE = re.compile("Article|BlogPosting|Recipe")
+# These were set on the errors of a part of the labelled pages; the benchmark also reports sets that were left out.
+_FURNITURE = frozenset(["navigation", "footer", "ad", "search", "newsletter", "comment", "site_image", "image"])
+_LEAST_BODY = 400  # Characters. With less, the block model has most likely taken the list for furniture.
+_LEAST_SHARE, _LEAST_SHARE_OF_MANY, _MANY = 0.6, 0.35, 12  # Shops put long advice under a long list.
+_LONGEST_RECORD = 800  # Characters, on average. Longer ones are the sections of an article.
+_LONGEST_BETWEEN = 500  # Of that, in the siblings that come between those with a link.
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,41 +26,55 @@ class ListSign:
     template: str
     """The same for pages whose lists are marked up alike."""
     characters: int
-    """Of the page's content."""
+    """Of the list."""
 
 
-def list_sign(blocks: list[Block]) -> ListSign | None:
-    """Most of a list page's content is in like siblings that lead with a link, or in the rows of a table."""
-    content = [0, *accumulate(len(block.text) * (block.label not in _FURNITURE) for block in blocks)]
-    prose = [0, *accumulate(len(b.text) * (b.label == "main" and len(b.text) > 150) for b in blocks)]
-    led = [0, *accumulate(map(_leads_with_link, blocks))]
-    siblings: dict[tuple[Box | None, str], list[Box]] = defaultdict(list)
-    for box in _boxes_of(blocks):
-        if content[box.end] > content[box.first]:
-            is_row = box.tag == "tr" and box.end - box.first > 1
-            if is_row or led[min(box.end, box.first + 6)] > led[box.first]:
-                siblings[box.parent, box.tag].append(box)
-    # For each key: its records, their content, and the prose in that.
-    totals: dict[str, list[int]] = defaultdict(lambda: [0, 0, 0])
+@dataclass(slots=True)
+class _Group:
+    records: int = 0
+    characters: int = 0
+
+
+def list_sign(blocks: list[Block], declared: Declarations) -> ListSign | None:
+    """Most of a list page's body is in like siblings that have a link, or in the rows of a table."""
+    if (
+        any(_ARTICLE.search(str(kind)) for kind in declared.stated("@type")[:5])
+        and len(declared.stated("headline")) < FEWEST_RECORDS
+    ):
+        return None
+    sizes = [len(block.text) * (block.label in BODY_LABELS) for block in blocks]
+    if sum(sizes) < _LEAST_BODY:
+        sizes = [len(block.text) * (block.label not in _FURNITURE) for block in blocks]
+    groups = _groups(blocks, sizes)
+    key = max(groups, key=lambda own: groups[own].characters * min(groups[own].records, _MANY), default=None)
+    if key is None or groups[key].records < FEWEST_RECORDS:
+        return None
+    least = _LEAST_SHARE_OF_MANY if groups[key].records >= _MANY else _LEAST_SHARE
+    return ListSign(key, groups[key].characters) if groups[key].characters >= least * sum(sizes) else None
+
+
+def _groups(blocks: list[Block], sizes: list[int]) -> dict[str, _Group]:
+    sums, led = [0, *accumulate(sizes)], [0, *accumulate(map(_leads_with_link, blocks))]
+    siblings: dict[tuple[Box, str], list[Box]] = defaultdict(list)
+    for box in _boxes_of(block for block, size in zip(blocks, sizes, strict=True) if size):
+        if box.parent and (led[box.end] > led[box.first] or (box.tag == "tr" and box.end - box.first > 1)):
+            siblings[box.parent, box.tag].append(box)
+    groups: dict[str, _Group] = defaultdict(_Group)
     for (parent, tag), own in siblings.items():
-        if len(own) > 1 and parent:
-            first, end = own[0].first, min(parent.end, own[-1].end + own[1].first - own[0].end)
-            size = content[end] - content[first]
-            if size < _LONGEST_RECORD * len(own):
-                total = totals[_key(parent, tag, blocks)]
-                total[:] = total[0] + len(own), total[1] + size, total[2] + prose[end] - prose[first]
-    for block in blocks:
-        if block.label not in _FURNITURE and (lines := _linked_lines(block)) >= FEWEST_RECORDS:
-            total = totals[_key(block.box, "line", blocks)]
-            total[:] = total[0] + lines, total[1] + len(block.text), total[2] + len(block.text)
-    key, (count, size, inside) = max(
-        totals.items(), key=lambda item: item[1][1] * min(item[1][0], 6), default=("", [0] * 3)
-    )
-    is_list = count >= FEWEST_RECORDS and size >= LEAST_SHARE * content[-1] and prose[-1] - inside <= _MOST_PROSE * size
-    return ListSign(key, content[-1]) if is_list else None
+        if len(own) > 1:
+            size = sums[min(parent.end, own[-1].end + own[1].first - own[0].end)] - sums[own[0].first]
+            between = size - sum(sums[box.end] - sums[box.first] for box in own)
+            if size < _LONGEST_RECORD * len(own) and between < _LONGEST_BETWEEN * len(own):
+                group = groups[_key(parent, tag, blocks)]
+                group.records, group.characters = group.records + len(own), group.characters + size
+    for block, size in zip(blocks, sizes, strict=True):
+        if size and (lines := _linked_lines(block)) >= FEWEST_RECORDS:
+            group = groups[_key(block.box, "line", blocks)]
+            group.records, group.characters = group.records + lines, group.characters + size
+    return groups
 
 
-def _boxes_of(blocks: list[Block]) -> list[Box]:
+def _boxes_of(blocks: Iterable[Block]) -> list[Box]:
     boxes: dict[int, Box] = {}
     for block in blocks:
         box: Box | None = block.box
