@@ -14,7 +14,7 @@ _MARKS = (" | ", " · ", " • ", " - ", " – ", " — ", " / ", "; ", " (", ")
 _REGULAR = 0.8
 _LONGEST_COMPOSITE = 110  # In longer text, marks are punctuation, and only a value at either end is split off.
 _COUNT = re.compile(r"(?:[^\s\d]{1,20} ){0,2}\d[\d.,]*\w{0,2}%?(?: [^\s\d]{1,20}){0,2}")
-_TOKEN = re.compile(r"\d[\d.,:/-]*\w*|[^\s\d]+")
+_TOKEN = re.compile(r"\d[\d.,:/-]*\w*|[^\W\d_]+\d\S*|[^\s\d]+")
 
 
 def is_headline(units: list[Unit]) -> bool:
@@ -93,11 +93,13 @@ def learn_affixes(units: list[Unit]) -> tuple[str, str]:
     suffix = " ".join(reversed(_shared([own[::-1] for own in tokens])))
     for before, after in (prefix, suffix), (prefix, ""), ("", suffix):
         rests = [stripped(text, before, after) for text in texts]
-        if (before or after) and fmean(map(_is_bare_value, rests)) >= _REGULAR:
+        is_title = is_headline(units) and len(f"{before} {after}".split()) > 2
+        if (before or after) and not is_title and fmean(map(_is_bare_value, rests)) >= _REGULAR:
             return before, "" if before else after  # After a label, the last words are a unit of measure.
+    if prefix.lower().startswith("by ") or prefix.lower() == "by":
+        return prefix[:2], ""
     names_it = prefix.endswith(":") or (prefix.split() or [""])[-1].lower() in STOP_WORDS - {"the", "a", "an"}
-    is_name = not is_headline(units) or prefix.lower() == "by"
-    return prefix if names_it and is_name and len(set(texts)) > 1 else "", ""
+    return prefix if names_it and not is_headline(units) and len(set(texts)) > 1 else "", ""
 
 
 def stripped(text: str, prefix: str, suffix: str) -> str:

@@ -79,7 +79,7 @@ def _blends(sample: Sample) -> dict[str, bool]:
     uses: dict[str, list[tuple[Node, bool, bool]]] = defaultdict(list)
 
     def runs_on(leaf: Node, other: Node | None, edge: int) -> bool:
-        if other is None or other.line != leaf.line:
+        if other is None or other.line != leaf.line or leaf.text.endswith(":"):
             return False
         is_joined = other.text[edge] in "/._" and not (leaf if edge else other).is_spaced
         if not (other.text[edge].isalpha() or (is_joined and "/" in other.text)):
@@ -107,8 +107,10 @@ def _only_stresses(uses: list[tuple[Node, bool, bool]], records: int) -> bool:
         return False  # It is the text that has the stresses in it.
     before, after = fmean(use[1] for use in uses), fmean(use[2] for use in uses)
     texts = Counter(own.text.casefold() for own, _, _ in uses)
-    is_repetitive = len(texts) <= len(uses) / 2 and not leaf.link
-    if is_repetitive or len(uses) < records / 2:
+    is_repetitive = len(texts) <= len(uses) / 2
+    if is_repetitive and is_emphasised(leaf) and leaf.link is leaf.parent and not leaf.text.endswith(":"):
+        return True
+    if (is_repetitive and not leaf.link) or len(uses) < records / 2:
         return max(before, after) > 0.15
     return min(before, after) > 0.15 or (max(before, after) > 0.15 and len(uses) > 1.3 * records)
 

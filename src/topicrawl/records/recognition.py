@@ -16,6 +16,7 @@ _ARTICLE = re.compile("Article|BlogPosting|Recipe")
 # These were set on the errors of a part of the labelled pages; the benchmark also reports sets that were left out.
 _FURNITURE = frozenset(["navigation", "footer", "ad", "search", "newsletter", "comment", "site_image", "image"])
 _LEAST_BODY = 400  # Characters. With less, the block model has most likely taken the list for furniture.
+_LEAST_PARAGRAPH, _LONGEST_INTRODUCTION = 100, 700
 _LEAST_SHARE, _LEAST_SHARE_OF_MANY, _MANY = 0.6, 0.35, 12  # Shops put long advice under a long list.
 _LONGEST_RECORD = 800  # Characters, on average. Longer ones are the sections of an article.
 _LONGEST_BETWEEN = 500  # Of that, in the siblings that come between those with a link.
@@ -33,6 +34,12 @@ class ListSign:
 class _Group:
     records: int = 0
     characters: int = 0
+    first: int = 0
+    """The index of its first block."""
+
+    def add(self, records: int, characters: int, first: int) -> None:
+        self.first = min(self.first, first) if self.records else first
+        self.records, self.characters = self.records + records, self.characters + characters
 
 
 def list_sign(blocks: list[Block], declared: Declarations) -> ListSign | None:
@@ -43,11 +50,14 @@ def list_sign(blocks: list[Block], declared: Declarations) -> ListSign | None:
     ):
         return None
     sizes = [len(block.text) * (block.label in BODY_LABELS) for block in blocks]
-    if sum(sizes) < _LEAST_BODY:
+    if sum(sizes) < _LEAST_BODY and max(sizes, default=0) < _LEAST_PARAGRAPH:
         sizes = [len(block.text) * (block.label not in _FURNITURE) for block in blocks]
     groups = _groups(blocks, sizes)
     key = max(groups, key=lambda own: groups[own].characters * min(groups[own].records, _MANY), default=None)
     if key is None or groups[key].records < FEWEST_RECORDS:
+        return None
+    introduction = sum(size for size in sizes[: groups[key].first] if size >= _LEAST_PARAGRAPH)
+    if introduction > max(_LONGEST_INTRODUCTION, groups[key].characters / 6):
         return None
     least = _LEAST_SHARE_OF_MANY if groups[key].records >= _MANY else _LEAST_SHARE
     return ListSign(key, groups[key].characters) if groups[key].characters >= least * sum(sizes) else None
@@ -65,12 +75,10 @@ def _groups(blocks: list[Block], sizes: list[int]) -> dict[str, _Group]:
             size = sums[min(parent.end, own[-1].end + own[1].first - own[0].end)] - sums[own[0].first]
             between = size - sum(sums[box.end] - sums[box.first] for box in own)
             if size < _LONGEST_RECORD * len(own) and between < _LONGEST_BETWEEN * len(own):
-                group = groups[_key(parent, tag, blocks)]
-                group.records, group.characters = group.records + len(own), group.characters + size
-    for block, size in zip(blocks, sizes, strict=True):
+                groups[_key(parent, tag, blocks)].add(len(own), size, own[0].first)
+    for n, (block, size) in enumerate(zip(blocks, sizes, strict=True)):
         if size and (lines := _linked_lines(block)) >= FEWEST_RECORDS:
-            group = groups[_key(block.box, "line", blocks)]
-            group.records, group.characters = group.records + lines, group.characters + size
+            groups[_key(block.box, "line", blocks)].add(lines, size, n)
     return groups
 
 

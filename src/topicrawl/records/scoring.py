@@ -5,6 +5,7 @@ from collections import Counter
 from itertools import pairwise
 from statistics import fmean, median
 
+from topicrawl.pages.facts.kinds import DATE, MONEY, kind_of
 from topicrawl.records.cutting import Pattern, Span
 from topicrawl.records.pieces import Pieces
 from topicrawl.records.tree import IMAGE, TEXT, Node
@@ -99,7 +100,8 @@ def _is_figure(leaf: Node) -> bool:
 
 
 def _is_bare_link(texts: list[Node]) -> bool:
-    return len(texts) < 4 and all(leaf.link or len(leaf.text) < 3 for leaf in texts)
+    has_value = any(kind_of(leaf.text) in (MONEY, DATE) for leaf in texts[1:3])
+    return len(texts) < 4 and all(leaf.link or len(leaf.text) < 3 for leaf in texts) and not has_value
 
 
 def _is_prose(texts: list[Node]) -> bool:

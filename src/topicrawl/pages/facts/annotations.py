@@ -14,13 +14,15 @@ from topicrawl.pages.declarations import Declarations
 from topicrawl.pages.facts import kinds
 from topicrawl.pages.facts.names import as_label, label_of_property
 from topicrawl.pages.facts.values import Value, value_of
-from topicrawl.pages.layout import Block, Box
+from topicrawl.pages.layout import HEADINGS, Block, Box
 
 MARKUP, TEXT, TABLE, RECORD = "markup", "text", "table", "record"
 _MOST, _LONGEST_VALUE, _LONGEST_LABEL = 60, 300, 40
+_LONGEST_LINE = 100  # A longer one is a sentence with a lead-in.
 _PAIR = re.compile(r"([^\W\d][^:：.!?\"“(]{1,38}?) ?(?::\s|：|:(?=[^\s\d/:]))\s*(.+)")
 _NOT_LABELS = frozenset("note notes warning tip caution hint example see_also read_more update photo image".split())
-_ELSEWHERE = frozenset(["navigation", "footer", "ad", "search", "newsletter", "comment", "related", "title", "caption"])
+_NEVER = frozenset(["comment", "title", "caption"])
+_ELSEWHERE = _NEVER | {"related", "navigation", "footer", "ad", "search", "newsletter"}
 _METAS = {
     **{f"{prefix}:price:amount": "price" for prefix in ("product", "og")},
     **{f"product:{name}": name for name in ("brand", "availability", "condition", "category")},
@@ -60,6 +62,14 @@ class Annotation:
 def annotations_of(tree: LexborHTMLParser, declared: Declarations, blocks: list[Block]) -> list[Annotation]:
     """One for each name, from the surest source."""
     found: dict[str, Annotation] = {}
+    # The block model takes many a short line of facts for furniture, so what stands beside the body counts with it.
+    homes = {block.box.parent for block in blocks if block.label == "main"}
+    blocks = [
+        b
+        for b in blocks
+        if b.label not in _ELSEWHERE
+        or (b.box.parent in homes and b.label not in _NEVER and b.link_characters < len(b.text) - 2)
+    ]
     for source, pairs in (
         (MARKUP, _in_json(declared)),
         (MARKUP, _in_microdata(tree)),
@@ -149,7 +159,7 @@ def _in_metas(declared: Declarations) -> Iterator[tuple[str, str]]:
 def _in_tables(blocks: list[Block]) -> Iterator[tuple[str, str]]:
     """Rows of two cells, and terms with their descriptions."""
     for name, value in pairwise(blocks):
-        if len(name.text) > _LONGEST_LABEL or name.label in _ELSEWHERE:
+        if len(name.text) > _LONGEST_LABEL:
             continue
         cell, other = _cell_of(name.box), _cell_of(value.box)
         if cell and other and cell is not other and (row := cell.parent) and other.tag in ("td", "dd"):
@@ -164,10 +174,15 @@ def _cell_of(box: Box) -> Box | None:
 
 def _in_text(blocks: list[Block]) -> Iterator[tuple[str, str]]:
     for block, after in zip(blocks, [*blocks[1:], None], strict=False):
-        if block.label in _ELSEWHERE or block.box.tag == "pre" or (":" not in block.text and "：" not in block.text):
+        if block.box.tag == "pre" or (":" not in block.text and "：" not in block.text):
             continue
         for line in block.text.split("\n"):
-            if len(line) < 160 and (pair := _PAIR.fullmatch(line)) and _is_label(pair[1]) and block.label != "heading":
+            if (
+                len(line) < _LONGEST_LINE
+                and (pair := _PAIR.fullmatch(line))
+                and _is_label(pair[1])
+                and block.box.tag not in HEADINGS
+            ):
                 yield as_label(pair[1]), pair[2]
         if (
             after
