@@ -71,7 +71,7 @@ def test_a_price_in_pieces_is_one_value():
 
 def test_cells_that_span_rows_leave_the_columns_in_place():
     rows = "".join(
-        f"<tr>{f'<td rowspan=2>Shelf {chr(65 + n)}' * (n % 2 == 0)}<td>{own['title']}<td>{own['author']}<td>{own['price']}"
+        "<tr>" + f"<td rowspan=2>Shelf {n}" * (n % 2 == 0) + "<td>{title}<td>{author}<td>{price}".format(**own)
         for n, own in enumerate(BOOKS[:6])
     )
     records = extract_records(page(f"<table><tr><th>Place<th>Book<th>Writer<th>Cost{rows}</table>"))

@@ -26,7 +26,8 @@ def show_records(records: Iterable[Record]) -> None:
 
 def show_columns(columns: Iterable[Column]) -> None:
     for column in columns:
-        say(f"{column.name} ({column.type}), confidence {column.confidence:.2f}")
+        order = f", {'month' if column.month_first else 'day'} first" * (column.type == kinds.DATE)
+        say(f"{column.name} ({column.type}{order}), confidence {column.confidence:.2f}")
         for evidence in column.evidence or ["no annotator has a name for it"]:
             say(f"    {evidence}")
 

@@ -4,6 +4,7 @@ from topicrawl.records.tree import Node
 
 CELLS = ("td", "th")
 _WIDEST_SPAN = 1000  # HTML's own limit.
+_MOST_COLUMNS = 200  # Further right, cells that span rows are not followed, so that the work stays linear.
 
 
 class Places:
@@ -34,7 +35,7 @@ class Places:
                     while covered.get(column, 0) > n:
                         column += 1
                     self._columns[child] = columns = range(column, column + _span(child, "colspan"))
-                    if (rows := _span(child, "rowspan")) > 1:
+                    if (rows := _span(child, "rowspan")) > 1 and columns.stop <= _MOST_COLUMNS:
                         covered.update(dict.fromkeys(columns, n + rows))
                     column = columns.stop
         return self._columns.get(cell, range(1))

@@ -29,7 +29,6 @@ _METAS = {
     "article:section": "category",
     "article:tag": "tags",
     "keywords": "keywords",
-    "og:type": "type",
     **{f"citation_{name}": name for name in ("doi", "isbn", "publisher")},
     "citation_journal_title": "journal",
 }

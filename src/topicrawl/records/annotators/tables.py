@@ -26,8 +26,8 @@ def from_headers(setting: Setting) -> Iterator[Vote]:
         for unit in draft.units:
             if cell := next((node for node in unit.leaf.lineage() if node.parent in rows), None):
                 own = places.columns(cell)
-                above = max(_cells(header), key=lambda other: len({*own} & {*places.columns(other)}), default=None)
-                is_over = above is not None and not {*own}.isdisjoint(places.columns(above))
+                above = max(_cells(header), key=lambda other: _overlap(own, places.columns(other)), default=None)
+                is_over = above is not None and _overlap(own, places.columns(above)) > 0
                 said = text_of(leaves[above.first : above.end]) if above and is_over else ""
                 names[said or cell.attributes.get("data-label") or cell.attributes.get("data-title") or ""] += 1
         if names and as_label(name := names.most_common(1)[0][0]):
@@ -47,6 +47,10 @@ def header_labels(splitter: Splitter, spans: list[Span]) -> list[str]:
     cells = _cells(header) if header and spans[0].parent in header.lineage() else []
     texts = (text_of(splitter.leaves[cell.first : cell.end]) for cell in cells)
     return [label for text in texts if (label := as_label("".join(own for own in text if not own.isdigit())))]
+
+
+def _overlap(one: range, other: range) -> int:
+    return min(one.stop, other.stop) - max(one.start, other.start)
 
 
 def _cells(row: Node | None) -> list[Node]:
