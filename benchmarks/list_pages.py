@@ -20,7 +20,7 @@ from topicrawl.records.crawled import harvest
 from topicrawl.records.recognition import list_sign
 
 UNSEEN = ("daniel", "cleaneval")
-NOT_ONLY_ARTICLES = ("kreuzer",)
+NOT_ONLY_ARTICLES = ("kreuzer",)  # Popular and random pages of any type, which the set does not state.
 KINDS = {"article": "articles", "listing": "listings", "collection": "listings"}
 
 

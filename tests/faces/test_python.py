@@ -12,10 +12,11 @@ import topicrawl
 
 def test_the_public_names():
     """A name may be added here, but never taken away."""
-    names = """Adaptation BlockModel BlockScore Corpus CrawlError CrawlOptions Ending Explanation FolderBusyError
-        FolderError InputError MissingExtraError Page Progress ProviderError RankedPage
-        Reason Status StoredPage TopicrawlError
-        UrlClassifier UrlRule UrlRules crawl crawl_async extract open rejudge reread"""
+    names = """Adaptation Annotation BlockModel BlockScore Column Corpus CrawlError CrawlOptions Ending Explanation
+        FolderBusyError FolderError InputError MissingExtraError Money Page Progress ProviderError RankedPage
+        Reason Record RecordList Records ResultPage Status StoredPage TopicrawlError
+        UrlClassifier UrlRule UrlRules Wrapper WrapperWarning
+        crawl crawl_async export_records extract extract_records fetch_records open rejudge reread"""
     assert topicrawl.__all__ == names.split()
     assert all(getattr(topicrawl, name).__name__ == name for name in topicrawl.__all__)
 

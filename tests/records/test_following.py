@@ -1,10 +1,12 @@
 """Fetching a list's pages: next links, search forms, and the records' own pages."""
 
+import json
+
 import pytest
 from shop import FORM, book, listing, open_shop
 from web import Reply, redirect
 
-from topicrawl import CrawlError, InputError, ResultPage, fetch_records
+from topicrawl import CrawlError, InputError, ResultPage, Wrapper, fetch_records
 from topicrawl.records.pages import Parsed
 from topicrawl.records.paging import next_url
 
@@ -60,6 +62,14 @@ def test_it_says_why_it_stopped_and_keeps_what_it_has(site, second, count, stop)
     site["/list/1"] = second
     records = fetch_records(f"{site.origin}/list/0", max_pages=2, delay=0)
     assert (len(records), stop in records.stop, site.paths) == (count, True, ["/list/0", "/list/1"])
+
+
+def test_rows_that_only_look_alike_after_columns_were_dropped_all_stay(site, tmp_path):
+    Wrapper.learn([ResultPage(listing(range(6)))]).save(path := tmp_path / "w.json")
+    data = json.loads(path.read_text(encoding="utf-8"))
+    path.write_text(json.dumps(data | {"columns": [own for own in data["columns"] if own["name"] == "author"]}))
+    records = fetch_records(f"{open_shop(site).origin}/list/0", wrapper=Wrapper.load(path), delay=0)
+    assert [own.fields for own in records] == [{"author": book(n)["author"]} for n in range(18)]
 
 
 def test_a_query_is_typed_into_the_form(site):

@@ -10,11 +10,10 @@ import topicrawl
 from topicrawl import Money
 
 
-def test_a_wrapper_is_learnt_once_and_records_are_stored_once(site, tmp_path):
+def test_a_wrapper_is_learnt_once_and_records_are_stored_once(site, crawl, out):
     open_shop(site, pages=4)["/sorted"] = listing([23, 3, 11, 17, 5, 30])
     site["/"] = html("front", [*(f"/list/{n}" for n in range(4)), "/sorted"])
-    out = tmp_path / "crawl"
-    assert topicrawl.crawl(site.origin, out=out, delay=0).records == 25
+    assert crawl(site.origin, workers=2).records == 25
     assert query(out, "SELECT count(*) FROM wrappers") == [(1,)]
     corpus = topicrawl.open(out)
     found = sorted(corpus.records(), key=lambda own: own.values["price"].amount)
@@ -33,24 +32,24 @@ def test_a_wrapper_is_learnt_once_and_records_are_stored_once(site, tmp_path):
     assert (exported["annotations"]["author"], exported["keywords"]) == ("Ruskin Bond", list(page.keywords))
 
 
-def test_records_follow_their_pages_verdicts_and_noindex(site, tmp_path):
+def test_records_follow_their_pages_verdicts_and_noindex(site, crawl, out):
     site["/"] = listing(range(6), "/hidden")
     site["/hidden"] = '<meta name="robots" content="noindex">' + listing(range(6, 12))
     site["/book/2"] = html("two")
-    topicrawl.crawl(site.origin, out=tmp_path, delay=0, topic="diseases and medicine")
-    topicrawl.rejudge(tmp_path, off_topic=site.origin, on_topic=f"{site.origin}/book/2")
-    corpus = topicrawl.open(tmp_path)
+    crawl(site.origin, topic="diseases and medicine")
+    topicrawl.rejudge(out, off_topic=site.origin, on_topic=f"{site.origin}/book/2")
+    corpus = topicrawl.open(out)
     assert [own.fields["title"] for own in corpus.records()] == [book(2)["title"]]
     assert len(list(corpus.records(include_off_topic=True))) == 6
 
 
-def test_an_article_with_teasers_is_no_list_page(site, tmp_path):
+def test_an_article_with_teasers_is_no_list_page(site, crawl, out):
     teasers = "".join(f'<div><h3><a href="#{n}">{book(n)["title"]}</a></h3>{book(n)["date"]}</div>' for n in range(8))
     site["/"] = (
         f"<article><h1>Fevers</h1>{''.join(f'<p>{prose(n)}</p>' for n in range(6))}</article><div>{teasers}</div>"
     )
-    status = topicrawl.crawl(site.origin, out=tmp_path, delay=0)
-    assert (status.kept, status.records, query(tmp_path, "SELECT count(*) FROM wrappers")) == (1, 0, [(0,)])
+    status = crawl(site.origin)
+    assert (status.kept, status.records, query(out, "SELECT count(*) FROM wrappers")) == (1, 0, [(0,)])
 
 
 def annotations(source):

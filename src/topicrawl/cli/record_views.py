@@ -15,13 +15,19 @@ from topicrawl.records.pages import Parsed, ResultPage
 from topicrawl.records.tables import Column, Record
 from topicrawl.records.tree import text_of
 
-_GAP, _NARROWEST, _WIDEST = 2, 14, 80
+_GAP, _NARROWEST, _WIDEST = 2, 18, 200
+_UNCUT = (*TYPED, kinds.LINK, kinds.IMAGE)
 _MOST_LISTS = 15
 
 
 def show_records(records: Iterable[Record]) -> None:
-    for n, (columns, own) in enumerate(groupby(records, key=lambda record: record.columns)):
-        show("\n" * bool(n) + _table([*own], columns))
+    for n, (columns, group) in enumerate(groupby(records, key=lambda record: record.columns)):
+        own = list(group)
+        shown = _fitting(own, columns)
+        rows = [[column.name for column in shown], *([record.fields[c.name] for c in shown] for record in own)]
+        show("\n" * bool(n) + _laid_out(rows, [column.type in _UNCUT for column in shown]))
+        if hidden := ", ".join(column.name for column in columns if column not in shown):
+            say(f"No room for {hidden}. --to FILE writes all columns.")
 
 
 def show_columns(columns: Iterable[Column]) -> None:
@@ -53,36 +59,33 @@ def _show_lists(rows: list[list[str]]) -> None:
     say("Take one with --list N.")
 
 
-def _table(records: list[Record], columns: tuple[Column, ...]) -> str:
-    """With the columns that say most, as far as they fit."""
+def _fitting(records: list[Record], columns: tuple[Column, ...]) -> list[Column]:
+    """The columns that say most, as far as there is room. A URL or a figure is of no use unless it is whole."""
 
     def worth(column: Column) -> float:
         filled = fmean(bool(record.fields[column.name]) for record in records)
         is_address = column.type in (kinds.LINK, kinds.IMAGE)
         return filled * (0.3 + column.confidence + (column.name == "title")) - is_address * (
-            2 - (column.name == "link")
+            3 - (column.name == "link")
         )
 
     room = shutil.get_terminal_size((160, 24)).columns + _GAP
     shown: set[Column] = set()
     for column in sorted(columns, key=worth, reverse=True):
-        widest = max(cell_len(text) for text in (column.name, *(record.fields[column.name] for record in records)))
-        needed = min(widest, 24 if column.type in TYPED else 30 if column.name == "title" else _NARROWEST) + _GAP
-        if not shown or (needed <= room and (worth(column) > -1 or room > 40)):
+        width = max(cell_len(text) for text in (column.name, *(record.fields[column.name] for record in records)))
+        if column.type not in _UNCUT:
+            width = min(width, 2 * _NARROWEST if column.name == "title" else _NARROWEST)
+        if not shown or width + _GAP <= room:
             shown.add(column)
-            room -= needed
-    names = [column.name for column in columns if column in shown]
-    rows = [names, *([record.fields[name] for name in names] for record in records)]
-    table = _laid_out(rows, [column.type in TYPED for column in columns if column in shown])
-    hidden = ", ".join(column.name for column in columns if column not in shown)
-    return f"{table}\nNo room for {hidden}. --to FILE writes all columns." if hidden else table
+            room -= width + _GAP
+    return [column for column in columns if column in shown]
 
 
 def _laid_out(rows: list[list[str]], is_fixed: list[bool]) -> str:
     widths = [min(_WIDEST, max(map(cell_len, column))) for column in zip(*rows, strict=True)]
     room = shutil.get_terminal_size((160, 24)).columns - _GAP * (len(widths) - 1)
     while sum(widths) > room and max(widths) > 4:
-        widths[max(range(len(widths)), key=lambda n: widths[n] - 10 * is_fixed[n])] -= 1
+        widths[max(range(len(widths)), key=lambda n: (not is_fixed[n] and widths[n] > 4, widths[n]))] -= 1
     lines = [
         (" " * _GAP).join(
             set_cell_size(text, width) if cell_len(text) <= width else f"{set_cell_size(text, width - 1)}…"

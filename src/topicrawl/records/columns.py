@@ -87,7 +87,7 @@ def _is_furniture(draft: Draft) -> bool:
     """Whether it is a button, an icon or a label rather than a value."""
     if draft.source.take != kinds.TEXT:
         return len(set(draft.values)) <= (1 if len(draft.values) < 8 else 2) and draft.share * len(draft.values) > 0.5
-    if draft.kind == kinds.URL and draft.units[0].leaf.tag == NOTE:
+    if draft.kind == kinds.URL and (draft.units[0].leaf.tag == NOTE or (draft.is_constant and len(draft.values) > 3)):
         return True
     if draft.kind != kinds.TEXT or draft.units[0].label:
         return False

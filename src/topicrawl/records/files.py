@@ -8,6 +8,7 @@ from typing import Any
 
 from topicrawl.errors import InputError
 from topicrawl.models.files import read_model, write_model
+from topicrawl.pages.blocks import tidy
 from topicrawl.pages.decoding import decode
 from topicrawl.pages.facts import kinds
 from topicrawl.records.alignment import Shape, Slot
@@ -84,7 +85,7 @@ def from_json(content: str | bytes, source: str) -> Rules:
     try:
         data = json.loads(content if isinstance(content, str) else decode(content, may_declare=False))
     except json.JSONDecodeError as error:
-        remedy = "Mend it there; the last column of the list must have no comma after it."
+        remedy = "Mend it there. After removing a column, the one that is now last must have no comma after it."
         raise InputError(f"{source}, line {error.lineno}: this is not JSON ({error.msg}). {remedy}") from None
     except RecursionError:
         data = None
@@ -135,7 +136,7 @@ def _slot(data: dict[str, Any]) -> Slot:
 def _placed(data: dict[str, Any]) -> Placed:
     known = float(data.get("confidence", 0)), tuple(_texts(data.get("evidence", ()))), bool(data.get("month_first"))
     source = Source(int(data["cell"]), str(data["take"]), str(data.get("prefix", "")), str(data.get("suffix", "")))
-    name = str(data["name"] or "").encode(errors="replace").decode().strip()
+    name = tidy(str(data["name"] or "").encode(errors="replace").decode())
     return Placed(
         Column(name, str(data["type"]), *known), source, float(data.get("share", 0)), str(data.get("example", ""))
     )

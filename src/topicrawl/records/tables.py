@@ -70,5 +70,5 @@ def identity_of(record: Record, site: str = "") -> int:
             fields.get("date", ""),
         ]
     else:
-        said = [text for name, text in fields.items() if name != RANK]
+        said = [record.text.replace(fields.get(RANK, ""), "", 1), fields.get("link", "")]
     return xxh3_64_intdigest("\0".join([site, *said]).encode(errors="replace")) - 2**63
