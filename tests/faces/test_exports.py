@@ -38,7 +38,7 @@ def test_all_formats_hold_the_same_pages(corpus, tmp_path):
     for name in "csv", "parquet", "markdown":
         assert corpus.export(tmp_path / name, name) == 6
     rows = lines(corpus)
-    assert pyarrow.parquet.read_table(tmp_path / "parquet").to_pylist() == rows
+    assert pyarrow.parquet.read_table(tmp_path / "parquet").to_pylist(maps_as_pydicts="strict") == rows
     with (tmp_path / "csv").open(encoding="utf-8-sig", newline="") as file:
         table = list(csv.DictReader(file))
     assert [row["markdown"] for row in table] == [row["markdown"] for row in rows]
