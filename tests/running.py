@@ -1,11 +1,13 @@
 """Runs the command as a user would, and looks into the folders that it leaves."""
 
 import gzip
+import signal
 import sqlite3
 import subprocess
 import sys
 import time
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -23,6 +25,8 @@ def run(*words, **options):
 
 
 def start(*words, stderr=subprocess.PIPE, **options):
+    if sys.platform != "win32":  # A shell's background jobs, as these tests may be, inherit an ignored SIGINT.
+        options.setdefault("preexec_fn", partial(signal.signal, signal.SIGINT, signal.SIG_DFL))
     return subprocess.Popen([*COMMAND, *map(str, words)], stderr=stderr, encoding="utf-8", **options)
 
 

@@ -16,13 +16,21 @@ from topicrawl.errors import (
 from topicrawl.version import VERSION
 
 if TYPE_CHECKING:
-    from topicrawl.api import CrawlOptions, crawl, crawl_async, fetch_records, rejudge, reread
+    from topicrawl.api import (
+        CrawlOptions,
+        annotate,
+        crawl,
+        crawl_async,
+        fetch_records,
+        name_column,
+        rejudge,
+        remove,
+        reread,
+    )
     from topicrawl.corpus.corpus import Corpus, open
     from topicrawl.corpus.explanation import Explanation
     from topicrawl.corpus.hubs import RankedPage
-    from topicrawl.corpus.pages import StoredPage
     from topicrawl.corpus.record_exports import export_records
-    from topicrawl.corpus.records import RecordList
     from topicrawl.corpus.status import Status
     from topicrawl.engine.progress import Progress
     from topicrawl.learning.adaptation import Adaptation
@@ -34,7 +42,13 @@ if TYPE_CHECKING:
     from topicrawl.records.pages import ResultPage
     from topicrawl.records.tables import Column, Record, Records
     from topicrawl.records.wrapper import Wrapper, extract_records
+    from topicrawl.search.attributes import AttributeSuggestion
+    from topicrawl.search.history import History, LoggedSearch
+    from topicrawl.search.hits import Facet, FacetValue, Hit, Hits
+    from topicrawl.search.questions import LabelQuestion
     from topicrawl.store.reasons import Ending, Reason
+    from topicrawl.store.stored_pages import StoredPage
+    from topicrawl.store.stored_records import RecordList
     from topicrawl.urls.genre.classifier import UrlClassifier
     from topicrawl.urls.rules.learner import UrlRules
     from topicrawl.urls.rules.wording import UrlRule
@@ -43,6 +57,7 @@ __version__ = VERSION
 __all__ = [
     "Adaptation",
     "Annotation",
+    "AttributeSuggestion",
     "BlockModel",
     "BlockScore",
     "Column",
@@ -51,9 +66,16 @@ __all__ = [
     "CrawlOptions",
     "Ending",
     "Explanation",
+    "Facet",
+    "FacetValue",
     "FolderBusyError",
     "FolderError",
+    "History",
+    "Hit",
+    "Hits",
     "InputError",
+    "LabelQuestion",
+    "LoggedSearch",
     "MissingExtraError",
     "Money",
     "Page",
@@ -73,26 +95,43 @@ __all__ = [
     "UrlRules",
     "Wrapper",
     "WrapperWarning",
+    "annotate",
     "crawl",
     "crawl_async",
     "export_records",
     "extract",
     "extract_records",
     "fetch_records",
+    "name_column",
     "open",
     "rejudge",
+    "remove",
     "reread",
 ]
 
 # Names are imported when first used, so that `--help` and each reader process start quickly.
 _HOMES = {
-    "api": ["CrawlOptions", "crawl", "crawl_async", "fetch_records", "rejudge", "reread"],
+    "api": [
+        "CrawlOptions",
+        "annotate",
+        "crawl",
+        "crawl_async",
+        "fetch_records",
+        "name_column",
+        "rejudge",
+        "remove",
+        "reread",
+    ],
+    "search.attributes": ["AttributeSuggestion"],
+    "search.history": ["History", "LoggedSearch"],
+    "search.hits": ["Facet", "FacetValue", "Hit", "Hits"],
+    "search.questions": ["LabelQuestion"],
     "corpus.corpus": ["Corpus", "open"],
     "corpus.explanation": ["Explanation"],
     "corpus.hubs": ["RankedPage"],
-    "corpus.pages": ["StoredPage"],
+    "store.stored_pages": ["StoredPage"],
     "corpus.record_exports": ["export_records"],
-    "corpus.records": ["RecordList"],
+    "store.stored_records": ["RecordList"],
     "pages.facts.annotations": ["Annotation"],
     "corpus.status": ["Status"],
     "engine.progress": ["Progress"],

@@ -1,13 +1,15 @@
-"""Starting, continuing and re-reading a crawl, and fetching a list's records, from Python."""
+"""Starting, continuing, re-reading and correcting a crawl, and fetching a list's records, from Python."""
 
 import os
+import sqlite3
+import threading
 from collections.abc import Callable, Iterable
 from contextlib import closing
 from functools import partial
 from typing import TypedDict, Unpack
 
+from topicrawl.corpus import corrections
 from topicrawl.corpus.corpus import Corpus
-from topicrawl.corpus.marks import keys_to_mark
 from topicrawl.corpus.status import Status
 from topicrawl.engine import rejudging, rereading
 from topicrawl.engine.coordinator import run_crawl
@@ -21,7 +23,8 @@ from topicrawl.pages.classifier.model import ModelChoice, model_file
 from topicrawl.records.following import Following
 from topicrawl.records.tables import Records
 from topicrawl.records.wrapper import Wrapper
-from topicrawl.store.feedback import add_marks
+from topicrawl.search.upkeep import index_kept_up
+from topicrawl.store.corrections import Correction, add_corrections
 from topicrawl.store.folder import Folder
 from topicrawl.store.reasons import Ending
 from topicrawl.urls.parsing import parse_typed
@@ -128,15 +131,25 @@ def rejudge(
 
     If the crawl is running, it takes the marks in by itself within moments.
     """
-    corpus, home = Corpus(folder), Folder(folder)
-    said = {True: on_topic, False: off_topic, None: unmark}
-    with home.errors(), closing(home.read()) as db:
-        marks = keys_to_mark(db, {verdict: [urls] if isinstance(urls, str) else urls for verdict, urls in said.items()})
-    if marks:
-        add_marks(home, marks)
-    if min_relevance is not None or not home.is_locked():
-        rejudging.rejudge(home, min_relevance)
-    return corpus.status()
+    said = {"on": _listed(on_topic), "off": _listed(off_topic), None: _listed(unmark)}
+    return _correct(folder, lambda db: corrections.marks(db, said), min_relevance)
+
+
+def remove(
+    folder: _Path, *, pages: str | Iterable[str] = (), sites: str | Iterable[str] = (), undo: bool = False
+) -> Status:
+    """Take pages, or hosts with their subdomains, out of search and exports. Such a site is fetched no further."""
+    return _correct(folder, lambda db: corrections.removals(db, _listed(pages), _listed(sites), undo=undo))
+
+
+def name_column(folder: _Path, list_number: int, column: str, name: str | None) -> None:
+    """Confirm or change the name of a column of a crawl's list, or drop it with None, for all its records."""
+    _correct(folder, lambda db: [corrections.column_name(db, list_number, column, name)])
+
+
+def annotate(folder: _Path, url: str, name: str, text: str) -> None:
+    """Give a page an attribute, or correct one. An empty text takes it away."""
+    _correct(folder, lambda db: [corrections.annotation(db, url, name, text)])
 
 
 def fetch_records(
@@ -171,7 +184,30 @@ def _prepare(urls: str | Iterable[str], out: _Path, options: CrawlOptions) -> Ru
     order = make_order(
         urls, **{name: options.get(name) for name in CrawlOptions.__annotations__ if name != "on_progress"}
     )
-    return Run(partial(run_crawl, Folder(out), order, options.get("on_progress")))
+
+    async def job(stop: threading.Event) -> None:
+        with index_kept_up(Folder(out), stop):
+            await run_crawl(Folder(out), order, options.get("on_progress"), stop)
+
+    return Run(job)
+
+
+def _correct(
+    folder: _Path, make: Callable[[sqlite3.Connection], list[Correction]], min_relevance: float | None = None
+) -> Status:
+    """A running crawl takes corrections in by itself."""
+    corpus, home = Corpus(folder), Folder(folder)
+    with home.errors(), closing(home.read()) as db:
+        made = make(db)
+    if made:
+        add_corrections(home, made)
+    if min_relevance is not None or not home.is_locked():
+        rejudging.rejudge(home, min_relevance)
+    return corpus.status()
+
+
+def _listed(given: str | Iterable[str]) -> list[str]:
+    return [given] if isinstance(given, str) else list(given)
 
 
 def _result(out: _Path) -> Status:

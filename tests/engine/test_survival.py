@@ -6,7 +6,6 @@ import signal
 import sys
 import time
 from collections import Counter
-from functools import partial
 
 import pytest
 from running import archived, kept, query, run, start, wait_until
@@ -96,9 +95,7 @@ def test_a_torn_end_of_the_archive_is_cut_off(site, crawl, out):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
 def test_ctrl_c_stops_cleanly_and_says_how_to_go_on(site, out):
-    # A shell's background jobs, as these tests may be, inherit an ignored SIGINT.
-    listen = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
-    with start("crawl", site.star(40).url, "--out", out, "--delay", 0.1, preexec_fn=listen) as process:
+    with start("crawl", site.star(40).url, "--out", out, "--delay", 0.1) as process:
         wait_until(lambda: len(site.paths) > 3)
         process.send_signal(signal.SIGINT)
         errors = process.communicate()[1]

@@ -9,9 +9,10 @@ from typer import Option
 import topicrawl
 from topicrawl.cli.progress import progress_display
 from topicrawl.cli.reports import describe_status
+from topicrawl.cli.searching import show_hit
 from topicrawl.cli.terminal import command_line, say, show
 
-TOPIC = "health: diseases, symptoms and treatment"
+TOPIC, QUERY = "health: diseases, symptoms and treatment", "dengue symptoms"
 
 
 def demo(
@@ -29,9 +30,13 @@ def demo(
         starts = [f"{origin}/" for origin in origins.values()]
         status = topicrawl.crawl(starts, out=out, topic=TOPIC, delay=0.05, on_progress=on_progress)
     with topicrawl.open(out) as corpus:
+        hits = corpus.search(QUERY, 2)
         pages = sorted(corpus.pages(), key=lambda page: (page.language or "", -page.relevance))
     show("Relevance  Language  Title")
     for page in pages:
         show(f"{page.relevance:9.2f}  {page.language or '':8}  {page.title}")
-    say(f"\n{describe_status(status, out)}")
+    show(f'\nA search for "{QUERY}":\n')
+    for rank, hit in enumerate(hits, 1):
+        show_hit(rank, hit)
+    say(describe_status(status, out))
     say(f"To ask about one: {command_line('explain', out, pages[0].url)}")

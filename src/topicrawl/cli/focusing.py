@@ -8,10 +8,8 @@ from typer import Argument, Option
 
 import topicrawl
 from topicrawl.cli import options
-from topicrawl.cli.options import AsJson, Folder
+from topicrawl.cli.options import AsJson, Count, Folder
 from topicrawl.cli.terminal import columns, command_line, counted, say, show
-
-Count = Annotated[int, Option("--most", metavar="N", min=1, help="How many to list.")]
 
 
 def topic(

@@ -8,7 +8,19 @@ from typing import Annotated
 
 import typer
 
-from topicrawl.cli import crawling, demo, extracting, focusing, inspecting, records, rules, teaching, urls
+from topicrawl.cli import (
+    correcting,
+    crawling,
+    demo,
+    extracting,
+    focusing,
+    inspecting,
+    records,
+    rules,
+    searching,
+    teaching,
+    urls,
+)
 from topicrawl.cli.terminal import INTERRUPTED, say
 from topicrawl.errors import FolderBusyError, InputError, TopicrawlError
 from topicrawl.version import VERSION
@@ -19,10 +31,12 @@ _WANTED_FILE_LIMIT = 10_000
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 for command in (
     *(crawling.crawl, crawling.resume, inspecting.status, inspecting.explain, inspecting.export),
+    *(searching.search, searching.history, correcting.remove, correcting.labels, correcting.annotate),
     *(focusing.topic, focusing.mark, focusing.rejudge, focusing.hubs, focusing.report),
     *(records.records, rules.rules, extracting.extract, teaching.reread, demo.demo),
 ):
-    app.command()(command)
+    # A query may start with a dash.
+    app.command(context_settings={"ignore_unknown_options": command is searching.search})(command)
 app.add_typer(teaching.blocks, name="blocks")
 app.add_typer(urls.urls, name="urls")
 

@@ -8,12 +8,12 @@ from statistics import fmean
 from rich.cells import cell_len, set_cell_size
 
 from topicrawl.cli.terminal import say, show
-from topicrawl.corpus.records import RecordList
 from topicrawl.pages.facts import kinds
 from topicrawl.pages.facts.values import TYPED
 from topicrawl.records.pages import Parsed, ResultPage
 from topicrawl.records.tables import Column, Record
 from topicrawl.records.tree import text_of
+from topicrawl.store.stored_records import RecordList
 
 _GAP, _NARROWEST, _WIDEST = 2, 18, 200
 _UNCUT = (*TYPED, kinds.LINK, kinds.IMAGE)

@@ -52,8 +52,12 @@ def records(
     to = None if to == Path("-") else to
     _check_output(to, format, [*sources, *filter(None, [wrapper, save_wrapper])])
     if len(sources) == 1 and Path(sources[0]).is_dir():
-        if query or details or wrapper or save_wrapper:
-            raise InputError("--query, --details and wrappers are for pages, not for a crawl's folder. Give a URL.")
+        if query or details or wrapper:
+            raise InputError("--query, --details and --wrapper are for pages, not for a crawl's folder. Give a URL.")
+        if save_wrapper:
+            if list_number is None:
+                raise InputError("A crawl has a wrapper for each list. Say which to save, with --list.")
+            topicrawl.open(sources[0]).wrapper(list_number).save(save_wrapper)
         columns = _of_crawl(Path(sources[0]), to, format, list_number, include_off_topic, lists=lists)
         show_columns(columns if explain else ())
         return

@@ -30,6 +30,7 @@ def describe_status(status: "Status", folder: Path) -> str:
     if status.hint:
         lines.append(status.hint)
     if status.kept:
+        lines.append(f"To search them:   {command_line('search', folder, 'QUERY')}, or {command_line('serve', folder)}")
         lines.append(f"To get the pages: {command_line('export', folder, '--to', 'pages.jsonl')}")
     if status.records:
         lines.append(f"To see records:   {command_line('records', folder, '--lists')}")

@@ -5,6 +5,7 @@ import re
 import shlex
 import subprocess
 import sys
+from collections.abc import Iterable
 from typing import TextIO
 
 INTERRUPTED = 130
@@ -27,6 +28,14 @@ def show(result: str = "", *, has_tabs: bool = False) -> None:
 def show_text(text: str) -> None:
     """A page's text, which has no control characters but may need its marks of direction."""
     print(text, flush=True)
+
+
+def emphasised(text: str, spans: Iterable[tuple[int, int]]) -> str:
+    """For standard output, in bold if that is a terminal."""
+    text = _CONTROLS.sub("\ufffd", text)
+    for start, end in reversed([*spans]) if sys.stdout.isatty() and not os.environ.get("NO_COLOR") else ():
+        text = f"{text[:start]}\x1b[1m{text[start:end]}\x1b[0m{text[end:]}"
+    return text
 
 
 def cell(text: str) -> str:

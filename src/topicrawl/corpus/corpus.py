@@ -2,39 +2,46 @@
 
 import os
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, TextIO
 
+from topicrawl.corpus.corrections import least_certain, page_at, removed
 from topicrawl.corpus.explanation import Explanation, explain
 from topicrawl.corpus.exports import Format, export
-from topicrawl.corpus.marks import least_certain
-from topicrawl.corpus.pages import StoredPage, read_pages
 from topicrawl.corpus.record_exports import RecordFormat, write_records
-from topicrawl.corpus.records import RecordList, read_lists, read_records
 from topicrawl.corpus.status import Status, read_status
 from topicrawl.errors import InputError
 from topicrawl.records.tables import Record
 from topicrawl.store.folder import Folder
 from topicrawl.store.models import stored_model
+from topicrawl.store.stored_pages import StoredPage, read_pages
+from topicrawl.store.stored_records import RecordList, StoredRecords
 
-if TYPE_CHECKING:  # These bring SciPy and autograd, which `status` and `export` should not wait for.
+if TYPE_CHECKING:  # These bring SciPy, autograd and tantivy, which `status` and `export` should not wait for.
     from topicrawl.corpus.hubs import RankedPage
+    from topicrawl.corpus.searches import Searches
     from topicrawl.corpus.teaching import Teaching
     from topicrawl.learning.adaptation import Adaptation
     from topicrawl.learning.scores import BlockScore
     from topicrawl.pages.classifier.model import BlockModel, ModelChoice
     from topicrawl.pages.page import Page
+    from topicrawl.records.wrapper import Wrapper
+    from topicrawl.search.attributes import AttributeSuggestion
+    from topicrawl.search.history import History
+    from topicrawl.search.hits import Hits
+    from topicrawl.search.questions import LabelQuestion
     from topicrawl.urls.rules.learner import UrlRules
 
 
 class Corpus:
-    """It never writes to the folder, and works while a crawl runs there."""
+    """It never changes the crawl, and works while one runs. Only searching writes: the index, and the history."""
 
     def __init__(self, folder: str | os.PathLike[str]) -> None:
         self._folder = Folder(folder)
         self._connections: set[sqlite3.Connection] = set()
+        self._searches: Searches | None = None
         self._folder.read().close()
 
     def __enter__(self) -> Self:
@@ -47,6 +54,8 @@ class Corpus:
         """Let go of the folder, even if an iterator of pages was not read to its end."""
         while self._connections:
             self._connections.pop().close()
+        if self._searches:
+            self._searches.index.close()
 
     def pages(
         self, *, include_off_topic: bool = False, licenses: str | Sequence[str] = (), respect_opt_outs: bool = False
@@ -61,6 +70,54 @@ class Corpus:
             yield from read_pages(
                 db, include_off_topic=include_off_topic, licenses=wanted, respect_opt_outs=respect_opt_outs
             )
+
+    def page(self, url: str) -> StoredPage:
+        """One page that was read, kept or not, by any of its URLs."""
+        with self._snapshot() as db:
+            for page in read_pages(db, include_off_topic=True, only=page_at(db, url).id):
+                return page
+        raise InputError(f"{url} has been removed. `topicrawl remove --undo` brings it back.")
+
+    def search(
+        self,
+        query: str,
+        limit: int = 10,
+        *,
+        offset: int = 0,
+        facets: bool = False,
+        client: str | None = None,
+        on_progress: Callable[[int, int], object] | None = None,
+    ) -> "Hits":
+        """Any string is a query. With a `client`, which is any name for who is asking, it goes into the `history`.
+
+        If the index has to catch up first, `on_progress` is given the pages done and their total.
+        """
+        return self._searching().search(query, limit, offset, client, on_progress, facets=facets)
+
+    @property
+    def history(self) -> "History":
+        return self._searching().history
+
+    def suggest_attributes(self, url: str, count: int = 5) -> list["AttributeSuggestion"]:
+        """Attributes that the page lacks and probably has, those that searches ask for first. See `annotate`."""
+        return self._searching().suggest_attributes(self.page(url), count)
+
+    def label_questions(self, count: int = 10) -> list["LabelQuestion"]:
+        """The columns whose uncertain names it would help searches most to settle, with `name_column`."""
+        with self._snapshot() as db:
+            return self._searching().label_questions(StoredRecords(db), count)
+
+    def wrapper(self, list_number: int) -> "Wrapper":
+        """The one that read a list, with your corrections."""
+        from topicrawl.records.wrapper import Wrapper
+
+        with self._snapshot() as db:
+            return Wrapper(StoredRecords(db).rules(list_number))
+
+    def removed(self) -> tuple[list[str], list[str]]:
+        """The pages and the sites that `remove` has taken out."""
+        with self._snapshot() as db:
+            return removed(db)
 
     def export(
         self,
@@ -81,12 +138,12 @@ class Corpus:
     def record_lists(self, *, include_off_topic: bool = False) -> list[RecordList]:
         """One for each template of list page that the crawl has met."""
         with self._snapshot() as db:
-            return read_lists(db, include_off_topic=include_off_topic)
+            return StoredRecords(db).lists(include_off_topic=include_off_topic)
 
     def records(self, *, list_number: int | None = None, include_off_topic: bool = False) -> Iterator[Record]:
         """The records that are on a kept page or link to one, without repeats, read one at a time."""
         with self._snapshot() as db:
-            yield from read_records(db, list_number, include_off_topic=include_off_topic)
+            yield from StoredRecords(db).read(list_number, include_off_topic=include_off_topic)
 
     def export_records(
         self,
@@ -99,10 +156,11 @@ class Corpus:
         """Write those records, with the columns of all their lists. Returns how many."""
         self._check_output(Path(to).expanduser() if isinstance(to, str | os.PathLike) else to)
         with self._snapshot() as db:
+            stored = StoredRecords(db)
             lists = [
-                own for own in read_lists(db, include_off_topic=include_off_topic) if list_number in (None, own.number)
+                own for own in stored.lists(include_off_topic=include_off_topic) if list_number in (None, own.number)
             ]
-            records = read_records(db, list_number, include_off_topic=include_off_topic)
+            records = stored.read(list_number, include_off_topic=include_off_topic)
             return write_records(records, [column for own in lists for column in own.columns], to, format)
 
     def status(self) -> Status:
@@ -170,6 +228,12 @@ class Corpus:
 
         with self._teaching(None) as (teaching, model):
             return adapt(model, teaching.corrected(Path(labels).expanduser()), teaching.draw_pool)
+
+    def _searching(self) -> "Searches":
+        from topicrawl.corpus.searches import Searches
+
+        self._searches = self._searches or Searches(self._folder)
+        return self._searches
 
     def _check_output(self, place: Path | TextIO) -> None:
         if isinstance(place, Path) and self._folder.owns(place):

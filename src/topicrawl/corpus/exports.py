@@ -5,10 +5,10 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Literal, TextIO, get_args
 
-from topicrawl.corpus.pages import StoredPage
 from topicrawl.corpus.writers import Row, check_writable, each, to_json, write_rows, writing_to
 from topicrawl.errors import InputError
 from topicrawl.pages.chunks import chunks_of
+from topicrawl.store.stored_pages import StoredPage
 from topicrawl.text.words import words
 
 Format = Literal["jsonl", "csv", "parquet", "markdown"]

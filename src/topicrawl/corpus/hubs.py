@@ -2,6 +2,7 @@
 
 import sqlite3
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -28,11 +29,11 @@ def best_pages(db: sqlite3.Connection, count: int) -> tuple[list[RankedPage], li
     graph = read_graph(db, _MOST_PAGES)
 
     def best(scores: NDArray[Any]) -> list[RankedPage]:
-        query = "SELECT url, title, ?, relevance, depth FROM pages CROSS JOIN urls USING (id) WHERE id = ?"
-        places = [place for place in np.argsort(-scores, kind="stable")[:count] if scores[place] > 0]
-        return [
-            RankedPage(*db.execute(query, [round(float(scores[n]), 4), int(graph.ids[n])]).fetchone()) for n in places
-        ]
+        query = """SELECT url, title, ?, relevance, depth FROM pages CROSS JOIN urls USING (id)
+            WHERE id = ? AND reason != 'removed'"""
+        places = (place for place in np.argsort(-scores, kind="stable") if scores[place] > 0)
+        rows = (row for n in places for row in db.execute(query, [round(float(scores[n]), 4), int(graph.ids[n])]))
+        return [RankedPage(*row) for row in islice(rows, max(0, count))]
 
     hubs, authorities = distil(graph)
     return best(hubs), best(authorities)

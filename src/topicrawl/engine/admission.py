@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from topicrawl.engine.settings import Settings
 from topicrawl.engine.traps import Traps
+from topicrawl.store.corrections import Removals
 from topicrawl.store.reasons import Reason
 from topicrawl.store.urls import Entry, Role, Standing
 from topicrawl.urls.patterns import Patterns, trap_in
@@ -15,9 +16,9 @@ Refusal = tuple[Reason, str | None]
 
 
 class Admission:
-    def __init__(self, settings: Settings, landings: Iterable[str], traps: Traps) -> None:
+    def __init__(self, settings: Settings, landings: Iterable[str], traps: Traps, removals: Removals) -> None:
         """`landings` are where start URLs have redirected to."""
-        self._settings, self._traps = settings, traps
+        self._settings, self._traps, self._removals = settings, traps, removals
         self.scope = Scope(settings.scope, [*settings.start_urls, *landings])
         self._include, self._exclude = Patterns(settings.include), Patterns(settings.exclude)
 
@@ -28,6 +29,8 @@ class Admission:
             return refusal
         if pattern := self._exclude.match(entry.url):
             return Reason.EXCLUDED, f"it matches --exclude {pattern}"
+        if self._removals.has_site_of(entry.url):
+            return Reason.EXCLUDED, "you removed its site"
         if trap := trap_in(entry.url) or self._traps.refusal(entry):
             return Reason.TRAP, trap
         # The pages in a listing are a step deeper than it is.

@@ -115,7 +115,9 @@ class Coordinator:
             if self._stop.is_set():
                 return Ending.INTERRUPTED
             if crawl.must_commit or self._clock() >= self._committed + _COMMIT_SECONDS:
-                crawl.take_marks()
+                if crawl.is_asked_to_stop():
+                    return Ending.INTERRUPTED
+                crawl.take_corrections()
                 crawl.rescoring.sweep()
                 self._commit()
             if self._clock() >= self._deadline:

@@ -4,6 +4,7 @@ import sqlite3
 from dataclasses import asdict, astuple
 
 from topicrawl.engine.clusters import Clusters
+from topicrawl.engine.correcting import take_corrections
 from topicrawl.engine.frontier import Frontier
 from topicrawl.engine.hosts import Hosts
 from topicrawl.engine.order import Order
@@ -19,6 +20,7 @@ from topicrawl.focus.links import REMEMBERED, LinkScorer
 from topicrawl.net.fetcher import guard_name
 from topicrawl.store.archive import Archive, Position
 from topicrawl.store.claims import ClaimJournal
+from topicrawl.store.corrections import Kind
 from topicrawl.store.folder import Folder, State
 from topicrawl.store.models import store_model, stored_model
 from topicrawl.store.pages import PageTable
@@ -40,6 +42,7 @@ class Crawl:
     def __init__(self, folder: Folder, db: sqlite3.Connection, journal: ClaimJournal, order: Order, now: float) -> None:
         self._folder, self._db = folder, db
         self._journal = journal
+        folder.stop_request.unlink(missing_ok=True)
         self.state = state = State(db)
         before = Settings(**stored) if (stored := state.get("settings")) else None
         self.settings = settings = settle(before, order.given)
@@ -61,7 +64,9 @@ class Crawl:
         is_foreign = bool(set(settings.languages) - {"en"}) or not "".join(settings.topics).isascii()
         self.scorer = LinkScorer(self.topic, languages, settings.focus, may_be_romanised=is_foreign)
         self.traps, self.clusters = Traps(db, self.urls, now, is_on=settings.url_rules), Clusters(db)
-        self.frontier = Frontier(settings, state, self.urls, self.sections, self.hosts, self.scorer, self.traps)
+        self.frontier = Frontier(
+            settings, db, self.urls, self.sections, self.hosts, self.scorer, self.traps, self.verdicts.removals
+        )
         self.skipping = Skipping(db, self.urls, self.frontier, order.rules, is_on=settings.url_rules)
         self.rescoring = Rescoring(db, self.urls, self.hosts, self.frontier, self.scorer)
         self.permissions = Permissions(self.sites, settings.agent)
@@ -80,8 +85,9 @@ class Crawl:
             self.pages.forget_archive_from(self.archive.end)
         if before:
             self.hosts.keep_gaps_after_restart(now, was_killed=state.get("ending") == Ending.RUNNING)
-            if not self.verdicts.take_marks(folder) and settings.min_relevance != before.min_relevance:
-                self.verdicts.apply_threshold()
+            take_corrections(folder, db, self.verdicts)
+            if settings.min_relevance != before.min_relevance:
+                self.verdicts.give_reasons()
             self._recall()
         self._recover_claims()
         for entry in self.urls.claimed():
@@ -89,14 +95,18 @@ class Crawl:
         self._add_given()
         if before and not settings.admits_as(before):
             self.frontier.reconsider([*UNDECIDED, *_REFUSED_LATE, Reason.SKIPPED, Reason.FETCHING])
+        self._keep_off_removed_sites()
         for entry in self.urls.claimed():
             self.scheduler.add_errand(self.scheduler.request_of(entry))
         state.set(settings=asdict(settings), ending=Ending.RUNNING)
         self.commit()
 
-    def take_marks(self) -> None:
+    def take_corrections(self) -> None:
         """Those that the user makes while the crawl runs."""
-        if self.verdicts.take_marks(self._folder):
+        kinds = take_corrections(self._folder, self._db, self.verdicts)
+        if Kind.SITE_REMOVAL in kinds:
+            self._keep_off_removed_sites()
+        if Kind.MARK in kinds:
             self.scorer.topic_changed()
             self.rescoring.refresh()
 
@@ -114,12 +124,23 @@ class Crawl:
         self._db.execute("BEGIN IMMEDIATE")
         self.must_commit = False
 
+    def is_asked_to_stop(self) -> bool:
+        """By another process, in a way that works on every system."""
+        if is_asked := self._folder.stop_request.exists():
+            self._folder.stop_request.unlink(missing_ok=True)
+        return is_asked
+
+    def _keep_off_removed_sites(self) -> None:
+        if (sites := sorted(self.verdicts.removals.sites)) != self.state.get("avoided_sites", []):
+            self.state.set(avoided_sites=sites)
+            self.frontier.reconsider([Reason.WAITING, Reason.EXCLUDED])
+
     def _recall(self) -> None:
         """A fetched URL's evidence stays as it was, so the link scorer can learn all again from the tables."""
         entries = self.urls.latest(REMEMBERED)
         relevances = self.pages.relevances([entry.id for entry in entries])
         for entry in entries:
-            self.scorer.learn(entry, relevances.get(entry.id, 0.0) * (entry.reason != Reason.OTHER_LANGUAGE))
+            self.scorer.learn(entry, relevances.get(entry.id, 0.0) * (entry.reason in (Reason.KEPT, Reason.OFF_TOPIC)))
         self.rescoring.refresh()
 
     def _recover_claims(self) -> None:

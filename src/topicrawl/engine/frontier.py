@@ -1,5 +1,6 @@
 """The frontier: takes in links, keeps their scores and depths current, and hands out places in the budget."""
 
+import sqlite3
 from collections import deque
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -12,6 +13,8 @@ from topicrawl.engine.traps import Traps
 from topicrawl.focus.evidence import Parent
 from topicrawl.focus.links import LinkScorer
 from topicrawl.focus.shares import Shares
+from topicrawl.store.anchors import add_anchor
+from topicrawl.store.corrections import Removals
 from topicrawl.store.folder import State
 from topicrawl.store.reasons import UNDECIDED, Reason
 from topicrawl.store.sections import SectionTable
@@ -32,20 +35,22 @@ class Frontier:
     def __init__(
         self,
         settings: Settings,
-        state: State,
+        db: sqlite3.Connection,
         urls: UrlTable,
         sections: SectionTable,
         hosts: Hosts,
         scorer: LinkScorer,
         traps: Traps,
+        removals: Removals,
     ) -> None:
         self._settings = settings
-        self._state = state
+        self._db = db
+        self._state = state = State(db)
         self._urls = urls
         self._sections = sections
         self._hosts = hosts
         self._scorer = scorer
-        self._admission = Admission(settings, state.get("landings", []), traps)
+        self._admission = Admission(settings, state.get("landings", []), traps, removals)
         self._traps = traps
         self._start_keys = set(map(key_for, settings.start_urls))
         self.spent: int = state.get("spent", 0)
@@ -83,6 +88,8 @@ class Frontier:
                 entry.drought = source.drought
             elif entry.id == source.id:
                 continue
+            elif standing != Standing.NOFOLLOW:
+                add_anchor(self._db, entry, link.anchor, link.label)
             is_closer = standing != Standing.NOFOLLOW and _moved_closer(entry, depth, source.id)
             targets.append(entry.id)
             if entry.reason in UNDECIDED:

@@ -31,11 +31,15 @@ class Keeper:
         """Of pages that say the same, the best is stored, whichever came first."""
         urls, pages = self._urls, self._pages
         rivals = [(urls.get(twin.id), twin) for twin in twins]
-        reason = self._verdicts.reason(judgement.relevance, content.language)
+        reason = self._verdicts.reason(entry, judgement.relevance, content.language)
         note = f"it is in {content.language}" if reason == Reason.OTHER_LANGUAGE else note
         own = Twin(entry.id, judgement.relevance, content.is_canonical, 1.0, content.fingerprint.size)
         best = min(rivals, key=lambda rival: _rank(rival[0].url, rival[0].reason, rival[1], own), default=None)
-        if best and _rank(best[0].url, best[0].reason, best[1], own) < _rank(entry.url, reason, own, own):
+        # A copy of a removed page must not bring it back.
+        removed = next((rival for rival in rivals if rival[0].key in self._verdicts.removals.keys), None)
+        if (best := removed or best) and (
+            removed or _rank(best[0].url, best[0].reason, best[1], own) < _rank(entry.url, reason, own, own)
+        ):
             urls.finish(entry, Reason.DUPLICATE, _likeness(best[1]), best[0].id)
             return
         for rival, twin in rivals:

@@ -1,7 +1,8 @@
-"""Changes what a crawl keeps, with no fetching: by the user's marks, or by another threshold."""
+"""Changes what a crawl keeps, with no fetching: by the user's corrections, or by another threshold."""
 
 from dataclasses import asdict
 
+from topicrawl.engine.correcting import take_corrections
 from topicrawl.engine.settings import Settings, settle
 from topicrawl.engine.verdicts import Verdicts
 from topicrawl.store.folder import Folder, State
@@ -16,7 +17,8 @@ def rejudge(folder: Folder, min_relevance: float | None) -> None:
         settings = settle(Settings(**state.get("settings")), given)
         state.set(settings=asdict(settings))
         verdicts = Verdicts(db, settings, urls)
-        if not verdicts.take_marks(folder):
-            verdicts.apply_threshold()
+        take_corrections(folder, db, verdicts)
+        if given:
+            verdicts.give_reasons()
         urls.save_tally()
         db.execute("COMMIT")

@@ -12,11 +12,11 @@ from topicrawl.focus.features import PageFeatures, features_of
 from topicrawl.focus.languages import Languages
 from topicrawl.focus.outline import Node
 from topicrawl.focus.topic import Judgement, Topic
-from topicrawl.store.feedback import marks_after
-from topicrawl.store.folder import Folder, State
+from topicrawl.store.corrections import Correction, Removals
+from topicrawl.store.folder import State
 from topicrawl.store.models import store_model, stored_model
 from topicrawl.store.pages import PageTable
-from topicrawl.store.reasons import Reason
+from topicrawl.store.reasons import JUDGED, Reason
 from topicrawl.store.urls import Entry, Role, UrlTable
 from topicrawl.text.embeddings import DIMENSIONS
 
@@ -26,7 +26,7 @@ EXAMPLE_ROLES = (Role.EXAMPLE, Role.COUNTER_EXAMPLE)
 class Verdicts:
     def __init__(self, db: sqlite3.Connection, settings: Settings, urls: UrlTable) -> None:
         self._state, self._settings, self._urls, self._pages = State(db), settings, urls, PageTable(db)
-        self.languages = Languages(settings.languages)
+        self.languages, self.removals = Languages(settings.languages), Removals(db)
         self.examples = list(map(Example.from_json, self._state.get("examples", [])))
         self._marks = {key: Example.from_json(data) for key, data in self._state.get("marks", [])}
         outline = [Node(*node) for node in self._state.get("taxonomy", [])]
@@ -50,33 +50,33 @@ class Verdicts:
             else replace(judgement, relevance=float(said), is_in_focus=said, grounds="you said so")
         )
 
-    def reason(self, relevance: float, language: str | None) -> Reason:
+    def reason(self, entry: Entry, relevance: float, language: str | None) -> Reason:
+        if entry.key in self.removals.keys or self.removals.has_site_of(entry.url):
+            return Reason.REMOVED
         if not self.languages.admit(language):
             return Reason.OTHER_LANGUAGE
         return Reason.KEPT if relevance >= self._settings.min_relevance else Reason.OFF_TOPIC
 
-    def take_marks(self, folder: Folder) -> bool:
-        """Retrain the topic and judge all pages anew, if there are new marks."""
-        new = marks_after(folder, self._state.get("last_mark", 0))
-        for _, key, is_on_topic in new:
-            self._marks.pop(key, None)
-            if is_on_topic is not None and (entry := self._urls.find(key)) and (page := self._pages.get(entry.id)):
-                self._marks[key] = Example.of(features_of(entry.url, page), is_positive=bool(is_on_topic))
-        if new:
-            self._state.set(last_mark=new[-1][0], marks=[(key, own.to_json()) for key, own in self._marks.items()])
-            self.topic.retrain([*self.examples, *self._marks.values()])
-            for url_id in self._pages.relevances():
-                if page := self._pages.get(url_id):
-                    entry = self._urls.get(url_id)
-                    self._pages.set_judgement(url_id, self.judge(entry, features_of(entry.url, page)))
-            self.apply_threshold()
-        return bool(new)
+    def take_marks(self, marks: list[Correction]) -> None:
+        """Retrain the topic, and judge all pages anew."""
+        for mark in marks:
+            self._marks.pop(key := int(mark.subject), None)
+            if mark.value and (entry := self._urls.find(key)) and (page := self._pages.get(entry.id)):
+                self._marks[key] = Example.of(features_of(entry.url, page), is_positive=mark.value == "on")
+        self._state.set(marks=[(key, own.to_json()) for key, own in self._marks.items()])
+        self.topic.retrain([*self.examples, *self._marks.values()])
+        for url_id in self._pages.relevances():
+            if page := self._pages.get(url_id):
+                entry = self._urls.get(url_id)
+                self._pages.set_judgement(url_id, self.judge(entry, features_of(entry.url, page)))
 
-    def apply_threshold(self) -> None:
-        for entries in self._urls.with_reasons([Reason.KEPT, Reason.OFF_TOPIC]):
-            relevances = self._pages.relevances([entry.id for entry in entries])
+    def give_reasons(self) -> None:
+        """To all stored pages, after a change of their relevance, the threshold or the removals."""
+        for entries in self._urls.with_reasons(JUDGED):
+            ids = [entry.id for entry in entries]
+            relevances, languages = self._pages.relevances(ids), self._pages.languages(ids)
             for entry in entries:
-                entry.reason = self.reason(relevances[entry.id], None)
+                entry.reason = self.reason(entry, relevances[entry.id], languages[entry.id])
             self._urls.save([entry for entry in entries if entry.reason != entry.stored_reason])
 
 

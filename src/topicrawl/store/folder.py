@@ -23,6 +23,8 @@ class Folder:
         self.archive = self.path / "archive"
         self.claims = self.path / "claims.jsonl"
         self.feedback = self.path / "feedback.db"
+        self.index = self.path / "index"
+        self.stop_request = self.path / "crawl.stop"
         self._lock = self.path / "crawl.lock"
 
     def has_crawl(self) -> bool:
@@ -59,7 +61,8 @@ class Folder:
         """Whether a path is one of the files that make up the crawl."""
         path, home = path.resolve(), self.path.resolve()
         is_own_name = path.name.startswith((self.database.name, self.feedback.name, self.claims.name, self._lock.name))
-        return path.is_relative_to(home / self.archive.name) or (path.parent == home and is_own_name)
+        is_inside = any(path.is_relative_to(home / own.name) for own in (self.archive, self.index))
+        return is_inside or (path.parent == home and is_own_name)
 
     def is_locked(self) -> bool:
         if not self._lock.exists():

@@ -10,6 +10,7 @@ from topicrawl.pages.facts.annotations import Annotation
 from topicrawl.pages.fingerprints import Fingerprint
 from topicrawl.pages.rights import Rights
 from topicrawl.store.archive import Position
+from topicrawl.store.changes import note_changes
 from topicrawl.store.reasons import READ, Reason
 from topicrawl.store.urls import Entry
 from topicrawl.store.warc import timestamp
@@ -84,8 +85,14 @@ class PageTable:
         )
         return dict(self._db.execute(f"SELECT id, relevance FROM pages {where}", values))
 
+    def languages(self, url_ids: list[int]) -> dict[int, str | None]:
+        query = "SELECT id, language FROM pages WHERE id IN (SELECT value FROM json_each(?))"
+        return dict(self._db.execute(query, [str(url_ids)]))
+
     def set_judgement(self, url_id: int, judgement: Judgement) -> None:
         row = [judgement.relevance, judgement.topic, judgement.node, judgement.grounds, url_id]
+        subject = self._db.execute("SELECT topic, node FROM pages WHERE id = ?", [url_id]).fetchone()
+        note_changes(self._db, [url_id] if subject != (judgement.topic, judgement.node) else [])
         self._db.execute("UPDATE pages SET relevance = ?, topic = ?, node = ?, grounds = ? WHERE id = ?", row)
 
     def forget(self, url_ids: list[int]) -> None:
@@ -103,6 +110,7 @@ class PageTable:
         row += [content.is_canonical, content.fingerprint.content_hash, annotations]
         row += [content.pieces, content.text, content.markdown]
         self._db.execute(f"INSERT INTO pages VALUES ({', '.join('?' * len(row))})", row)
+        note_changes(self._db, [entry.id])
 
     def remove(self, url_id: int, *, successor: int | None) -> None:
         """Remove a page, and let another, or none, stand for the texts that it stood for."""

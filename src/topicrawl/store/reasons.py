@@ -12,6 +12,7 @@ class Reason(StrEnum):
     KEPT = "kept"
     OFF_TOPIC = "off_topic"
     OTHER_LANGUAGE = "other_language"
+    REMOVED = "removed"
     DUPLICATE = "duplicate"
     EMPTY = "empty"
     NOINDEX = "noindex"
@@ -43,6 +44,7 @@ _MEANINGS = {
     Reason.KEPT: "in the corpus",
     Reason.OFF_TOPIC: "fetched, but not about the topic",
     Reason.OTHER_LANGUAGE: "fetched, but not in a --language that is wanted",
+    Reason.REMOVED: "fetched, but you removed it or its site",
     Reason.DUPLICATE: "says the same as another page",
     Reason.EMPTY: "has no text",
     Reason.NOINDEX: "asks not to be indexed",
@@ -53,7 +55,7 @@ _MEANINGS = {
     Reason.SKIPPED: "not fetched, as a learnt rule says that it is a duplicate",
     Reason.ROBOTS: "forbidden by robots.txt",
     Reason.OUT_OF_SCOPE: "outside --scope",
-    Reason.EXCLUDED: "left out by --include or --exclude",
+    Reason.EXCLUDED: "left out by --include or --exclude, or on a removed site",
     Reason.TOO_DEEP: "beyond --max-depth",
     Reason.HOST_LIMIT: "its host reached --max-pages-per-host",
     Reason.NOFOLLOW: "linked only from pages that say nofollow",
@@ -77,7 +79,7 @@ UNDECIDED = frozenset(
 )
 """These can change with a new link to the URL or with new settings."""
 
-JUDGED = frozenset([Reason.KEPT, Reason.OFF_TOPIC, Reason.OTHER_LANGUAGE])
+JUDGED = frozenset([Reason.KEPT, Reason.OFF_TOPIC, Reason.OTHER_LANGUAGE, Reason.REMOVED])
 """The page is stored."""
 
 READ = frozenset([*JUDGED, Reason.DUPLICATE, Reason.EMPTY, Reason.NOINDEX, Reason.LISTING])

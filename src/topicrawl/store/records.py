@@ -5,6 +5,7 @@ import sqlite3
 
 from topicrawl.records.crawled import Harvest
 from topicrawl.records.tables import identity_of
+from topicrawl.store.changes import note_changes
 from topicrawl.store.urls import Entry, key_for
 from topicrawl.urls.parsing import host_of
 
@@ -31,6 +32,7 @@ class RecordTable:
             return
         query = "SELECT id FROM wrappers WHERE host = ? AND rules = ?"
         (wrapper_id,) = self._db.execute(query, [host := host_of(entry.url), harvest.wrapper]).fetchone()
+        note_changes(self._db, [entry.id])
         for record in harvest.records:
             identity, link = identity_of(record, host), record.fields.get("link")
             row = [

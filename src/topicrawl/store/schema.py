@@ -9,6 +9,7 @@ PRAGMA user_version = {FORMAT_VERSION};
 
 -- Settings, counters, the archive's length and what has been learnt, each as JSON.
 CREATE TABLE state (name TEXT PRIMARY KEY, value TEXT NOT NULL);
+INSERT INTO state VALUES ('identity', json_quote(hex(randomblob(8))));
 
 CREATE TABLE models (name TEXT PRIMARY KEY, data BLOB);
 
@@ -142,6 +143,14 @@ CREATE TABLE records (
 CREATE INDEX records_by_link ON records (link) WHERE link IS NOT NULL;
 -- The pages that a record is on, with their relevance when they were read.
 CREATE TABLE sightings (record INTEGER, page INTEGER, relevance REAL, PRIMARY KEY (record, page)) WITHOUT ROWID;
+CREATE INDEX sightings_on_page ON sightings (page);
+
+-- Further texts of the links to a URL.
+CREATE TABLE anchors (id INTEGER, text TEXT, PRIMARY KEY (id, text)) WITHOUT ROWID;
+-- The URLs that the search index has to look at, each under the number of its latest change.
+CREATE TABLE changes (number INTEGER PRIMARY KEY AUTOINCREMENT, id INTEGER NOT NULL UNIQUE);
+-- The user's corrections that hold. The columns are described on `store.corrections.Correction`.
+CREATE TABLE corrections (kind TEXT, subject, name TEXT, value TEXT, PRIMARY KEY (kind, subject, name)) WITHOUT ROWID;
 
 -- What URL rules are learnt from, in order. The columns are described on `store.observations.Observation`.
 CREATE TABLE observations (

@@ -12,10 +12,12 @@ from typing import Any
 from xxhash import xxh3_64_intdigest
 
 from topicrawl.focus.evidence import Evidence
+from topicrawl.store.changes import note_changes
 from topicrawl.store.reasons import READ, Reason
 from topicrawl.urls.parsing import key_of
 
 _BATCH = 500
+_OF_PAGES = READ | {Reason.REDIRECT, Reason.SKIPPED}
 _WAITING = "reason = 'waiting' AND host = ? AND is_listing = ? AND subject = ?"
 
 
@@ -98,19 +100,23 @@ class UrlTable:
         return Entry(self._last_id, key, url, is_listing, depth, parent)
 
     def save(self, entries: Iterable[Entry]) -> None:
-        added, changed = [], []
+        added, changed, decided = [], [], []
         for entry in entries:
             if entry.stored_reason is None:
                 added.append(_INSERTED(entry))
             else:
                 changed.append(_UPDATED(entry))
                 self.tally[entry.stored_reason] -= 1
+            if entry.reason != entry.stored_reason and not _OF_PAGES.isdisjoint([entry.reason, entry.stored_reason]):
+                decided.append(entry.id)
             self.tally[entry.reason] += 1
             entry.stored_reason = entry.reason
         if added:
             self._db.executemany(_INSERT, added)
         if changed:
             self._db.executemany(_UPDATE, changed)
+        if decided:
+            note_changes(self._db, decided)
 
     def finish(self, entry: Entry, reason: Reason, detail: str | None = None, target: int | None = None) -> None:
         entry.reason, entry.detail, entry.target = reason, detail, target

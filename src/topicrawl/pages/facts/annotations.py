@@ -16,7 +16,7 @@ from topicrawl.pages.facts.names import as_label, label_of_property
 from topicrawl.pages.facts.values import Value, value_of
 from topicrawl.pages.layout import HEADINGS, Block, Box
 
-MARKUP, TEXT, TABLE, RECORD = "markup", "text", "table", "record"
+MARKUP, TEXT, TABLE, RECORD, USER = "markup", "text", "table", "record", "user"
 _MOST, _LONGEST_VALUE, _LONGEST_LABEL = 60, 300, 40
 _LONGEST_LINE = 100  # A longer one is a sentence with a lead-in.
 _PAIR = re.compile(r"([^\W\d][^:：.!?\"“(]{1,38}?) ?(?::\s|：|:(?=[^\s\d/:]))\s*(.+)")
@@ -48,7 +48,7 @@ class Annotation:
     name: str
     text: str
     source: str
-    """One of markup, text, table, and record: a record on another page that links to this one."""
+    """One of markup, text, table, user, and record: a record on another page that links to this one."""
 
     @property
     def value(self) -> Value:

@@ -5,10 +5,11 @@ import sqlite3
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from topicrawl.corpus.records import linked_annotations
-from topicrawl.pages.facts.annotations import Annotation
+from topicrawl.pages.facts.annotations import USER, Annotation
 from topicrawl.pages.template import without_template
+from topicrawl.store.corrections import Kind, corrected
 from topicrawl.store.reasons import Reason
+from topicrawl.store.stored_records import StoredRecords
 from topicrawl.store.templates import Templates
 from topicrawl.text.keywords import keywords_of
 
@@ -55,28 +56,31 @@ class StoredPage:
 
 
 def read_pages(
-    db: sqlite3.Connection, *, include_off_topic: bool, licenses: Sequence[str], respect_opt_outs: bool
+    db: sqlite3.Connection,
+    *,
+    include_off_topic: bool = False,
+    licenses: Sequence[str] = (),
+    respect_opt_outs: bool = False,
+    only: int | None = None,
 ) -> Iterator[StoredPage]:
-    """In one transaction, so one consistent view, even while a crawl runs."""
-    templates = Templates(db)
+    """In one transaction, so one consistent view, even while a crawl runs. `only` is a URL's id."""
+    templates, records = Templates(db), StoredRecords(db)
     rows = db.execute(
-        """
+        f"""
         SELECT urls.key, url, title, text, markdown, author, date, language, topic, relevance, reason, fetched_at,
             content_hash, license, opt_outs, pages.host, pieces, unreadable, node, id, annotations
         FROM pages CROSS JOIN urls USING (id) CROSS JOIN fetches USING (id)
-        WHERE (reason = ? OR ?) AND (opt_outs = '' OR NOT ?) ORDER BY pages.id
+        WHERE (reason = 'kept' OR (:all AND reason != 'removed')) AND (opt_outs = '' OR NOT :respect)
+        {"" if only is None else "AND pages.id = :only"} ORDER BY pages.id
         """,
-        [Reason.KEPT, include_off_topic, respect_opt_outs],
+        {"all": include_off_topic, "respect": respect_opt_outs, "only": only},
     )
     for key, url, title, text, markdown, author, date, language, topic, relevance, reason, *rest in rows:
         fetched_at, content_hash, licence, opt_outs, host, pieces, unreadable, node, url_id, stored = rest
         if licenses and not (licence and any(part == "any" or part.lower() in licence.lower() for part in licenses)):
             continue
         text, markdown = without_template(text, markdown, pieces, templates.of(host))
-        on_topic, aliases = reason == Reason.KEPT, dict(db.execute(_ALIASES, [url_id]))
-        annotations = {own[0]: Annotation(*own) for own in json.loads(stored)}
-        for linked in linked_annotations(db, [url_id, *aliases]):
-            annotations.setdefault(linked.name, linked)
+        on_topic, aliases = reason == Reason.KEPT, aliases_of(db, url_id)
         yield StoredPage(
             id=f"{key + 2**63:016x}",
             url=url,
@@ -97,5 +101,17 @@ def read_pages(
             opt_outs=tuple(opt_outs.split()),
             aliases=tuple(aliases.values()),
             keywords=() if unreadable else keywords_of(title, text, language),
-            annotations=tuple(annotations.values()),
+            annotations=all_annotations(db, key, stored, records.about([url_id, *aliases])),
         )
+
+
+def aliases_of(db: sqlite3.Connection, url_id: int) -> dict[int, str]:
+    return dict(db.execute(_ALIASES, [url_id]))
+
+
+def all_annotations(db: sqlite3.Connection, key: int, stored: str, linked: list[Annotation]) -> tuple[Annotation, ...]:
+    """The user's go before the page's own, and those before a record's."""
+    found = {own[0]: Annotation(*own) for own in json.loads(stored)}
+    found |= {own.name: own for own in linked if own.name not in found}
+    found |= {name: Annotation(name, text, USER) for name, text in corrected(db, Kind.ANNOTATION, key).items()}
+    return tuple(own for own in found.values() if own.text)

@@ -1,0 +1,92 @@
+"""Turns what the user says into corrections, after checking it against the crawl."""
+
+import sqlite3
+from collections.abc import Iterable, Mapping
+
+from topicrawl.corpus.explanation import find_entry
+from topicrawl.errors import InputError
+from topicrawl.pages.blocks import tidy
+from topicrawl.pages.facts.names import as_label
+from topicrawl.records.naming import RESERVED
+from topicrawl.store.corrections import Correction, Kind, Removals
+from topicrawl.store.folder import State
+from topicrawl.store.reasons import JUDGED, Reason
+from topicrawl.store.stored_records import StoredRecords
+from topicrawl.store.urls import Entry, UrlTable
+from topicrawl.urls.parsing import host_of, parse_typed
+
+_MOST_HOPS = 20
+_LONGEST_ANNOTATION = 300
+
+
+def page_at(db: sqlite3.Connection, typed: str) -> Entry:
+    """An alias stands for its page."""
+    urls = UrlTable(db)
+    entry = find_entry(urls, typed)
+    for _ in range(_MOST_HOPS):
+        entry = urls.get(entry.target) if entry.target else entry
+    if entry.reason not in JUDGED:
+        raise InputError(f"{typed} is no page of the crawl: {Reason(entry.reason).meaning}. Give one that was read.")
+    return entry
+
+
+def marks(db: sqlite3.Connection, said: Mapping[str | None, Iterable[str]]) -> list[Correction]:
+    settings, found = State(db).get("settings"), dict[int, str | None]()
+    for verdict, typed in [(verdict, url) for verdict, own in said.items() for url in own]:
+        if found.setdefault(page_at(db, typed).key, verdict) != verdict:
+            raise InputError(f"{typed} is marked in two ways. Leave one out.")
+    if found and not (settings["topics"] or settings["nodes"] or settings["examples"]):
+        raise InputError("This crawl has no topic to retrain. Start one with a --topic or an --example.")
+    return [Correction(Kind.MARK, key, "", verdict) for key, verdict in found.items()]
+
+
+def removals(db: sqlite3.Connection, pages: list[str], sites: list[str], *, undo: bool) -> list[Correction]:
+    value = None if undo else ""
+    found = [Correction(Kind.PAGE_REMOVAL, page_at(db, url).key, "", value) for url in pages]
+    for site in (host_of(parse_typed(typed)).removeprefix("www.") for typed in sites):
+        query = "SELECT 1 FROM hosts WHERE substr('.' || name, -length(?1) - 1) = '.' || ?1"
+        if not db.execute(query, [site]).fetchone():
+            raise InputError(f"The crawl has no site {site}. Give a page's URL, or its host with any port.")
+        found.append(Correction(Kind.SITE_REMOVAL, site, "", value))
+    return found
+
+
+def removed(db: sqlite3.Connection) -> tuple[list[str], list[str]]:
+    """The pages' URLs, and the sites."""
+    own = Removals(db)
+    return sorted(entry.url for entry in UrlTable(db).with_keys(list(own.keys)).values()), sorted(own.sites)
+
+
+def column_name(db: sqlite3.Connection, number: int, column: str, name: str | None) -> Correction:
+    records = StoredRecords(db)
+    learnt = {own.name: first for first, own in records.columns(number).items()}
+    # One that was dropped is known by the name that it was learnt with.
+    dropped = {own.column.name for own in records.learnt(number).columns} - {*learnt.values()}
+    if column not in learnt and column not in dropped:
+        raise InputError(f"List {number} has no column {column!r}. It has: {', '.join(learnt)}.")
+    label = "" if name is None else _label(name)
+    if label in RESERVED or (label in learnt and label != column):
+        raise InputError(f"List {number} has a column {label} already. Give another name, or rename that one first.")
+    return Correction(Kind.COLUMN_NAME, number, learnt.get(column, column), label)
+
+
+def annotation(db: sqlite3.Connection, url: str, name: str, text: str) -> Correction:
+    if len(text := tidy(text.encode(errors="replace").decode())) > _LONGEST_ANNOTATION:
+        raise InputError(f"An annotation has at most {_LONGEST_ANNOTATION} characters. Shorten it.")
+    return Correction(Kind.ANNOTATION, page_at(db, url).key, _label(name), text)
+
+
+def least_certain(db: sqlite3.Connection, count: int) -> list[str]:
+    """The URLs of the pages nearest to the threshold."""
+    threshold = State(db).get("settings")["min_relevance"]
+    query = """
+        SELECT url FROM pages CROSS JOIN urls USING (id)
+        WHERE reason IN ('kept', 'off_topic') AND relevance NOT IN (0, 1) ORDER BY abs(relevance - ?), id LIMIT ?
+    """
+    return [url for (url,) in db.execute(query, [threshold, count])]
+
+
+def _label(name: str) -> str:
+    if label := as_label(name):
+        return label
+    raise InputError(f"{name!r} is no name. Give one of letters or digits, such as price.")

@@ -1,0 +1,73 @@
+"""Brings an index up to date with its crawl. The caller holds the index's lock."""
+
+import sqlite3
+import threading
+from collections.abc import Callable
+from contextlib import closing
+
+import tantivy
+
+from topicrawl.focus.features import page_features
+from topicrawl.search.documents import changed_documents
+from topicrawl.search.fields import ID, entry_of
+from topicrawl.search.ledger import Ledger
+from topicrawl.store.changes import changes_after, count_changes_after
+from topicrawl.store.folder import Folder
+from topicrawl.text.words import words
+
+OnProgress = Callable[[int, int], object]
+_BATCH, _BATCHES_A_COMMIT = 250, 80
+_WRITER_BYTES = 100_000_000
+_MOST_RANKED = 100_000
+_RANKED_ANEW = 0.1  # Authority is worked out again when this share of the documents has changed.
+
+
+def catch_up(
+    folder: Folder, index: tantivy.Index, ledger: Ledger, on_progress: OnProgress | None, stop: threading.Event
+) -> None:
+    """The ledger commits after tantivy. If we die between the two, the same changes are made again, to no harm."""
+    with folder.errors(), closing(folder.read()) as db:
+        done, total = 0, count_changes_after(db, ledger.state.get("change"))
+        while done < total and not stop.is_set():
+            with ledger.db, index.writer(_WRITER_BYTES, 1) as writer:
+                for _ in range(_BATCHES_A_COMMIT):
+                    done += _take_batch(db, writer, ledger) or total
+                    if on_progress:
+                        on_progress(min(done, total), total)
+                    if done >= total or stop.is_set():
+                        break
+            with ledger.db:
+                ledger.note_files()
+        if not stop.is_set() and ledger.state.get("unranked") > _RANKED_ANEW * ledger.state.get("count"):
+            _rank(db, ledger)
+
+
+def _take_batch(db: sqlite3.Connection, writer: tantivy.IndexWriter, ledger: Ledger) -> int:
+    state = ledger.state
+    with db:
+        db.execute("BEGIN")
+        changes = changes_after(db, state.get("change"), _BATCH)
+        for number, document in changed_documents(db, list(changes.values())):
+            writer.delete_documents_by_term(ID, number)
+            if document is None:
+                ledger.drop(number)
+                continue
+            text_words = words(document.text)
+            writer.add_document(entry_of(number, document, text_words))
+            features = page_features(document.title, document.text, document.language, text_words)
+            ledger.put(number, document.url, features.vector)
+    if changes:
+        state.set(change=max(changes), count=ledger.count(), unranked=state.get("unranked") + len(changes))
+    return len(changes)
+
+
+def _rank(db: sqlite3.Connection, ledger: Ledger) -> None:
+    from topicrawl.focus.distiller import distil  # It brings SciPy, which a search should not wait for.
+    from topicrawl.store.graph import read_graph
+
+    with db, ledger.db:
+        db.execute("BEGIN")
+        graph = read_graph(db, 2 * _MOST_RANKED)
+        scores = zip(graph.ids.tolist(), distil(graph)[1].tolist(), strict=True)
+        ledger.set_authorities(pair for pair in scores if pair[1])
+        ledger.state.set(unranked=0)

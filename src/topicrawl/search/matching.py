@@ -1,0 +1,146 @@
+"""Turns a query into queries of the index: what matches, and what counts towards a match's score."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from itertools import pairwise
+
+from tantivy import Query
+
+from topicrawl.focus.lexicon import meaning_of
+from topicrawl.search import terms
+from topicrawl.search.fields import BODY, SCHEMA, TAGS, TITLE, title_term
+from topicrawl.search.filters import OF_EVERY_PAGE, filter_query, is_known
+from topicrawl.search.queries import Asked, Part, without_stop_words
+from topicrawl.search.view import View, all_of, any_of, narrowed, tagged
+from topicrawl.text.embeddings import Vector, whole_words
+from topicrawl.text.romanisation import romanise
+from topicrawl.text.words import script
+
+_OTHER_SCRIPT = 0.5  # The worth of a word in another script, where the index also has the word as it was typed.
+_PAIR = 0.25  # Of two words that stand together as in the query. Set on Cranfield's questions.
+_MOST_PAIRS = 16
+_UNSPACED = ("CJK", "HIRAGANA", "KATAKANA")
+
+
+@dataclass(frozen=True, slots=True)
+class _Form:
+    """A term that a word of the query may stand for."""
+
+    term: str
+    weight: float
+    language: str | None = None
+    """If it is the word's stem in that language only."""
+
+
+class Matching:
+    def __init__(self, view: View, asked: Asked) -> None:
+        self._view = view
+        self.required: list[Query] = []
+        self.excluded: list[Query] = []
+        self.unknown: list[str] = []
+        """Attributes that were asked for, and that nothing has."""
+        self.has_records = False
+        """Records are hits only where an attribute is asked for."""
+        self._typed: list[str] = []
+        choices: dict[str, list[Query]] = defaultdict(list)
+        for part in asked.parts:
+            self._take(part, choices)
+        self.required += map(any_of, choices.values())
+        self._forms = {word: self._forms_of(word) for word in without_stop_words(self._typed)}
+        distinct = {forms[0].term: forms for forms in self._forms.values() if forms}
+        self._queries = [self._query_of(forms) for forms in distinct.values()]
+
+    @property
+    def has_words(self) -> bool:
+        return bool(self._forms)
+
+    @property
+    def terms(self) -> set[str]:
+        return {form.term for forms in self._forms.values() for form in forms}
+
+    @property
+    def missing_words(self) -> list[str]:
+        return [word for word, forms in self._forms.items() if not forms]
+
+    def matches(self, *, with_records: bool = False) -> Query:
+        return self.allowed(any_of(self._queries) if self.has_words else Query.all_query(), with_records=with_records)
+
+    def allowed(self, query: Query, *, with_records: bool = False) -> Query:
+        hides = not (with_records or self.has_records) and self._view.pages_with(terms.RECORD, TAGS)
+        return narrowed(query, self.required, [*self.excluded, *[tagged(terms.RECORD)] * bool(hides)])
+
+    def score(self) -> Query:
+        """BM25 of the words and of their pairs. It matches everything, and is for a few candidates."""
+        pairs = [(self._forms.get(one), self._forms.get(other)) for one, other in pairwise(self._typed)]
+        phrases = [Query.phrase_query(SCHEMA, BODY, [a[0].term, b[0].term]) for a, b in pairs if a and b][:_MOST_PAIRS]
+        nothing = Query.const_score_query(Query.all_query(), 0.0)
+        return any_of([nothing, *self._queries, *(Query.boost_query(own, _PAIR) for own in phrases)])
+
+    def all_words(self) -> Query:
+        return all_of(self._queries)
+
+    def title(self) -> Query:
+        return Query.term_query(SCHEMA, TITLE, title_term(self._typed), "basic")
+
+    def meaning(self) -> Vector:
+        """A romanised word or a slip would only add noise."""
+        meant = [word for word in self._forms if self._view.pages_with(terms.term_of(word)) or _may_be_meant(word)]
+        return meaning_of(dict.fromkeys(meant, 1.0))[0]
+
+    def _take(self, part: Part, choices: dict[str, list[Query]]) -> None:
+        query = filter_query(self._view, part) if part.name else None
+        if query is None:
+            self._typed += () if part.is_excluded else part.words
+            if part.is_required or part.is_excluded:
+                (self.excluded if part.is_excluded else self.required).append(self._phrase(part.words))
+        elif part.is_excluded:
+            self.excluded.append(query)
+        else:
+            # site:a site:b means either, and price>1 price<9 both.
+            is_choice = part.relation in ":=" and part.name not in ("after", "before", "since")
+            (choices[part.name] if is_choice else self.required).append(query)
+            self.has_records |= part.name not in OF_EVERY_PAGE
+            self.unknown += [] if is_known(self._view, part.name) else [part.name]
+
+    def _phrase(self, found: tuple[str, ...]) -> Query:
+        if len(found) == 1:
+            return self._query_of(self._stems(found[0]) or self._forms_of(found[0]))
+        spelt = [self._as_indexed(word) for word in found]
+        stemmed = {tuple(terms.term_of(word, own) for word in spelt) for own in [None, *self._view.languages]}
+        return any_of(Query.phrase_query(SCHEMA, BODY, list(own)) for own in stemmed)
+
+    def _as_indexed(self, word: str) -> str:
+        return word if self._stems(word) else next(iter(self._view.vocabulary.originals(word, may_differ=True)), word)
+
+    def _stems(self, word: str, weight: float = 1.0) -> list[_Form]:
+        usual = terms.term_of(word)
+        forms = [_Form(usual, weight)]
+        forms += [
+            _Form(own, weight, code) for code in self._view.languages if (own := terms.term_of(word, code)) != usual
+        ]
+        return [form for form in forms if self._view.pages_with(form.term)]
+
+    def _forms_of(self, word: str) -> list[_Form]:
+        """The likeliest first."""
+        view, forms = self._view, self._stems(word)
+        others = view.vocabulary.originals(word, may_differ=not forms)
+        others |= {latin: 1.0} if (latin := romanise(word)) != word and latin else {}
+        if len(word) == 1 and script(word) in _UNSPACED:  # Such text is indexed in pairs of characters.
+            others |= {pair: 1.0 for pair, _ in view.searcher.terms_with_prefix(BODY, word, limit=20)}
+        worth = _OTHER_SCRIPT if forms else 1.0
+        forms += [form for other, likeness in others.items() for form in self._stems(other, worth * likeness)]
+        return list({(form.term, form.language): form for form in reversed(forms)}.values())[::-1]
+
+    def _query_of(self, forms: list[_Form]) -> Query:
+        """A form that is rarer than the likeliest gains nothing by that."""
+        options = []
+        for form in forms:
+            query = Query.term_query(SCHEMA, BODY, form.term, "freq")
+            weight = form.weight * min(1.0, self._view.rarity(forms[0].term) / self._view.rarity(form.term))
+            query = narrowed(query, [tagged(terms.language_tag(form.language))] if form.language else [])
+            options.append(query if weight == 1 else Query.boost_query(query, weight))
+        return options[0] if len(options) == 1 else Query.disjunction_max_query(options)
+
+
+def _may_be_meant(word: str) -> bool:
+    return not word.isascii() or word in whole_words()

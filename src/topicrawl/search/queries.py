@@ -1,0 +1,70 @@
+"""Reads what a person types. Every string is a query: what is not syntax is words."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+from topicrawl.pages.facts.names import as_label
+from topicrawl.search.terms import term_of
+from topicrawl.text.words import STOP_WORDS, words
+
+_MOST_CHARACTERS, _MOST_WORDS = 1000, 64
+_QUOTED = '["“„]([^"“”„]*)["“”]?'
+_PART = re.compile(
+    rf"""([-+](?=[\w"“„]))?(?:
+        ([^\W\d][^\s:=<>"]{{0,39}})(?:([:=](?![/:=])|[<>]=?)|\s*([<>]=?)\s*(?=\S*\d))(?:{_QUOTED}|(\S+))
+        |{_QUOTED}
+        |([^\s"“„]+)
+    )""",
+    re.VERBOSE,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Part:
+    """A word, a phrase, or something that has the form of a filter."""
+
+    typed: str
+    words: tuple[str, ...]
+    is_required: bool
+    is_excluded: bool
+    name: str = ""
+    relation: str = ""
+    """One of : = < <= > >=."""
+    value: str = ""
+
+
+@dataclass(frozen=True)
+class Asked:
+    text: str
+    parts: tuple[Part, ...]
+
+    @cached_property
+    def stems(self) -> frozenset[str]:
+        """What it asks about. Queries that have the same are the same question."""
+        found = [word for part in self.parts if not (part.name or part.is_excluded) for word in part.words]
+        return frozenset(map(term_of, without_stop_words(found)))
+
+
+def parse(text: str) -> Asked:
+    text = text[:_MOST_CHARACTERS].encode(errors="replace").decode()
+    parts, room = [], _MOST_WORDS
+    for match in _PART.finditer(text):
+        sign, name, relation, spaced, quoted_value, value, phrase, _ = match.groups()
+        own = tuple(words(match[0]))[:room]
+        if own:
+            is_required = sign == "+" or (phrase is not None and not sign)
+            condition = as_label(name or ""), relation or spaced or "", quoted_value or value or ""
+            parts.append(Part(match[0], own, is_required, sign == "-", *condition))
+            room -= 1 if name else len(own)
+    return Asked(text, tuple(parts))
+
+
+def without_stop_words(found: list[str]) -> list[str]:
+    """Unless that leaves none, as in "to be or not to be"."""
+    return [word for word in found if word not in STOP_WORDS] or found
+
+
+def filter_text(name: str, relation: str, value: str) -> str:
+    value = re.sub('["“”„]', " ", value)
+    return f'{name}{relation}"{value}"' if re.search(r"\s|^[/:=]", value) else f"{name}{relation}{value}"

@@ -1,0 +1,62 @@
+"""Picks the passage of a text that best shows why it was found, and marks the query's words in it."""
+
+import re
+from collections.abc import Iterator
+from itertools import repeat
+
+import regex
+
+from topicrawl.search.terms import term_of
+from topicrawl.text.words import words
+
+Spans = tuple[tuple[int, int], ...]
+_LENGTH, _LEAD = 240, 60
+_STRETCH, _MOST_STRETCHES = 6000, 30  # A long text is read only until a stretch of it has a match.
+_SENTENCE = re.compile(r"[^\n.!?।。]{1,200}(?:[.!?।。]\S{0,30}|[^\s]{0,30})")
+# A mark is never parted from its letter, or the two would be drawn apart.
+_RUN = regex.compile(r"[\p{L}\p{N}][\p{L}\p{M}\p{N}\u200c\u200d\u00ad]*")
+
+
+def snippet_of(text: str, wanted: set[str], language: str | None) -> tuple[str, Spans]:
+    start = _best_start(text, wanted, language) if wanted else 0
+    passage = " ".join(text[start : start + 2 * _LENGTH].split())
+    is_cut = len(passage) > _LENGTH or start + 2 * _LENGTH < len(text)
+    if len(passage) > _LENGTH:
+        space = passage.rfind(" ", _LENGTH - _LEAD, _LENGTH)
+        passage = passage[: space if space > 0 else _LENGTH]
+    passage = f"{'… ' * bool(start)}{passage}{' …' * is_cut}"
+    return passage, highlights_in(passage, wanted, language)
+
+
+def highlights_in(text: str, wanted: set[str], language: str | None) -> Spans:
+    spans: list[tuple[int, int]] = []
+    for start, end in _matches(text, wanted, language) if wanted else ():
+        if spans and start <= spans[-1][1]:
+            start = spans.pop()[0]
+        spans.append((start, end))
+    return tuple(spans)
+
+
+def _matches(text: str, wanted: set[str], language: str | None) -> Iterator[tuple[int, int]]:
+    for run in _RUN.finditer(text):
+        found, at = words(run[0]), 0
+        for word in found:
+            at = max(at, run[0].lower().find(word, at))
+            if term_of(word, language) in wanted:  # In a script without spaces, a run is many words.
+                yield (
+                    run.span() if len(found) == 1 else (run.start() + at, min(run.end(), run.start() + at + len(word)))
+                )
+
+
+def _best_start(text: str, wanted: set[str], language: str | None) -> int:
+    for offset in range(0, min(len(text), _STRETCH * _MOST_STRETCHES), _STRETCH):
+        end = offset + _STRETCH + _LEAD
+        distinct = set(words(text[offset:end]))
+        terms = dict(zip(distinct, map(term_of, distinct, repeat(language)), strict=True))
+        if not (spellings := {word for word, term in terms.items() if term in wanted}):
+            continue
+        sentences = _SENTENCE.finditer(text, offset, end)
+        found = [(own, {terms[word] for word in spellings.intersection(words(own[0]))}) for own in sentences]
+        if best := max(found, key=lambda pair: (len(pair[1]), len(pair[0][0]) > _LEAD), default=None):
+            return best[0].start()
+    return 0

@@ -1,0 +1,69 @@
+"""What the user has put right. It is queued in `feedback.db`, and holds once it has been taken into `crawl.db`."""
+
+import sqlite3
+from collections.abc import Iterable
+from enum import StrEnum
+from typing import NamedTuple
+
+from topicrawl.store.feedback import open_feedback
+from topicrawl.store.folder import Folder
+from topicrawl.urls.parsing import host_of
+
+
+class Kind(StrEnum):
+    MARK = "mark"
+    PAGE_REMOVAL = "page removal"
+    SITE_REMOVAL = "site removal"
+    COLUMN_NAME = "column name"
+    ANNOTATION = "annotation"
+
+
+class Correction(NamedTuple):
+    kind: Kind
+    subject: int | str
+    """A URL's key, a host, or a wrapper's id."""
+    name: str
+    """Of a column, as it was learnt, or of an annotation."""
+    value: str | None
+    """None takes it back. A mark is "on" or "off", and an empty text drops a column or an annotation."""
+
+
+def add_corrections(folder: Folder, corrections: Iterable[Correction]) -> None:
+    with open_feedback(folder, to_write=True) as db:
+        db.executemany("INSERT OR REPLACE INTO corrections VALUES (NULL, ?, ?, ?, ?)", corrections)
+
+
+def corrections_after(folder: Folder, last: int) -> dict[int, Correction]:
+    """By their ids, in order."""
+    if not folder.feedback.exists():
+        return {}
+    with open_feedback(folder) as db:
+        rows = db.execute("SELECT * FROM corrections WHERE id > ? ORDER BY id", [last])
+        return {number: Correction(Kind(kind), *rest) for number, kind, *rest in rows}
+
+
+def store_correction(db: sqlite3.Connection, correction: Correction) -> None:
+    if correction.value is None:
+        db.execute("DELETE FROM corrections WHERE kind = ? AND subject = ? AND name = ?", correction[:3])
+    else:
+        db.execute("INSERT OR REPLACE INTO corrections VALUES (?, ?, ?, ?)", correction)
+
+
+def corrected(db: sqlite3.Connection, kind: Kind, subject: int) -> dict[str, str]:
+    return dict(db.execute("SELECT name, value FROM corrections WHERE kind = ? AND subject = ?", [kind, subject]))
+
+
+class Removals:
+    """The pages and sites that the user wants out of the corpus. A site is a host with its subdomains."""
+
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+        self.reload()
+
+    def reload(self) -> None:
+        query = "SELECT subject FROM corrections WHERE kind = ?"
+        self.keys: set[int] = {key for (key,) in self._db.execute(query, [Kind.PAGE_REMOVAL])}
+        self.sites: set[str] = {site for (site,) in self._db.execute(query, [Kind.SITE_REMOVAL])}
+
+    def has_site_of(self, url: str) -> bool:
+        return any(f".{host_of(url)}".endswith(f".{site}") for site in self.sites)
