@@ -1,7 +1,7 @@
 """Known-item search in Hindi, on crawled pages of ten TICO-19 sentences each.
 
-A query is a few words of one sentence, all of which can be changed in the way that is tested. Each figure is how often the
-changed query finds its page in the top ten, over how often the exact words do.
+A query is a few words of one sentence, all of which can be changed in the way that is tested. Each figure is how often
+the changed query finds its page in the top ten, over how often the exact words do.
 
   inflected   each word is replaced by another form of it that the corpus has, paired by a table of endings
   romanised   each word is spelt as a crowd worker did; only the half of the spellings that no constant was set on

@@ -47,6 +47,7 @@ def fill(out: Path, articles: list[Article], count: int) -> None:
     with serve({"/": b"<p>The start of it all."}, []) as origin:
         topicrawl.crawl(origin, out=out, delay=0)
     chance, mark, by_language = random.Random(0), fingerprint("", "a", ["a"]), defaultdict(list)
+    rights = Rights(may_keep=True, may_follow=True, license=None, opt_outs=())
     for article in articles:
         by_language[article[2]].append(article)
     with Folder(out).write() as db:
@@ -67,7 +68,7 @@ def fill(out: Path, articles: list[Article], count: int) -> None:
             }
             notes = [Annotation(name, value, "table") for name, value in facts.items()] * (n % 2)
             date = f"{chance.randrange(2005, 2026)}-{chance.randrange(1, 13):02}-15"
-            content = Content(title, text, text, b"", None, date, language, None, Rights(), mark, True, notes)
+            content = Content(title, text, text, b"", None, date, language, None, rights, mark, True, notes)
             pages.add(entry, content, Judgement(chance.uniform(0.5, 1)))
             urls.finish(entry, Reason.KEPT)
             urls.set_links(entry.id, [1 + int(count * chance.random() ** 3) for _ in range(15)])
