@@ -18,6 +18,7 @@ from topicrawl.cli import (
     records,
     rules,
     searching,
+    serving,
     teaching,
     urls,
 )
@@ -31,7 +32,8 @@ _WANTED_FILE_LIMIT = 10_000
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 for command in (
     *(crawling.crawl, crawling.resume, inspecting.status, inspecting.explain, inspecting.export),
-    *(searching.search, searching.history, correcting.remove, correcting.labels, correcting.annotate),
+    *(searching.search, serving.serve, serving.mcp, searching.history),
+    *(correcting.remove, correcting.labels, correcting.annotate),
     *(focusing.topic, focusing.mark, focusing.rejudge, focusing.hubs, focusing.report),
     *(records.records, rules.rules, extracting.extract, teaching.reread, demo.demo),
 ):

@@ -208,6 +208,11 @@ class Corpus:
         with self._teaching(model) as (teaching, chosen):
             return teaching.page(url, chosen)
 
+    def pages_to_label(self, count: int = 3) -> list[str]:
+        """The URLs of pages whose body the block model is least sure of."""
+        with self._teaching(None) as (teaching, model):
+            return [url for url, _ in teaching.least_sure(model, count)]
+
     def sample_blocks(self, to: str | os.PathLike[str], *, pages: int = 3, urls: Sequence[str] = ()) -> int:
         """Write a file of labelled blocks to correct: of `urls`, or of the least certain pages. Returns how many."""
         if pages < 1:

@@ -12,7 +12,7 @@ from topicrawl.corpus.hubs import RankedPage, best_pages
 from topicrawl.corpus.status import Status
 from topicrawl.urls.parsing import host_of, readable
 
-_BEST, _LISTED = 100, 10
+BEST, _LISTED = 100, 10
 _HEAD = """<!doctype html><html lang="en"><meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
@@ -44,15 +44,15 @@ def history_of(db: sqlite3.Connection) -> list[Fetch]:
 
 
 def report(db: sqlite3.Connection, status: Status, other: list[Fetch] | None) -> str:
-    history, (hubs, authorities) = history_of(db), best_pages(db, _BEST)
+    history, (hubs, authorities) = history_of(db), best_pages(db, BEST)
     query = """SELECT node, count(*) FROM pages CROSS JOIN urls USING (id) WHERE reason = 'kept' AND node IS NOT NULL
         GROUP BY node ORDER BY 2 DESC, 1 LIMIT ?"""
     nodes = [[escape(node), f"{count:,}"] for node, count in db.execute(query, [_LISTED])]
     parts = [
         f"{_HEAD}<title>Crawl report</title><h1>Crawl report</h1><p>Topic: {escape(status.topic)}.",
         f"It fetched {status.fetched:,} pages and kept {status.kept:,}, a harvest of {status.harvest_rate:.0%}.</p>",
-        _harvest(history),
-        _distance(authorities),
+        harvest_section(history),
+        distance_section(authorities),
         _overlap(history, other),
         _table("Hubs", ["Page", "Score", "Relevance"], list(map(_row, hubs[:_LISTED]))),
         _table("Authorities", ["Page", "Score", "Relevance"], list(map(_row, authorities[:_LISTED]))),
@@ -61,7 +61,7 @@ def report(db: sqlite3.Connection, status: Status, other: list[Fetch] | None) ->
     return "\n".join(parts) + "\n"
 
 
-def _harvest(history: list[Fetch]) -> str:
+def harvest_section(history: list[Fetch]) -> str:
     totals = np.cumsum([0, *(fetch.is_kept for fetch in history)])
     window, ends = min(100, max(10, len(history) // 100 * 10)), np.arange(1, len(history) + 1)
     recent = (totals[ends] - totals[np.maximum(0, ends - window)]) / np.minimum(ends, window)
@@ -70,7 +70,7 @@ def _harvest(history: list[Fetch]) -> str:
     return f"<h2>Harvest over time</h2><p>{about}</p>{plots.lines(series, 'Harvest over time', 'Pages fetched')}"
 
 
-def _distance(authorities: list[RankedPage]) -> str:
+def distance_section(authorities: list[RankedPage]) -> str:
     title = "Distance of the best pages"
     if not authorities:
         return f"<h2>{title}</h2><p>No page that was read links to one on the topic.</p>"

@@ -12,12 +12,13 @@ from topicrawl.engine.admission import MOST_HOPS
 from topicrawl.engine.reading import html_of
 from topicrawl.errors import FolderError, InputError
 from topicrawl.learning.adaptation import CorrectedPage
-from topicrawl.learning.corrections import read_corrections, write_corrections
+from topicrawl.learning.corrections import Corrections, corrections_of, read_corrections, write_corrections
 from topicrawl.pages.classifier.model import BlockModel
 from topicrawl.pages.classifier.views import Views
 from topicrawl.pages.decoding import decode
 from topicrawl.pages.document import Document
 from topicrawl.pages.labelling import label_blocks
+from topicrawl.pages.layout import Block
 from topicrawl.pages.page import Page
 from topicrawl.store.archive import Position, read_archived
 from topicrawl.store.folder import Folder
@@ -30,6 +31,14 @@ _MOST_BLOCKS = 300  # Nobody corrects a longer page.
 _MOST_POOL_BLOCKS = 2000
 
 
+def corrections_in(path: Path) -> list[Corrections]:
+    try:
+        text = decode(path.read_bytes(), may_declare=False)
+    except OSError as error:
+        raise InputError(f"Cannot read the labels {path}: {error.strerror}. Check the path.") from None
+    return read_corrections(text, str(path))
+
+
 class Teaching:
     def __init__(self, folder: Folder, db: sqlite3.Connection) -> None:
         self._folder, self._urls = folder, UrlTable(db)
@@ -40,8 +49,8 @@ class Teaching:
         response = read_archived(self._folder.archive, self._places[self._id_of(url)])
         return Page(html_of(response), response.url, model)
 
-    def sample(self, model: BlockModel, count: int, urls: Sequence[str], to: Path) -> int:
-        """Write the given pages, or else those whose body the model is least sure of. Returns how many."""
+    def least_sure(self, model: BlockModel, count: int, urls: Sequence[str] = ()) -> list[tuple[str, list[Block]]]:
+        """The URLs and labelled blocks of the given pages, or else of those whose body the model is least sure of."""
         ids = list(dict.fromkeys(map(self._id_of, urls))) or self._draw(_CONSIDERED_PAGES)
         pages = []
         for url_id in ids:
@@ -50,12 +59,16 @@ class Teaching:
                 body, sizes = label_blocks(document, model).body, document.views.lexical.sizes
                 doubt = float(np.minimum(body, 1 - body) @ sizes / (body @ sizes + 200))
                 pages.append((len(blocks) > _MOST_BLOCKS, -doubt, self._urls.get(url_id).url, blocks))
-        chosen = pages if urls else sorted(pages, key=lambda page: page[:3])[:count]
+        return [page[2:] for page in (pages if urls else sorted(pages, key=lambda page: page[:3])[:count])]
+
+    def sample(self, model: BlockModel, count: int, urls: Sequence[str], to: Path) -> int:
+        """Returns how many pages were written."""
+        chosen = [corrections_of(url, ((b.label, b) for b in own)) for url, own in self.least_sure(model, count, urls)]
         if not chosen:
             raise InputError(f"{self._folder.path} has no page to correct. Crawl some first.")
         try:
             with to.open("x", encoding="utf-8") as file:
-                file.write(write_corrections(page[2:] for page in chosen))
+                file.write(write_corrections(chosen))
         except FileExistsError:
             raise InputError(f"{to} exists, and may hold your corrections. Give another name as --to.") from None
         except OSError as error:
@@ -64,12 +77,8 @@ class Teaching:
 
     def corrected(self, path: Path) -> list[CorrectedPage]:
         """These pages then leave the pool, so that no model is scored on a page that it was taught with."""
-        try:
-            text = decode(path.read_bytes(), may_declare=False)
-        except OSError as error:
-            raise InputError(f"Cannot read the labels {path}: {error.strerror}. Check the path.") from None
         pages = []
-        for corrections in read_corrections(text, str(path)):
+        for corrections in corrections_in(path):
             document = self._document(self._places.pop(self._id_of(corrections.url)))
             pages.append(CorrectedPage(document, corrections.labels_for(document.layout.blocks)))
         return pages

@@ -31,7 +31,7 @@ def write_rows(rows: Iterator[Row], columns: Columns, format: str, to: Path | Te
     if write_text and not isinstance(to, Path):
         return write_text(rows, columns, to)
     assert isinstance(to, Path)
-    with writing_to(to), _replacing(to) as draft:
+    with writing_to(to), replacing(to) as draft:
         if write_text is None:
             return (_write_xlsx if format == "xlsx" else _write_parquet)(rows, columns, draft)
         # Excel reads a CSV file as UTF-8 only if it starts with a byte order mark.
@@ -71,7 +71,7 @@ def each(rows: Iterable[Row], write: Callable[[Row], object]) -> int:
 
 
 @contextmanager
-def _replacing(path: Path) -> Iterator[Path]:
+def replacing(path: Path) -> Iterator[Path]:
     """A draft that takes the file's place only when it is complete. A pipe or a device is written to directly."""
     if path.exists() and not path.is_file():
         yield path

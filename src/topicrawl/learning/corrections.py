@@ -39,11 +39,14 @@ class Corrections:
         return labels
 
 
-def write_corrections(pages: Iterable[tuple[str, Sequence[Block]]]) -> str:
+def corrections_of(url: str, labelled: Iterable[tuple[str | None, Block]]) -> Corrections:
+    return Corrections(url, [(label, " ".join(b.text.split())[:_SHOWN_CHARACTERS]) for label, b in labelled if _key(b.text)])
+
+
+def write_corrections(pages: Iterable[Corrections]) -> str:
     lines = [f"# topicrawl labels, format {FORMAT_VERSION}", *(f"# {line}" for line in textwrap.wrap(_GUIDE, 110))]
-    for url, blocks in pages:
-        lines += ["", f"page {url}"]
-        lines += [f"{b.label:<17} {' '.join(b.text.split())[:_SHOWN_CHARACTERS]}" for b in blocks if _key(b.text)]
+    for page in pages:
+        lines += ["", f"page {page.url}", *(f"{label or '?':<17} {text}" for label, text in page.lines)]
     return "\n".join(lines) + "\n"
 
 

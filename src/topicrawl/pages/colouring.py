@@ -10,7 +10,7 @@ from html import escape
 from topicrawl.pages.labels import BODY_LABELS, LABELS
 from topicrawl.pages.layout import HEADINGS, Block
 
-_HUES = dict(
+HUES = dict(
     zip(LABELS, [130, 155, 55, 85, 290, 315, 270, 180, 200, 225, 245, 210, 100, 0, 340, 35, 20, 260, 70], strict=True)
 )
 _STYLE = """
@@ -29,7 +29,7 @@ p { margin: 0; min-width: 0; white-space: pre-wrap; overflow-wrap: anywhere }
 def coloured(title: str, blocks: Sequence[Block]) -> str:
     counts = Counter(block.label for block in blocks)
     legend = "".join(
-        f'<span style="--hue:{_HUES[name]}">{name} {counts[name]}</span>' for name in LABELS if counts[name]
+        f'<span style="--hue:{HUES[name]}">{name} {counts[name]}</span>' for name in LABELS if counts[name]
     )
     return (
         '<!doctype html>\n<meta charset="utf-8"><meta name="viewport" content="width=device-width">\n'
@@ -43,6 +43,6 @@ def _row(block: Block) -> str:
     look = "strong" if block.box.tag in HEADINGS else "code" if block.box.tag == "pre" else ""
     text = block.text if block.parts else f"[{block.text[:200] or 'no text'}]"
     return (
-        f'<div class="{"body" * (block.label in BODY_LABELS)}" style="--hue:{_HUES[block.label]}">'
+        f'<div class="{"body" * (block.label in BODY_LABELS)}" style="--hue:{HUES[block.label]}">'
         f'<small>{block.label}</small><p class="{look}" dir="auto">{escape(text)}</p></div>\n'
     )

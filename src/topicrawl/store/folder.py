@@ -24,6 +24,7 @@ class Folder:
         self.claims = self.path / "claims.jsonl"
         self.feedback = self.path / "feedback.db"
         self.index = self.path / "index"
+        self.labels = self.path / "labels.txt"
         self.stop_request = self.path / "crawl.stop"
         self._lock = self.path / "crawl.lock"
 
@@ -60,7 +61,8 @@ class Folder:
     def owns(self, path: Path) -> bool:
         """Whether a path is one of the files that make up the crawl."""
         path, home = path.resolve(), self.path.resolve()
-        is_own_name = path.name.startswith((self.database.name, self.feedback.name, self.claims.name, self._lock.name))
+        own_files = self.database, self.feedback, self.claims, self.labels, self.stop_request, self._lock
+        is_own_name = path.name.startswith((*(own.name for own in own_files), "index.lock"))
         is_inside = any(path.is_relative_to(home / own.name) for own in (self.archive, self.index))
         return is_inside or (path.parent == home and is_own_name)
 

@@ -1,0 +1,1 @@
+"""The face for assistants: an MCP server."""

@@ -1,0 +1,62 @@
+"""The commands that serve a crawl: to people in a browser, and to assistants."""
+
+from importlib.util import find_spec
+from typing import Annotated
+
+from typer import Option
+
+import topicrawl
+from topicrawl.cli.options import Folder
+from topicrawl.cli.progress import count_display
+from topicrawl.cli.terminal import say
+
+TOKEN_VARIABLE = "TOPICRAWL_TOKEN"
+
+
+def serve(
+    folder: Folder,
+    host: Annotated[str, Option(metavar="ADDRESS", help="Where to listen; 0.0.0.0 is everywhere.")] = "127.0.0.1",
+    port: Annotated[
+        int | None, Option(metavar="N", min=0, max=65535, help="[default: 8765, or any that is free]")
+    ] = None,
+    allow_host: Annotated[
+        list[str] | None, Option(metavar="NAME", help="A host name by which the app is reached. May repeat.")
+    ] = None,
+    token: Annotated[
+        str | None,
+        Option(metavar="TEXT", envvar=TOKEN_VARIABLE, help="For signing in.  [default: off loopback, a random one]"),
+    ] = None,
+    search_only: Annotated[
+        bool, Option("--search-only", help="For publishing: nobody can sign in or change anything.")
+    ] = False,
+    log_queries: Annotated[
+        bool, Option("--log-queries", help="Log, and learn from, visitors' searches and clicks too.")
+    ] = False,
+) -> None:
+    """Search, watch and teach a crawl in a browser, or start one. Also a JSON API."""
+    from topicrawl.web.access import access_for
+    from topicrawl.web.served import Served
+    from topicrawl.web.server import address_of, listen, run
+
+    with listen(host, port) as socket:
+        access = access_for(socket.getsockname(), host, allow_host or [], token, search_only, log_queries)
+        served = Served(folder, access)
+        if search_only or served.folder.has_crawl():
+            with count_display("Indexing") as on_progress:
+                served.corpus.search("*", on_progress=on_progress)
+        else:
+            say(f"There is no crawl in {folder} yet. The app can start one.")
+        if access.token and not token:
+            say(f"To sign in, use the token {access.token}. Set {TOKEN_VARIABLE} to have one that lasts.")
+        say(f"Serving {folder} at {address_of(socket)} (Ctrl-C stops it)")
+        run(served, socket)
+
+
+def mcp(folder: Folder) -> None:
+    """Give an assistant search, pages and records, as an MCP server on standard input and output."""
+    if find_spec("mcp") is None:
+        raise topicrawl.MissingExtraError("The MCP server", "mcp")
+    from topicrawl.assistant.server import server_for
+
+    with topicrawl.open(folder) as corpus:
+        server_for(corpus).run()

@@ -1,0 +1,70 @@
+"""Stands before every request: refuses other sites and strangers, and forbids the browser to run or load their things."""
+
+from collections.abc import Awaitable, Callable
+
+from fastapi import HTTPException, Request, Response
+from fastapi.responses import PlainTextResponse
+
+from topicrawl.web.access import Access
+from topicrawl.web.failures import failure
+from topicrawl.web.served import served_by
+
+_MOST_BODY_BYTES = 2_000_000
+_READS = ("GET", "HEAD")
+_OPEN_TO_VISITORS = ("/sign-in", "/api/clicks")
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; "
+    "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "same-origin",  # With no-referrer, browsers would hide the Origin of our own forms.
+    "X-Content-Type-Options": "nosniff",
+    "X-DNS-Prefetch-Control": "off",
+    "X-Robots-Tag": "noindex, nofollow",
+    "Cache-Control": "private, no-cache",
+}
+
+
+async def guard(request: Request, call_next: Callable[[Request], Awaitable[Response]]) -> Response:
+    response = _refusal(request, served_by(request).access) or await call_next(request)
+    response.headers.update(_HEADERS)
+    return response
+
+
+def require_owner(request: Request) -> None:
+    if not request.state.is_owner:
+        raise _not_the_owner(served_by(request).access)
+
+
+def is_from_elsewhere(request: Request) -> bool:
+    """Another port of the same host is another site."""
+    origin, site = request.headers.get("origin"), request.headers.get("sec-fetch-site")
+    if site in ("same-origin", "none") and origin is None:
+        return False
+    is_own_origin = origin is None or origin.partition("://")[2].lower() == request.headers["host"].lower()
+    return site not in (None, "same-origin", "none") or not is_own_origin
+
+
+def _refusal(request: Request, access: Access) -> Response | None:
+    headers = request.headers
+    if not access.knows_host(headers.get("host", "")):
+        return PlainTextResponse("This is not a name of this server. If it should be, give it as --allow-host.", 421)
+    request.state.is_owner = access.is_owner(headers, request.cookies)
+    is_followed_link = request.method in _READS and headers.get("sec-fetch-dest") == "document"
+    if is_from_elsewhere(request) and not is_followed_link:
+        return PlainTextResponse("Requests from other sites are refused. Use the app's own pages, or its API.", 403)
+    if request.method in _READS:
+        return None
+    if not request.state.is_owner and request.scope["path"] not in _OPEN_TO_VISITORS:
+        return failure(request, _not_the_owner(access))
+    if "transfer-encoding" in headers or int(headers.get("content-length", 0)) > _MOST_BODY_BYTES:
+        return failure(request, HTTPException(413, f"Send a Content-Length, of {_MOST_BODY_BYTES:,} bytes at most."))
+    return None
+
+
+def _not_the_owner(access: Access) -> HTTPException:
+    if access.is_search_only:
+        return HTTPException(403, "This server only searches. It was started with --search-only.")
+    if access.token is None:
+        return HTTPException(403, "Through a proxy this needs a token. Start the server with --token.")
+    message = "This needs the token. Sign in, or send the header Authorization: Bearer TOKEN."
+    return HTTPException(401, message, {"WWW-Authenticate": "Bearer"})

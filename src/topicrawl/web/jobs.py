@@ -1,0 +1,106 @@
+"""Long work runs as topicrawl's own commands, in processes apart from the app, one job at a time."""
+
+import subprocess
+import sys
+import tempfile
+import threading
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from topicrawl.errors import FolderBusyError
+from topicrawl.store.folder import Folder
+
+Kind = Literal["crawl", "adaptation"]
+_LOOK_SECONDS = 0.1
+_KEPT_BYTES = 4000
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    kind: Kind
+    is_running: bool = True
+    error: str | None = None
+    result: str = ""
+    """What its commands have printed as their results."""
+
+
+class Jobs:
+    def __init__(self, folder: Folder) -> None:
+        self._folder = folder
+        self.latest: Job | None = None
+        self._stopping = threading.Event()
+        self._thread: threading.Thread | None = None
+
+    def is_running(self, kind: Kind | None = None) -> bool:
+        return bool(self.latest and self.latest.is_running and kind in (None, self.latest.kind))
+
+    def start(self, kind: Kind, *commands: Sequence[object]) -> None:
+        """Each command runs if the one before it has succeeded."""
+        if self.is_running("adaptation"):
+            raise FolderBusyError("The page reader is being taught. Wait for that to end.")
+        if self.is_running() or self._folder.is_locked():
+            raise FolderBusyError("The crawl is running. Stop it first.")
+        self._stopping.clear()
+        self.latest = Job(kind)
+        self._thread = threading.Thread(target=self._work, args=[self.latest, commands], daemon=True)
+        self._thread.start()
+
+    def stop_crawl(self) -> bool:
+        """Also one that was started elsewhere. False if none is running."""
+        if self.is_running("crawl"):
+            self._stopping.set()
+        elif self._folder.is_locked() and not self.is_running():
+            with self._folder.errors():
+                self._folder.stop_request.touch()
+        else:
+            return False
+        return True
+
+    def close(self) -> None:
+        self._stopping.set()
+        if self._thread:
+            self._thread.join()
+
+    def _work(self, job: Job, commands: Sequence[Sequence[object]]) -> None:
+        try:
+            for words in commands:
+                result, error = self._run(job.kind, [sys.executable, "-P", "-m", "topicrawl", *map(str, words)])
+                job = replace(job, result=job.result + result, error=error)
+                if error or self._stopping.is_set():
+                    break
+        except (OSError, ValueError) as error:
+            job = replace(job, error=f"The command could not be started: {error}.")
+        finally:
+            self.latest = replace(job, is_running=False)
+
+    def _run(self, kind: Kind, command: list[str]) -> tuple[str, str | None]:
+        with tempfile.TemporaryFile() as results, tempfile.TemporaryFile() as messages:
+            # In a group of its own, so that Ctrl-C reaches the app alone, which then stops it in good order.
+            with subprocess.Popen(
+                command, stdin=subprocess.DEVNULL, stdout=results, stderr=messages, start_new_session=True
+            ) as process:
+                while process.poll() is None:
+                    if self._stopping.is_set():
+                        self._ask_to_stop(kind, process)
+                    with suppress(subprocess.TimeoutExpired):
+                        process.wait(_LOOK_SECONDS)
+            texts = []
+            for file in results, messages:
+                file.seek(max(0, file.tell() - _KEPT_BYTES))
+                texts.append(file.read().decode(errors="replace"))
+        if self._stopping.is_set():
+            self._folder.stop_request.unlink(missing_ok=True)
+        elif process.returncode:
+            _, found, message = texts[1].rpartition("Error: ")
+            return texts[0], message.strip() if found else f"The command ended with the code {process.returncode}."
+        return texts[0], None
+
+    def _ask_to_stop(self, kind: Kind, process: subprocess.Popen[bytes]) -> None:
+        """Again and again, as a crawl that is only starting throws older requests away."""
+        if kind != "crawl":
+            process.terminate()
+            return
+        with suppress(OSError):
+            self._folder.stop_request.touch()

@@ -1,0 +1,1 @@
+"""One module for each part of the app, with its screens, its JSON routes and its actions."""

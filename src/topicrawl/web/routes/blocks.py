@@ -1,0 +1,100 @@
+"""Correcting the labels of a page's blocks, and co-training the page reader on the corrections."""
+
+from dataclasses import dataclass
+
+from fastapi import APIRouter, Request, Response
+
+from topicrawl.corpus.teaching import corrections_in
+from topicrawl.corpus.writers import replacing, writing_to
+from topicrawl.errors import InputError
+from topicrawl.learning.corrections import Corrections, corrections_of, write_corrections
+from topicrawl.pages.labels import LABELS
+from topicrawl.web.actions import Asked, action
+from topicrawl.web.routes.teaching import Count
+from topicrawl.web.screens import screen
+from topicrawl.web.served import Served, Serving
+
+router = APIRouter(tags=["Teach"])
+_UNKNOWN = "?"
+
+
+class Labelling(Asked):
+    url: str
+    labels: list[str]
+    """One for each block, or "?". With none, the page's corrections are forgotten."""
+
+
+@dataclass(frozen=True, slots=True)
+class LabelledBlock:
+    text: str
+    label: str
+    """The user's, if the page has been corrected."""
+    guess: str
+    """The model's."""
+
+
+@dataclass(frozen=True, slots=True)
+class LabelledPage:
+    url: str
+    title: str
+    blocks: list[LabelledBlock]
+
+
+@router.get("/teach/blocks", include_in_schema=False)
+def blocks_screen(request: Request, served: Serving, url: str = "") -> Response:
+    if url:
+        return screen(request, "blocks", page=read_blocks(served, url), labels=[*LABELS, _UNKNOWN])
+    job = served.jobs.latest if served.jobs.latest and served.jobs.latest.kind == "adaptation" else None
+    wanted = [] if job and job.is_running else pages_to_label(served, 5)
+    return screen(request, "adapting", wanted=wanted, corrected=list(_corrected(served)), job=job)
+
+
+@router.get("/api/blocks/wanted")
+def pages_to_label(served: Serving, count: Count = 10) -> list[str]:
+    """The pages that the reader is least sure of, among those that have not been corrected."""
+    done = _corrected(served)
+    return [url for url in served.corpus.pages_to_label(count + len(done)) if url not in done][:count]
+
+
+@router.get("/api/blocks")
+def read_blocks(served: Serving, url: str) -> LabelledPage:
+    """A page's blocks and their labels."""
+    page = served.corpus.extract(url)
+    saved = _corrected(served).get(str(page.url))
+    said = saved.labels_for(page.blocks) if saved else [block.label for block in page.blocks]
+    blocks = [LabelledBlock(b.text, label or _UNKNOWN, b.label) for b, label in zip(page.blocks, said, strict=True)]
+    return LabelledPage(str(page.url), page.title, blocks)
+
+
+@action(router, "/blocks")
+def label_blocks(served: Served, asked: Labelling) -> str:
+    """Save the labels of a page's blocks in the crawl's labels.txt."""
+    page, pages = served.corpus.extract(asked.url), _corrected(served)
+    if (asked.labels and len(asked.labels) != len(page.blocks)) or set(asked.labels) - {*LABELS, _UNKNOWN}:
+        raise InputError(f"Give one label for each of the page's {len(page.blocks)} blocks: {', '.join(LABELS)} or ?.")
+    labels = [None if label == _UNKNOWN else label for label in asked.labels]
+    pages[str(page.url)] = corrections_of(str(page.url), zip(labels, page.blocks, strict=False))
+    kept, path = [own for own in pages.values() if any(label for label, _ in own.lines)], served.folder.labels
+    with writing_to(path):
+        if kept:
+            with replacing(path) as draft:
+                draft.write_text(write_corrections(kept), encoding="utf-8")
+        else:
+            path.unlink(missing_ok=True)
+    return "The labels are saved." if asked.labels else "The labels are forgotten."
+
+
+@action(router, "/blocks/adapt")
+def adapt_reader(served: Served, asked: Asked) -> str:
+    """Co-train the reader on the saved labels. If that does no harm, read all pages anew with it."""
+    if len(_corrected(served)) < 2:
+        raise InputError("Teaching needs 2 corrected pages, so that each can test what the other teaches. Correct more.")
+    folder = served.folder.path.resolve()
+    model = folder / "adapted.npz"
+    adapt = ["blocks", "adapt", folder, served.folder.labels.resolve(), "--to", model]
+    served.jobs.start("adaptation", adapt, ["reread", folder, "--model", model])
+    return "Co-training has started."
+
+
+def _corrected(served: Served) -> dict[str, Corrections]:
+    return {own.url: own for own in corrections_in(served.folder.labels)} if served.folder.labels.exists() else {}

@@ -1,0 +1,37 @@
+"""The reader view of a page."""
+
+from dataclasses import replace
+
+from fastapi import APIRouter, HTTPException, Request, Response
+
+from topicrawl.errors import InputError
+from topicrawl.store.stored_pages import StoredPage
+from topicrawl.web.routes.searching import may_log
+from topicrawl.web.screens import screen
+from topicrawl.web.served import Serving
+
+router = APIRouter(tags=["Search"])
+
+
+@router.get("/page", include_in_schema=False)
+def reader_screen(request: Request, served: Serving, url: str, q: str = "", search: str = "") -> Response:
+    corpus, page = served.corpus, read_page(request, served, url)
+    if search and may_log(request, served):
+        corpus.history.click(search, url)
+    is_owner = request.state.is_owner
+    tags, suggested = (corpus.history.tags(page.url), corpus.suggest_attributes(url)) if is_owner else ([], [])
+    return screen(request, "page", page=page, query=q, tags=tags, suggested=suggested)
+
+
+@router.get("/api/page")
+def read_page(request: Request, served: Serving, url: str) -> StoredPage:
+    """A page with its text. A visitor gets only kept pages, and no text of one that says noarchive."""
+    if request.state.is_owner:
+        return served.corpus.page(url)
+    try:
+        page = served.corpus.page(url)
+    except InputError:
+        raise HTTPException(404) from None
+    if not page.on_topic:
+        raise HTTPException(404)
+    return replace(page, text="", markdown="") if "noarchive" in page.opt_outs else page
