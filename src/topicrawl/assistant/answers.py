@@ -60,7 +60,9 @@ def _paged(head: Row, name: str, rows: list[Row], offset: int, *, has_more: bool
     room, count = MOST_CHARACTERS - len(to_json(head)) - 100, 0
     while count < len(rows) and ((room := room - len(to_json(rows[count])) - 2) >= 0 or not count):
         count += 1
-    return to_json(head | {name: rows[:count], "next_offset": offset + count if has_more or count < len(rows) else None})
+    return to_json(
+        head | {name: rows[:count], "next_offset": offset + count if has_more or count < len(rows) else None}
+    )
 
 
 def _about(url: str, title: str, date: str | None, language: str | None, annotations: Iterable[Annotation]) -> Row:

@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Iterable, Mapping
 
 from topicrawl.corpus.explanation import find_entry
+from topicrawl.engine.settings import Settings
 from topicrawl.errors import InputError
 from topicrawl.pages.blocks import tidy
 from topicrawl.pages.facts.names import as_label
@@ -31,11 +32,11 @@ def page_at(db: sqlite3.Connection, typed: str) -> Entry:
 
 
 def marks(db: sqlite3.Connection, said: Mapping[str | None, Iterable[str]]) -> list[Correction]:
-    settings, found = State(db).get("settings"), dict[int, str | None]()
+    found: dict[int, str | None] = {}
     for verdict, typed in [(verdict, url) for verdict, own in said.items() for url in own]:
         if found.setdefault(page_at(db, typed).key, verdict) != verdict:
             raise InputError(f"{typed} is marked in two ways. Leave one out.")
-    if found and not (settings["topics"] or settings["nodes"] or settings["examples"]):
+    if found and not Settings(**State(db).get("settings")).has_topic:
         raise InputError("This crawl has no topic to retrain. Start one with a --topic or an --example.")
     return [Correction(Kind.MARK, key, "", verdict) for key, verdict in found.items()]
 

@@ -67,6 +67,10 @@ class Settings:
         return [*(self.urls or self.example_urls), *self.discovered]
 
     @property
+    def has_topic(self) -> bool:
+        return bool(self.topics or self.nodes or self.examples)
+
+    @property
     def agent(self) -> str:
         return product_token(self.user_agent)
 
@@ -122,8 +126,8 @@ def with_default_model(settings: Settings) -> Settings:
         raise MissingExtraError("A topic across languages", "multilingual")
     if settings.multilingual is not None:
         return settings
-    has_topic = settings.topics or settings.nodes or settings.examples
-    is_needed = (has_topic and set(settings.languages) - {"en"}) or not all(map(bridge.is_english, settings.topics))
+    wants_others = settings.has_topic and set(settings.languages) - {"en"}
+    is_needed = wants_others or not all(map(bridge.is_english, settings.topics))
     return replace(settings, multilingual=bridge.DEFAULT_MODEL if is_needed and bridge.is_installed() else "off")
 
 
@@ -133,7 +137,7 @@ def _check_topic(settings: Settings) -> None:
     for text in settings.topics:
         if not words(text):
             raise InputError(f"The topic {text!r} has no words. Describe it, or leave --topic out to keep every page.")
-    if settings.counter_examples and not (settings.topics or settings.nodes or settings.examples):
+    if settings.counter_examples and not settings.has_topic:
         raise InputError("A counter-example needs something to counter. Add a --topic or an --example.")
     if set(settings.counter_examples) & {*settings.examples, *settings.urls}:
         raise InputError("A counter-example is also given as an example or a start page. Leave out one of the two.")

@@ -40,7 +40,9 @@ class Corrections:
 
 
 def corrections_of(url: str, labelled: Iterable[tuple[str | None, Block]]) -> Corrections:
-    return Corrections(url, [(label, " ".join(b.text.split())[:_SHOWN_CHARACTERS]) for label, b in labelled if _key(b.text)])
+    return Corrections(
+        url, [(label, " ".join(b.text.split())[:_SHOWN_CHARACTERS]) for label, b in labelled if _key(b.text)]
+    )
 
 
 def write_corrections(pages: Iterable[Corrections]) -> str:

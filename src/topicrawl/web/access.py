@@ -46,7 +46,9 @@ def access_for(
 ) -> Access:
     """`bound` is the socket's address. A host name on loopback means a proxy, so it too calls for a token."""
     if token is not None and not (len(token) >= _SHORTEST_TOKEN and all("!" <= own <= "~" for own in token)):
-        raise InputError(f"A token needs {_SHORTEST_TOKEN} or more letters, digits or signs of ASCII. Give a longer one.")
+        raise InputError(
+            f"A token needs {_SHORTEST_TOKEN} or more letters, digits or signs of ASCII. Give a longer one."
+        )
     names = {"localhost", host.lower(), *(hostname_of(parse_typed(name)).rstrip(".") for name in allowed)}
     is_private = ipaddress.ip_address(bound[0]).is_loopback and not allowed
     token = None if is_search_only else token or (None if is_private else secrets.token_hex(16))

@@ -25,7 +25,11 @@ def here(request: Request) -> str:
 
 
 _templates = Environment(
-    loader=PackageLoader("topicrawl.web"), autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    loader=PackageLoader("topicrawl.web"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
 )
 _templates.globals["link"] = link
 _templates.filters |= {

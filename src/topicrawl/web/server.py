@@ -39,7 +39,12 @@ def address_of(listening: socket.socket) -> str:
 def run(served: Served, listening: socket.socket) -> None:
     """There is no access log, as it would be a log of queries."""
     config = uvicorn.Config(
-        app_for(served), log_level="error", access_log=False, server_header=False, ws="none", timeout_graceful_shutdown=5
+        app_for(served),
+        log_level="error",
+        access_log=False,
+        server_header=False,
+        ws="none",
+        timeout_graceful_shutdown=5,
     )
     with suppress(KeyboardInterrupt):
         uvicorn.Server(config).run([listening])

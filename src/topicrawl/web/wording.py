@@ -26,4 +26,5 @@ def translator(language: str) -> Callable[..., str]:
 
 def language_name(code: str) -> str:
     """As its speakers write it, where that is known."""
-    return LANGUAGES[code].names[-1].capitalize() if code in LANGUAGES else code
+    known = LANGUAGES.get(code)
+    return known.names[-1].capitalize() if known else code

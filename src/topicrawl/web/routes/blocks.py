@@ -29,8 +29,6 @@ class LabelledBlock:
     text: str
     label: str
     """The user's, if the page has been corrected."""
-    guess: str
-    """The model's."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,7 +60,7 @@ def read_blocks(served: Serving, url: str) -> LabelledPage:
     page = served.corpus.extract(url)
     saved = _corrected(served).get(str(page.url))
     said = saved.labels_for(page.blocks) if saved else [block.label for block in page.blocks]
-    blocks = [LabelledBlock(b.text, label or _UNKNOWN, b.label) for b, label in zip(page.blocks, said, strict=True)]
+    blocks = [LabelledBlock(b.text, label or _UNKNOWN) for b, label in zip(page.blocks, said, strict=True)]
     return LabelledPage(str(page.url), page.title, blocks)
 
 
@@ -88,7 +86,9 @@ def label_blocks(served: Served, asked: Labelling) -> str:
 def adapt_reader(served: Served, asked: Asked) -> str:
     """Co-train the reader on the saved labels. If that does no harm, read all pages anew with it."""
     if len(_corrected(served)) < 2:
-        raise InputError("Teaching needs 2 corrected pages, so that each can test what the other teaches. Correct more.")
+        raise InputError(
+            "Teaching needs 2 corrected pages, so that each can test what the other teaches. Correct more."
+        )
     folder = served.folder.path.resolve()
     model = folder / "adapted.npz"
     adapt = ["blocks", "adapt", folder, served.folder.labels.resolve(), "--to", model]

@@ -20,7 +20,8 @@ def reader_screen(request: Request, served: Serving, url: str, q: str = "", sear
         corpus.history.click(search, url)
     is_owner = request.state.is_owner
     tags, suggested = (corpus.history.tags(page.url), corpus.suggest_attributes(url)) if is_owner else ([], [])
-    return screen(request, "page", page=page, query=q, tags=tags, suggested=suggested)
+    has_topic = bool((settings := served.settings()) and settings.has_topic)
+    return screen(request, "page", page=page, query=q, tags=tags, suggested=suggested, has_topic=has_topic)
 
 
 @router.get("/api/page")

@@ -49,7 +49,9 @@ def search_screen(
     corpus, query = served.corpus, q.strip()
     if not query:
         everything = corpus.search(EVERYTHING, _ON_THE_FRONT, facets=True)
-        return screen(request, "front", hits=everything, status=corpus.status(), votes=None)
+        settings = served.settings()
+        topics = [*settings.topics, *settings.nodes] if settings else []
+        return screen(request, "front", hits=everything, topic=" · ".join(topics))
     client = request.cookies.get(_CLIENT_COOKIE, "")[:40] or secrets.token_urlsafe(12)
     offset = (page - 1) * _PAGE_SIZE
 

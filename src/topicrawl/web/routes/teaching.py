@@ -102,7 +102,9 @@ def label_questions(served: Serving, count: Count = 10) -> list[LabelQuestion]:
 @action(router, "/columns")
 def name_column(served: Served, asked: ColumnName) -> str:
     """Confirm, rename or drop a column, for its wrapper and all its records."""
-    api.name_column(served.folder.path, asked.list_number, asked.column, None if asked.drop else asked.name or asked.column)
+    api.name_column(
+        served.folder.path, asked.list_number, asked.column, None if asked.drop else asked.name or asked.column
+    )
     return "The column is dropped." if asked.drop else "The column's name is settled."
 
 
