@@ -5,11 +5,15 @@ the changed query finds its page in the top ten, over how often the exact words 
 
   inflected   each word is replaced by another form of it that the corpus has, paired by a table of endings
   romanised   each word is spelt as a crowd worker did; only the half of the spellings that no constant was set on
+  spelt       the same without the rows that are no spelling of their word: many a worker gave a translation, as
+              "water" for पानी. A row stays if half of its consonants, by their Unicode names, are the word's, in order
 """
 
 import random
+import unicodedata
 import zlib
 from collections import Counter, defaultdict
+from difflib import SequenceMatcher
 from statistics import fmean
 
 from common import crawled, parser, read_tsv, tokens, verdict
@@ -30,6 +34,14 @@ def inflections(vocabulary: set[str]) -> dict[str, list[str]]:
     return {word: sorted(own) for word, own in forms.items() if own}
 
 
+def is_spelling(roman: str, word: str) -> bool:
+    """Crude on purpose, and it shares nothing with the search."""
+    names = [unicodedata.name(letter).split() for letter in unicodedata.normalize("NFD", word)]
+    letters = "".join("n" if own[-1] == "ANUSVARA" else own[-1][0].lower() * (own[1] == "LETTER") for own in names)
+    one, other = (own.translate(str.maketrans("cqzwf", "kkjvp", "aeiouyh")) for own in (roman.lower(), letters))
+    return SequenceMatcher(None, one, other).ratio() >= 0.5
+
+
 def main() -> None:
     arguments = parser(__doc__, "texts")
     arguments.add_argument("--tuning-half", action="store_true", help="use the other half of the spellings")
@@ -41,11 +53,12 @@ def main() -> None:
     for row in read_tsv(args.data / "xlit_crowd.tsv.xz"):
         if row["devanagari"] in vocabulary and zlib.crc32(row["devanagari"].encode()) % 2 == args.tuning_half:
             spellings[row["devanagari"]].append(row["roman"])
+    spelt = {word: true for word, own in spellings.items() if (true := [r for r in own if is_spelling(r, word)])}
     starts = range(0, len(sentences), SENTENCES_A_PAGE)
     articles = {f"/{n // SENTENCES_A_PAGE}": ("", " ".join(sentences[n : n + SENTENCES_A_PAGE])) for n in starts}
     figures, chance = {}, random.Random(0)
     with crawled(articles) as (corpus, origin):
-        for name, changes in ("inflected", inflections(vocabulary)), ("romanised", spellings):
+        for name, changes in ("inflected", inflections(vocabulary)), ("romanised", spellings), ("spelt", spelt):
             for length in 1, 2, 3:
                 usable = [(n, sorted(set(tokens(own)) & changes.keys())) for n, own in enumerate(sentences)]
                 found = []

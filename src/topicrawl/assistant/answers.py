@@ -16,7 +16,7 @@ _LONGEST_VALUE, _LONGEST_URL, _MOST_FIELDS = 200, 2000, 20
 
 def of_hits(hits: Hits, offset: int) -> str:
     facets = {own.name: {value.filter: value.count for value in own.values} for own in hits.facets}
-    head = {"total": hits.total, "did_you_mean": hits.suggestion, "facets": facets}
+    head: Row = {"total": hits.total, "did_you_mean": hits.suggestion, "facets": facets}
     head |= {"no_page_has_the_words": hits.is_by_meaning or None, "unknown_attributes": hits.unknown_attributes[:5]}
     rows = [
         _about(hit.url, hit.title, hit.date, hit.language, hit.annotations)

@@ -8,7 +8,7 @@ from collections import defaultdict
 # A position-based model: rank r is looked at 1/r as often as the first, and an ordinary result that is looked at gets
 # this share of clicks. A page's boost is the log of its clicks over those that its places would have given any page.
 _USUAL_CLICK_RATE, _PRIOR_CLICKS = 0.3, 1.0
-# The best result scores about 1 without these. Set on simulated users.
+# The best result scores about 1 without these. By judgement: clicks move a page some places, and a mark to an end.
 _OF_CLICKS, _MOST_OF_CLICKS, _RIGHT, _WRONG = 0.15, 0.5, 1.5, -2.0
 _LEAST_LIKENESS = 0.5
 _MOST_QUESTIONS = 20

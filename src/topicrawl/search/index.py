@@ -27,9 +27,8 @@ from topicrawl.store.folder import Folder, State
 
 LAYOUT = 1
 """Raise it with any change to fields or terms. An index of another layout is made anew."""
-_PATIENCE_SECONDS = (
-    1.0  # For another process that is indexing a running crawl. After that, a search takes what is there.
-)
+_PATIENCE_SECONDS = 1.0
+"""For another process that is indexing a running crawl. After that, a search takes what is there."""
 _Result = TypeVar("_Result")
 
 

@@ -17,7 +17,7 @@ from topicrawl.text.romanisation import romanise
 from topicrawl.text.words import script
 
 _OTHER_SCRIPT = 0.5  # The worth of a word in another script, where the index also has the word as it was typed.
-_PAIR = 0.25  # Of two words that stand together as in the query. Set on Cranfield's questions.
+_PAIR = 0.25  # Of two words that stand together as in the query. Small, as Cranfield's questions gain little.
 _MOST_PAIRS = 16
 _UNSPACED = ("CJK", "HIRAGANA", "KATAKANA")
 

@@ -11,12 +11,12 @@ from topicrawl.search.view import View, among, narrowed
 from topicrawl.text.embeddings import Vector
 
 _CANDIDATES = 200
-# What each signal is worth, where the best BM25 score counts 1. The first two were set on Cranfield's questions, and
-# the next two so that a page that is sought by its title or its own words stays first.
+# What each signal is worth, where the best BM25 score counts 1. The first two were set on Cranfield's questions. The
+# next two, by judgement, outweigh them where a page is sought by its own words or its title.
 _MEANING, _NEIGHBOURS, _ALL_WORDS, _TITLE = 1.2, 0.7, 0.3, 1.0
 _AUTHORITY = 0.15  # By judgement: it settles near ties. Cranfield has no links to set it on.
 _NEIGHBOUR_COUNT, _FEWEST_FOR_NEIGHBOURS = 5, 30
-_LEAST_CLOSENESS = 0.4  # For a page that has none of the words. Unrelated ones seldom reach 0.3.
+_LEAST_CLOSENESS = 0.4  # By judgement, for a page that has none of the words.
 
 
 @dataclass(frozen=True, slots=True)

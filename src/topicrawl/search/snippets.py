@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import repeat
+from functools import lru_cache
 
 import regex
 
@@ -51,12 +51,17 @@ def _matches(text: str, wanted: set[str], language: str | None) -> Iterator[tupl
 def _best_start(text: str, wanted: set[str], language: str | None) -> int:
     for offset in range(0, min(len(text), _STRETCH * _MOST_STRETCHES), _STRETCH):
         end = offset + _STRETCH + _LEAD
-        distinct = set(words(text[offset:end]))
-        terms = dict(zip(distinct, map(term_of, distinct, repeat(language)), strict=True))
-        if not (spellings := {word for word, term in terms.items() if term in wanted}):
+        terms = ((piece, _terms_in(piece, language)) for piece in set(text[offset:end].split()))
+        if not (telling := {piece: own & wanted for piece, own in terms if not own.isdisjoint(wanted)}):
             continue
         sentences = _SENTENCE.finditer(text, offset, end)
-        found = [(own, {terms[word] for word in spellings.intersection(words(own[0]))}) for own in sentences]
+        found = [(own, {term for piece in telling.keys() & own[0].split() for term in telling[piece]}) for own in sentences]
         if best := max(found, key=lambda pair: (len(pair[1]), len(pair[0][0]) > _LEAD), default=None):
             return best[0].start()
     return 0
+
+
+@lru_cache(maxsize=100_000)
+def _terms_in(piece: str, language: str | None) -> frozenset[str]:
+    """Of what stands between two spaces."""
+    return frozenset(term_of(word, language) for word in words(piece))

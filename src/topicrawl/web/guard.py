@@ -1,4 +1,4 @@
-"""Stands before every request: refuses other sites and strangers, and forbids the browser to run or load their things."""
+"""Stands before every request: refuses other sites and strangers, and lets the browser load only our own files."""
 
 from collections.abc import Awaitable, Callable
 
