@@ -76,11 +76,13 @@ class Matching:
         nothing = Query.const_score_query(Query.all_query(), 0.0)
         return any_of([nothing, *self._queries, *(Query.boost_query(own, _PAIR) for own in phrases)])
 
-    def all_words(self) -> Query:
-        return all_of(self._queries)
+    def all_words(self) -> Query | None:
+        """None where it would set no page apart, as with `title`."""
+        return all_of(self._queries) if len(self._queries) > 1 else None
 
-    def title(self) -> Query:
-        return Query.term_query(SCHEMA, TITLE, title_term(self._typed), "basic")
+    def title(self) -> Query | None:
+        term = title_term(self._typed)
+        return Query.term_query(SCHEMA, TITLE, term, "basic") if self._view.pages_with(term, TITLE) else None
 
     def meaning(self) -> Vector:
         """A romanised word or a slip would only add noise."""

@@ -57,8 +57,10 @@ def rank(view: View, matching: Matching, boosts: dict[str, float], offset: int, 
 
 
 def _reranked(view: View, matching: Matching, numbers: list[int], boosts: dict[str, float]) -> list[Ranked]:
+    candidates = among(numbers)
+
     def passing(query: Query) -> dict[int, tuple[float, DocAddress]]:
-        return view.best(narrowed(query, [among(numbers)]), len(numbers))[0]
+        return view.best(narrowed(query, [candidates]), len(numbers))[0]
 
     scored = passing(matching.score())
     numbers = sorted(scored)
@@ -70,7 +72,7 @@ def _reranked(view: View, matching: Matching, numbers: list[int], boosts: dict[s
     if len(numbers) >= _FEWEST_FOR_NEIGHBOURS and meaning.any():
         scores += _NEIGHBOURS * _of_neighbours(scores, vectors)
     for worth, query in (_ALL_WORDS, matching.all_words()), (_TITLE, matching.title()):
-        scores += worth * np.isin(numbers, list(passing(query)))
+        scores += worth * np.isin(numbers, list(passing(query))) if query else 0
     scores += _AUTHORITY * np.sqrt(authority)
     scores = scores / max(1.0, scores.max()) + [boosts.get(url, 0.0) for url in urls]
     return [Ranked(numbers[n], float(scores[n]), scored[numbers[n]][1]) for n in np.argsort(-scores, kind="stable")]

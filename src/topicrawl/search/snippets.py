@@ -49,9 +49,13 @@ def _matches(text: str, wanted: set[str], language: str | None) -> Iterator[tupl
 
 
 def _best_start(text: str, wanted: set[str], language: str | None) -> int:
+    heads = {own for term in wanted for own in (term[:2], term[:2].title(), term[:2].upper())}
     for offset in range(0, min(len(text), _STRETCH * _MOST_STRETCHES), _STRETCH):
         end = offset + _STRETCH + _LEAD
-        terms = ((piece, _terms_in(piece, language)) for piece in set(text[offset:end].split()))
+        pieces = set(text[offset:end].split())
+        if language == "en":  # Only to save time: an English stem starts as its words do.
+            pieces = {own for own in pieces if own[:2] in heads or not (own.isalpha() and own.isascii())}
+        terms = ((piece, _terms_in(piece, language)) for piece in pieces)
         if not (telling := {piece: own & wanted for piece, own in terms if not own.isdisjoint(wanted)}):
             continue
         sentences = _SENTENCE.finditer(text, offset, end)
