@@ -1,7 +1,10 @@
 import os
+import shutil
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
+from library import build
 from web import Site
 
 import topicrawl
@@ -47,3 +50,24 @@ def crawl(out):
     """A crawl into `out`, with no gap unless one is asked for, and as in the default install."""
     usual = {"out": out, "delay": 0, "workers": 1, "multilingual": "off"}
     return lambda urls=(), **options: topicrawl.crawl(urls, **usual | options)
+
+
+@pytest.fixture(scope="session")
+def original(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("library") / "crawl"
+    news, shop, trap = build(folder)
+    yield SimpleNamespace(folder=folder, news=news, shop=shop, trap=trap)
+    trap.close()
+
+
+@pytest.fixture
+def library(original, out):
+    """The crawl of `library.py`, copied to `out`."""
+    shutil.copytree(original.folder, out)
+    return original
+
+
+@pytest.fixture
+def corpus(library, out):
+    with topicrawl.open(out) as opened:
+        yield opened

@@ -13,8 +13,6 @@ from topicrawl.cli.terminal import command_line, counted, emphasised, say, show
 if TYPE_CHECKING:
     from topicrawl import Hit, Hits
 
-_SHOWN_ANNOTATIONS = 4
-
 
 def search(
     folder: Folder,
@@ -52,12 +50,13 @@ def search(
 
 
 def show_hit(rank: int, hit: "Hit") -> None:
+    from topicrawl.search.hits import facts_in_brief
     from topicrawl.urls.parsing import readable
 
-    facts = [f"{own.name}: {own.text}" for own in hit.annotations if len(own.text) < 40 and own.name != "title"]
+    facts = [f"{own.name}: {own.text}" for own in facts_in_brief(hit)]
     show(f"{rank:2}. {hit.title or readable(hit.url)}\n    {hit.url}{f'  {hit.date}' if hit.date else ''}")
     print(f"    {emphasised(hit.snippet, hit.highlights)}")
-    show(f"    {' | '.join(facts[:_SHOWN_ANNOTATIONS])}\n" if facts else "")
+    show(f"    {' | '.join(facts)}\n" if facts else "")
 
 
 def history(

@@ -1,7 +1,7 @@
 """Suggests attributes for a page by their content value and their querying value (Ruiz, Hristidis and Ipeirotis)."""
 
 import math
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -56,15 +56,16 @@ def suggest_attributes(
 def _content_odds(view: View, page: StoredPage, having: dict[str, int]) -> dict[str, float]:
     """Naive Bayes over the page's keywords. They go together, so their sum is damped."""
     keys = {terms.term_of(word, page.language) for keyword in page.keywords for word in keyword.split()}
-    total, odds = view.searcher.num_docs, Counter[str]()
+    total, odds = view.searcher.num_docs, defaultdict[str, float](float)
     for key in keys:
+        if (others := view.pages_with(key) - 1) < 1:
+            continue
         both = view.tags(terms.name_tag(""), Query.term_query(SCHEMA, BODY, key, "basic"))
-        others = max(0, view.pages_with(key) - 1)
-        usual = (others + 0.5) / (total + 1)
+        usual = others / (total + 1)
         for name, count in having.items():
             with_it = (both.get(name, 0) + usual) / (count + 1)
             without = (max(0, others - both.get(name, 0)) + usual) / (max(0, total - count - 1) + 1)
-            odds[name] += math.log(with_it / without) / math.sqrt(len(keys))  # type: ignore[assignment]
+            odds[name] += math.log(with_it / without) / math.sqrt(len(keys))
     return dict(odds)
 
 

@@ -1,7 +1,6 @@
 """The values that facets count, as the index holds them: a name, a kind and a text."""
 
 import datetime
-import math
 from decimal import ROUND_FLOOR, Decimal
 
 from topicrawl.pages.facts.values import Value
@@ -20,15 +19,16 @@ def group_values(host: str, language: str | None, topic: str | None, node: str |
 
 
 def attribute_value(name: str, text: str, typed: Value) -> str | None:
-    """A number goes by its first digit and its size, as 1,370 goes by 1,000. Such bands are joined into ranges."""
+    """A number goes by its band, as 1,370 by 1,300 and 4.7 by 4.5. Facets join such bands into ranges."""
     if name in _NO_FACETS or len(text) > _LONGEST:
         return None
     if isinstance(typed, datetime.date):
         return f"{name}\t{YEAR}\t{typed.year}"
     if (amount := amount_of(typed)) is None or (text.isdigit() and amount in _YEARS and "year" in name):
         return f"{name}\t{WORDS}\t{text}" if any(map(str.isalnum, text)) else None
-    step = Decimal(1).scaleb(math.floor(math.log10(abs(amount)))) if amount else Decimal(1)
-    return f"{name}\t{BAND}\t{Decimal(repr(amount)).quantize(step, ROUND_FLOOR):f}"
+    exact = Decimal(repr(amount))
+    step = Decimal(1 if exact.as_tuple().digits[0] == 1 else 5).scaleb(exact.adjusted() - 1)
+    return f"{name}\t{BAND}\t{((exact / step).to_integral_value(ROUND_FLOOR) * step).normalize():f}"
 
 
 def parts_of(value: str) -> tuple[str, str, str]:

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 from topicrawl.pages.facts.annotations import Annotation
 
+_FIRST_FACTS, _MOST_FACTS, _LONGEST_FACT = ("price", "rating", "author"), 4, 40
+
 
 @dataclass(frozen=True, slots=True)
 class Hit:
@@ -21,6 +23,12 @@ class Hit:
     annotations: tuple[Annotation, ...]
     is_record: bool
     """Whether it is a record of a list, whose own page the crawl has not read."""
+
+
+def facts_in_brief(hit: Hit) -> list[Annotation]:
+    """The few annotations to show beside it."""
+    short = [own for own in hit.annotations if len(own.text) < _LONGEST_FACT and own.name != "title"]
+    return sorted(short, key=lambda own: own.name not in _FIRST_FACTS)[:_MOST_FACTS]
 
 
 @dataclass(frozen=True, slots=True)

@@ -59,7 +59,9 @@ def _best_start(text: str, wanted: set[str], language: str | None) -> int:
         if not (telling := {piece: own & wanted for piece, own in terms if not own.isdisjoint(wanted)}):
             continue
         sentences = _SENTENCE.finditer(text, offset, end)
-        found = [(own, {term for piece in telling.keys() & own[0].split() for term in telling[piece]}) for own in sentences]
+        found = [
+            (own, {term for piece in telling.keys() & own[0].split() for term in telling[piece]}) for own in sentences
+        ]
         if best := max(found, key=lambda pair: (len(pair[1]), len(pair[0][0]) > _LEAD), default=None):
             return best[0].start()
     return 0

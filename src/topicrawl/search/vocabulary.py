@@ -78,7 +78,9 @@ class Vocabulary:
                 likeness[original] = max(likeness.get(original, 0), own + _AS_ENGLISH * (spelling != word))
         best = sorted(likeness, key=lambda original: -likeness[original])[:_MOST_ORIGINALS]
         least = max(_LEAST_LIKENESS, likeness[best[0]] - _NEAR_THE_BEST) if best else 0
-        return {original: min(1.0, likeness[original]) ** _SHARPNESS for original in best if likeness[original] >= least}
+        return {
+            original: min(1.0, likeness[original]) ** _SHARPNESS for original in best if likeness[original] >= least
+        }
 
     def _sounding_like(self, spelling: str, *, may_differ: bool) -> Iterator[tuple[str, float]]:
         key, frame = loose_key(spelling), _consonants(spelling)

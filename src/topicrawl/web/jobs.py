@@ -39,7 +39,7 @@ class Jobs:
     def start(self, kind: Kind, *commands: Sequence[object]) -> None:
         """Each command runs if the one before it has succeeded."""
         if self.is_running("adaptation"):
-            raise FolderBusyError("The page reader is being taught. Wait for that to end.")
+            raise FolderBusyError("The block model is being taught. Wait for that to end.")
         if self.is_running() or self._folder.is_locked():
             raise FolderBusyError("The crawl is running. Stop it first.")
         self._stopping.clear()

@@ -6,6 +6,7 @@ from fastapi import Request, Response
 from fastapi.responses import HTMLResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from topicrawl.search.hits import facts_in_brief
 from topicrawl.urls.parsing import host_of, readable, resolve
 from topicrawl.web.marking import highlighted, rendered
 from topicrawl.web.served import served_by
@@ -38,6 +39,7 @@ _templates.filters |= {
     "host": host_of,
     "readable": readable,
     "web_url": lambda text: resolve(text) if text else None,
+    "facts_in_brief": facts_in_brief,
     "highlighted": highlighted,
     "markdown": rendered,
     "language_name": language_name,

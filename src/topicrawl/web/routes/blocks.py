@@ -1,4 +1,4 @@
-"""Correcting the labels of a page's blocks, and co-training the page reader on the corrections."""
+"""Correcting the labels of a page's blocks, and co-training the block model on the corrections."""
 
 from dataclasses import dataclass
 
@@ -49,7 +49,7 @@ def blocks_screen(request: Request, served: Serving, url: str = "") -> Response:
 
 @router.get("/api/blocks/wanted")
 def pages_to_label(served: Serving, count: Count = 10) -> list[str]:
-    """The pages that the reader is least sure of, among those that have not been corrected."""
+    """The pages that the model is least sure of, among those that have not been corrected."""
     done = _corrected(served)
     return [url for url in served.corpus.pages_to_label(count + len(done)) if url not in done][:count]
 
@@ -83,8 +83,8 @@ def label_blocks(served: Served, asked: Labelling) -> str:
 
 
 @action(router, "/blocks/adapt")
-def adapt_reader(served: Served, asked: Asked) -> str:
-    """Co-train the reader on the saved labels. If that does no harm, read all pages anew with it."""
+def adapt_model(served: Served, asked: Asked) -> str:
+    """Co-train the block model on the saved labels. If that does no harm, read all pages anew with it."""
     if len(_corrected(served)) < 2:
         raise InputError(
             "Teaching needs 2 corrected pages, so that each can test what the other teaches. Correct more."

@@ -1,0 +1,71 @@
+"""Removing pages and sites, naming columns, and annotating pages."""
+
+import pytest
+from library import paths
+from running import kept, reason, run, start, wait_until
+from shop import listing
+
+import topicrawl
+
+
+def test_a_removed_page_stays_out_until_it_is_brought_back(corpus, library, out):
+    url = f"{library.news}/en/dengue"
+    run("remove", out, url, check=True)
+    topicrawl.reread(out)
+    assert (reason(out, url), paths(corpus.search("dengue"))) == ("removed", ["/en/malaria"])
+    assert "/en/dengue" not in kept(out, include_off_topic=True)
+    assert run("remove", out).stdout == f"{url}\n"
+    topicrawl.remove(out, pages=url, undo=True)
+    assert paths(corpus.search("dengue"))[0] == "/en/dengue"
+
+
+def test_a_removed_site_takes_its_records_with_it(corpus, library, out):
+    topicrawl.remove(out, sites=library.shop)
+    assert (corpus.search("price>0"), list(corpus.records()), corpus.record_lists()) == ([], [], [])
+    topicrawl.remove(out, sites=library.shop, undo=True)
+    assert corpus.search("price>0").total == 18
+
+
+def test_a_running_crawl_leaves_a_removed_site(new_site, out):
+    good, bad = new_site().star(12), new_site().star(200)
+    with start("crawl", good.url, bad.url, "--out", out, "--delay", 0.2) as process:
+        wait_until(lambda: len(bad.paths) > 3)
+        topicrawl.remove(out, sites=bad.host)
+        process.communicate()
+    assert len(bad.paths) < 100
+    assert {page.url.startswith(good.url) for page in topicrawl.open(out).pages()} == {True}
+
+
+def test_questions_follow_the_workload_and_an_answer_corrects_wrapper_records_and_search(corpus, library, out):
+    (books,) = [own.number for own in corpus.record_lists() if own.url.startswith(library.shop)]
+    for n in range(4):
+        corpus.search("author:bond writer:premchand", client=str(n))
+    first = corpus.label_questions()[0]
+    assert (first.list_number, first.column.name, first.options) == (books, "author", ("writer",))
+    run("labels", out, "--list", books, "--column", "author", "--name", "writer", check=True)
+    assert "writer" not in [own.column.name for own in corpus.label_questions()]
+    assert next(corpus.records(list_number=books)).fields["writer"] == "Premchand"
+    assert corpus.wrapper(books).apply(listing(range(40, 46)))[0].fields["writer"] == "Premchand"
+    assert corpus.search("writer:premchand").total == 4
+    topicrawl.name_column(out, books, "writer", None)
+    assert corpus.search("+writer:*") == []
+
+
+def test_an_annotation_can_be_filtered_by(corpus, library, out):
+    url = f"{library.news}/en/dengue"
+    assert "user" in run("annotate", out, url, "Incubation days=6").stdout
+    assert paths(corpus.search("incubation_days>5")) == ["/en/dengue"]
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda out, _: topicrawl.remove(out, sites="example.org"), "has no site example.org"),
+        (lambda out, news: topicrawl.remove(out, pages=f"{news}/never"), "never"),
+        (lambda out, _: topicrawl.name_column(out, 99, "price", "cost"), "no list 99"),
+        (lambda out, news: topicrawl.annotate(out, f"{news}/en/rain", "!", "x"), "is no name"),
+    ],
+)
+def test_a_mistake_is_named(library, out, call, message):
+    with pytest.raises(topicrawl.InputError, match=message):
+        call(out, library.news)

@@ -1,0 +1,89 @@
+"""The index looks after itself."""
+
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from library import paths
+from running import run, start, wait_until
+from web import html
+
+import topicrawl
+
+
+def largest(out):
+    return max(out.glob("index/*/*.idx"), key=lambda path: path.stat().st_size)
+
+
+def flip(path):
+    content = bytearray(path.read_bytes())
+    content[10:40] = bytes(30)
+    path.write_bytes(content)
+
+
+DAMAGE = {
+    "deleted": lambda out: shutil.rmtree(out / "index"),
+    "a file": lambda out: shutil.rmtree(out / "index") or (out / "index").write_text("x"),
+    "a segment lost": lambda out: largest(out).unlink(),
+    "a segment cut": lambda out: largest(out).write_bytes(b"x"),
+    "bytes changed": lambda out: flip(largest(out)),
+    "its list of segments": lambda out: next(out.glob("index/*/meta.json")).write_text("{"),
+    "its ledger": lambda out: next(out.glob("index/*/ledger.db")).write_bytes(b"x" * 5000),
+    "its pointer": lambda out: (out / "index/current").write_bytes(b"\xff\0"),
+}
+
+
+@pytest.mark.parametrize("damage", DAMAGE)
+def test_a_damaged_index_is_made_anew(library, out, damage):
+    DAMAGE[damage](out)
+    with topicrawl.open(out) as corpus:
+        assert paths(corpus.search("dengue")) == ["/en/dengue", "/en/malaria"]
+
+
+def test_an_open_corpus_outlives_its_index(corpus, out):
+    before = corpus.search("fever")
+    shutil.rmtree(out / "index")
+    assert corpus.search("fever") == before
+
+
+def test_the_index_of_another_crawl_is_not_believed(library, site, crawl, out, tmp_path):
+    crawl(site.star(40).url, out=tmp_path / "other")
+    shutil.rmtree(out / "index")
+    shutil.copytree(tmp_path / "other/index", out / "index")
+    with topicrawl.open(out) as corpus:
+        assert paths(corpus.search("mosquito")) == ["/en/dengue"]
+
+
+def test_searches_that_all_find_no_index_build_one(library, out):
+    shutil.rmtree(out / "index")
+    with ThreadPoolExecutor() as pool:
+        done = list(pool.map(lambda _: run("search", out, "mosquito", "--json"), range(3)))
+    assert [(own.returncode, own.stdout.count("/en/dengue")) for own in done] == [(0, 1)] * 3
+
+
+def test_it_catches_up_during_a_crawl_and_after_a_kill(site, crawl, out):
+    with start("crawl", site.star(30).url, "--out", out, "--delay", 0.5) as process:
+        try:
+            wait_until(lambda: len(site.paths) > 3)
+            with topicrawl.open(out) as corpus:
+                first = corpus.search("*").total
+                wait_until(lambda: corpus.search("*").total > first)
+                assert corpus.status().ending == "running"
+        finally:
+            process.kill()
+    with topicrawl.open(out) as corpus:
+        assert corpus.search("*").total == corpus.status().kept < 31
+        crawl()
+        assert corpus.search("*").total == 31
+
+
+def test_it_follows_what_is_kept(site, crawl, out):
+    site.update({"/a": html("a"), "/b": html("b", about="cricket"), "/": html(0, ["/a", "/b"])})
+    crawl(site.url, topic="diseases")
+    with topicrawl.open(out) as corpus:
+        assert corpus.search("+wicket") == []
+        topicrawl.rejudge(out, on_topic=f"{site.origin}/b", off_topic=f"{site.origin}/a")
+        assert paths(corpus.search("wicket")) == ["/b"]
+        assert "/a" not in paths(corpus.search("fever"))
+        topicrawl.reread(out)
+        assert sorted(paths(corpus.search("*"))) == sorted(paths(corpus.pages()))

@@ -1,0 +1,118 @@
+"""The JSON API, and the screens as a browser without script gets them."""
+
+import io
+import re
+from importlib.resources import files
+
+import openpyxl
+from app import serving
+from running import kept, start, wait_until
+from web import Reply
+
+import topicrawl
+from topicrawl.web.wording import HINDI
+
+
+def test_the_routes(library, out):
+    """A route may be added here, but never taken away."""
+    promised = """search clicks page lists lists/{number} lists/{number}/download crawl crawl/overview explain
+        crawl/start crawl/stop marks/wanted marks removals columns/wanted columns attributes/suggested attributes
+        blocks/wanted blocks blocks/adapt history votes history/switch history/erase"""
+    with serving(out) as app:
+        routes = app.get("/openapi.json").json["paths"]
+        assert list(routes) == [f"/api/{path}" for path in promised.split()]
+        for path in (path.replace("{number}", "1") for path in routes if "get" in routes[path]):
+            assert app.get(path, q="fever", url=f"{library.shop}/book/1").status == 200, path
+
+
+def test_a_search_and_its_click(library, out):
+    with serving(out) as app:
+        found = app.get("/api/search", q="mausam", client="a").json
+        url = found["hits"][0]["url"]
+        assert (found["total"], url) == (1, f"{library.news}/hi/1")
+        assert app.post("/api/clicks", search_id=found["search_id"], url=url).json == {"is_noted": True}
+        assert app.get("/api/history").json["sessions"][0][0]["clicks"] == [url]
+        assert "मौसम" in app.get("/api/page", url=url).json["markdown"]
+
+
+def test_records_are_sorted_filtered_and_downloaded(library, out):
+    with serving(out) as app:
+        (path,) = [f"/api/lists/{own['number']}" for own in app.get("/api/lists").json if library.shop in own["url"]]
+        rows = app.get(path, sort="-price", having="ruskin", limit=2).json
+        assert (rows["total"], [row["fields"]["price"] for row in rows["records"]]) == (4, ["₹1,629", "₹1,444"])
+        assert app.get(f"{path}/download").body.decode("utf-8-sig").count("Premchand") == 4
+        assert openpyxl.load_workbook(io.BytesIO(app.get(f"{path}/download", format="xlsx").body)).active.max_row == 19
+
+
+def test_bad_input_is_never_a_server_error(library, out):
+    odd = ["", "-1", "9" * 30, "\0", "\ud800", "http://[", "nan", f"{library.news}/en/rain"]
+    with serving(out) as app:
+        api = app.get("/openapi.json").json
+        screens = ["/", "/page", "/explain", "/records/1", f"/records/{odd[2]}", "/teach/blocks", "/prefer"]
+        names = "q url page limit offset count sort having client search back format theme".split()
+        for path in screens + [path.replace("{number}", "1") for path, own in api["paths"].items() if "get" in own]:
+            for value in odd:
+                for query in dict.fromkeys(names, value), {"q": value, "url": value}:
+                    assert app.get(path, **query).status < 500, (path, query)
+        for path, own in api["paths"].items():
+            if "post" in own and "crawl" not in path:
+                model = own["post"]["requestBody"]["content"]["application/json"]["schema"]["$ref"].rpartition("/")[2]
+                fields = api["components"]["schemas"][model]["properties"]
+                for value in odd:
+                    body = {name: [value] if fields[name].get("type") == "array" else value for name in fields}
+                    answer = app.post(path, **body)
+                    assert answer.status == 200 or (answer.status < 500 and answer.json["error"]), (path, body)
+        assert app.ask("POST", "/api/votes", "{", {"Content-Type": "application/json"}).status == 422
+        assert app.ask("POST", "/votes", None, {"Content-Length": "99999999"}).status == 413
+
+
+def test_a_crawl_is_started_stopped_and_continued(site, out):
+    with serving(out) as app:
+        assert app.get("/").headers["Location"] == "/crawl"
+        for order, message in [
+            ({}, "no page to start from"),
+            ({"urls": [site.url], "max_pages": 0}, "--max-pages"),
+            ({"urls": [site.url], "examples": [__file__]}, "not an http or https URL"),
+        ]:
+            assert message in app.post("/api/crawl/start", **order).json["error"]
+        assert not out.exists()
+        assert app.submit("/crawl/start", urls=site.star(30).url, topic="--help diseases", delay=1).status == 303
+        assert app.post("/api/crawl/start", urls=[site.url]).status == 409
+        app.post("/api/crawl/stop")
+        wait_until(lambda: not app.get("/api/crawl").json["is_running"])
+        assert app.get("/api/crawl").json["status"]["ending"] == "interrupted"
+        app.post("/api/crawl/start", delay=0)
+        wait_until(lambda: not app.get("/api/crawl").json["is_running"])
+        assert app.get("/api/search", q="*").json["total"] == 31
+        assert app.get("/api/crawl/overview").json["hosts"][0]["kept"] == 31
+
+
+def test_a_crawl_that_fails_says_why_and_can_be_given_another_start(site, new_site, out):
+    site["/"] = Reply(status=404)
+    with serving(out) as app:
+        app.post("/api/crawl/start", urls=[site.url], delay=0)
+        wait_until(lambda: not app.get("/api/crawl").json["is_running"])
+        assert "could not start" in app.get("/crawl").text
+        app.post("/api/crawl/start", urls=[new_site().star(100).url], delay=1)
+        wait_until(lambda: kept(out))
+    assert topicrawl.open(out).status().ending == "interrupted"
+
+
+def test_a_crawl_from_the_terminal_can_be_stopped(site, out):
+    with serving(out) as app, start("crawl", site.star(100).url, "--out", out) as process:
+        wait_until(lambda: site.paths)
+        app.post("/api/crawl/stop")
+        assert "it was interrupted" in process.communicate()[1]
+
+
+def test_all_that_the_search_screens_say_is_in_hindi_too(library, out):
+    templates = "".join(
+        own.read_text(encoding="utf-8") for own in files("topicrawl.web").joinpath("templates").iterdir()
+    )
+    said = {text for _, text in re.findall(r"""\b_\((["'])(.+?)\1""", templates)}
+    assert len(said) > 80
+    assert said - HINDI.keys() == set()
+    assert [text for text in HINDI if text.count("{}") != HINDI[text].count("{}")] == []
+    with serving(out) as app:
+        assert "2 नतीजे" in app.get("/", {"Accept-Language": "hi-IN,en;q=0.8"}, q="dengue").text
+        assert "2 results" in app.get("/", {"Accept-Language": "fr,en;q=0.8,hi;q=0.5"}, q="dengue").text
