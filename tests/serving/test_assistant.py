@@ -35,7 +35,7 @@ def test_an_assistant_searches_reads_and_gets_records(library, out):
         assert [tool.name for tool in tools] == ["search", "read_page", "record_lists", "records"]
         (hit,) = (await call("search", query="mausam"))["hits"]
         assert "आज मौसम साफ़ रहेगा" in (await call("read_page", url=hit["url"]))["markdown"]
-        assert "never met" in await call("read_page", url=f"{library.news}/never")
+        assert "has not met" in await call("read_page", url=f"{library.news}/never")
         assert "limit" in await call("search", query="a", limit=10**6)
         number = (await call("record_lists"))["lists"][0]["list_number"]
         return await call("records", list_number=number, limit=5, offset=15)

@@ -5,7 +5,7 @@ from app import chromium, serving
 from library import HOSTILE
 from playwright.sync_api import expect
 from running import kept, reason, wait_until
-from web import html
+from web import html, prose
 
 import topicrawl
 
@@ -155,8 +155,9 @@ def test_a_crawl_is_started_watched_stopped_continued_and_taught(site, out, page
 
 
 def test_clicked_labels_feed_co_training(site, crawl, out, page):
-    plug = "<p class='plug'>Number {} of our letters is out now, and all who read this may have it sent to them.</p>"
-    site.update({f"/{n}": html(n).replace("</main>", plug.format(n) + "</main>") for n in range(4)})
+    for n in range(4):
+        plug = f"<p class='plug'>From our letters: {prose(n, 'travel', 50)}</p>"
+        site[f"/{n}"] = html(n).replace("</main>", f"{plug}</main>")
     crawl([f"{site.origin}/{n}" for n in range(4)])
     with serving(out) as app:
         assert "our letters" in app.get("/api/page", url=f"{site.origin}/3").json["text"]
@@ -165,7 +166,7 @@ def test_clicked_labels_feed_co_training(site, crawl, out, page):
             page.get_by_role("radio", name="newsletter").check()
             page.get_by_text("our letters").click()
             press(page, "Save the labels")
-        assert (out / "labels.txt").read_text(encoding="utf-8").count("newsletter        Number") == 2
+        assert (out / "labels.txt").read_text(encoding="utf-8").count("newsletter        From") == 2
         press(page, "Teach the model")
         expect(page.locator("#live .card")).to_be_visible()
         expect(page.locator("#live")).to_contain_text("The model has learnt", timeout=1)

@@ -48,7 +48,7 @@ def suggest_attributes(
         value = _value_in(view, page, name, text)
         evidence = odds.get(name, 0) + _NAMED * ((f"_{name}_" in text) + bool(value))
         chance = 1 / (1 + (1 - prior) / prior * math.exp(-evidence))
-        if chance >= _LEAST_CHANCE:
+        if chance >= _LEAST_CHANCE and evidence > 0:
             found.append(AttributeSuggestion(name, value, round(chance, 3), workload.get(name, 0)))
     return sorted(found, key=lambda own: -own.chance * (own.asked + 1))[:count]
 

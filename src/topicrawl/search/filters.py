@@ -19,16 +19,17 @@ from topicrawl.text.languages import code_of
 from topicrawl.urls.parsing import parse_typed
 
 _PERIOD = re.compile(r"(\d{4})(?:-(\d\d?)(?:-(\d\d?))?)?")
-_DATE_RELATIONS = {"after": ">", "before": "<", "since": ">="}
-OF_EVERY_PAGE = frozenset([terms.SITE, terms.LANGUAGE, terms.TOPIC, terms.DATE, *_DATE_RELATIONS])
+DATE_RELATIONS = {"after": ">=", "before": "<"}
+"""As on the web's search engines, after:2024 starts with that year's first day."""
+OF_EVERY_PAGE = frozenset([terms.SITE, terms.LANGUAGE, terms.TOPIC, terms.DATE, *DATE_RELATIONS])
 _Span = tuple[float, float]
 
 
 def filter_query(view: View, part: Part) -> Query | None:
     """None if it only looks like a filter, as error:timeout does where no page has an attribute error."""
     name, relation, value = part.name, part.relation, part.value
-    if name in _DATE_RELATIONS and relation == ":":
-        name, relation = terms.DATE, _DATE_RELATIONS[name]
+    if name in DATE_RELATIONS and relation == ":":
+        name, relation = terms.DATE, DATE_RELATIONS[name]
     if relation not in ":=" or name == terms.DATE:
         return _comparison(name, relation, value)
     if name == terms.SITE:

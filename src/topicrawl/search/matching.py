@@ -9,7 +9,7 @@ from tantivy import Query
 from topicrawl.focus.lexicon import meaning_of
 from topicrawl.search import terms
 from topicrawl.search.fields import BODY, SCHEMA, TAGS, TITLE, title_term
-from topicrawl.search.filters import OF_EVERY_PAGE, filter_query, is_known
+from topicrawl.search.filters import DATE_RELATIONS, OF_EVERY_PAGE, filter_query, is_known
 from topicrawl.search.queries import Asked, Part, without_stop_words
 from topicrawl.search.view import View, all_of, any_of, narrowed, tagged
 from topicrawl.text.embeddings import Vector, whole_words
@@ -84,9 +84,10 @@ class Matching:
         term = title_term(self._typed)
         return Query.term_query(SCHEMA, TITLE, term, "basic") if self._view.pages_with(term, TITLE) else None
 
-    def meaning(self) -> Vector:
-        """A romanised word or a slip would only add noise."""
+    def meaning(self, *, is_last_resort: bool = False) -> Vector:
+        """A romanised word or a slip would only add noise, so an unknown word counts only as a last resort."""
         meant = [word for word in self._forms if self._view.pages_with(terms.term_of(word)) or _may_be_meant(word)]
+        meant += [word for word in self.missing_words if is_last_resort and not self._view.vocabulary.corrections(word)]
         return meaning_of(dict.fromkeys(meant, 1.0))[0]
 
     def _take(self, part: Part, choices: dict[str, list[Query]]) -> None:
@@ -99,7 +100,7 @@ class Matching:
             self.excluded.append(query)
         else:
             # site:a site:b means either, and price>1 price<9 both.
-            is_choice = part.relation in ":=" and part.name not in ("after", "before", "since")
+            is_choice = part.relation in ":=" and part.name not in DATE_RELATIONS
             (choices[part.name] if is_choice else self.required).append(query)
             self.has_records |= part.name not in OF_EVERY_PAGE
             self.unknown += [] if is_known(self._view, part.name) else [part.name]

@@ -16,7 +16,7 @@ _CANDIDATES = 200
 _MEANING, _NEIGHBOURS, _ALL_WORDS, _TITLE = 1.2, 0.7, 0.3, 1.0
 _AUTHORITY = 0.15  # By judgement: it settles near ties. Cranfield has no links to set it on.
 _NEIGHBOUR_COUNT, _FEWEST_FOR_NEIGHBOURS = 5, 30
-_LEAST_CLOSENESS = 0.4  # By judgement, for a page that has none of the words.
+_LEAST_CLOSENESS = 0.35  # By judgement, for a page that has none of the words.
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,7 +88,7 @@ def _of_neighbours(scores: Vector, vectors: Vector) -> Vector:
 
 
 def _close_in_meaning(view: View, matching: Matching, boosts: dict[str, float]) -> list[Ranked]:
-    if not matching.missing_words or not (meaning := matching.meaning()).any():
+    if not matching.missing_words or not (meaning := matching.meaning(is_last_resort=True)).any():
         return []
     found, _ = view.best(matching.allowed(among(view.nearest(meaning, _CANDIDATES))), _CANDIDATES)
     if not found:
