@@ -26,8 +26,8 @@ def new_site():
     """Each site has a port of its own, which makes it a host and a site of its own."""
     sites = []
 
-    def make():
-        sites.append(Site("127.0.0.1"))
+    def make(tls=None):
+        sites.append(Site("127.0.0.1", tls))
         return sites[-1]
 
     yield make

@@ -29,7 +29,8 @@ def build(out):
     news, shop, trap = Site("127.0.0.1"), open_shop(Site("127.0.0.1")), Site("127.0.0.1")
     news.update({path: article(*own) for path, own in ARTICLES.items()})
     text = HOSTILE.replace("<", "&lt;")
-    loads = f"""<p>Wombat {text} {prose(1, "travel")} <a href="javascript:alert(3)">a link</a> <a href="{trap.url}">another</a>
+    loads = f"""<p>Wombat {text} {prose(1, "travel")}
+        <a href="javascript:alert(3)">a link</a> <a href="{trap.url}">another</a>
         ![x]({trap.url}md.png) [y](javascript:alert(4)) &lt;iframe src={trap.url}></p>
         <img src="{trap.url}a.png" alt="a beach"><script src="{trap.url}a.js"></script>
         <h2>{text}</h2><pre>```\n{text}</pre><table><tr><th>Maker<td>{text[:38]}<tr><th>Size<td>4</table>"""

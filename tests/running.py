@@ -54,6 +54,11 @@ def reason(out, url):
     return topicrawl.open(out).explain(url).reason
 
 
+def detail(out, url):
+    found = topicrawl.open(out).explain(url)
+    return f"{found.reason}: {found.detail}"
+
+
 def query(out, sql):
     with closing(sqlite3.connect(out / "crawl.db")) as db, db:
         return db.execute(sql).fetchall()

@@ -4,6 +4,7 @@ import itertools
 import random
 import threading
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler
 from socketserver import ThreadingTCPServer
@@ -57,20 +58,30 @@ def in_turn(*replies):
 
 
 class Site(dict):
-    """Maps a path to HTML, a `Reply`, `HANG_UP`, or a function from a `Hit` to one of those. So is `otherwise`."""
+    """Maps a path to HTML, a `Reply`, `HANG_UP`, the raw bytes of a response or an iterator of them, or a function from
+    a `Hit` to one of those. So is `otherwise`.
+    """
 
-    def __init__(self, address):
+    def __init__(self, address, tls=None):
         super().__init__()
         self.log = []
         self.otherwise = Reply("Not found", 404)
-        self._server = _Server((address, 0), _Handler)
-        self._server.site = self
-        self.host = f"{address}:{self._server.server_address[1]}"
-        self.origin = f"http://{self.host}"
+        self._address, self._tls = (address, 0), tls
+        self.open()
+        self.host = f"{address}:{self._address[1]}"
+        self.origin = f"http{'s' * bool(tls)}://{self.host}"
         self.url = f"{self.origin}/"
+
+    def open(self):
+        """Also again, on the same port."""
+        self._server, self.is_open = _Server(self._address, _Handler), True
+        self._server.site, self._address = self, self._server.server_address
+        if self._tls:
+            self._server.socket = self._tls.wrap_socket(self._server.socket, server_side=True)
         threading.Thread(target=self._server.serve_forever, args=[0.02], daemon=True).start()
 
     def close(self):
+        self.is_open = False
         self._server.shutdown()
         self._server.server_close()
 
@@ -95,7 +106,7 @@ class Site(dict):
 
 
 class _Server(ThreadingTCPServer):
-    daemon_threads = True
+    daemon_threads = allow_reuse_address = True
     request_queue_size = 128
 
     def handle_error(self, *_):
@@ -109,17 +120,19 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         site, hit = self.server.site, Hit(self.path, dict(self.headers), time.monotonic())
         site.log.append(hit)
-        reply = site.get(self.path, site.otherwise)
+        reply = site.get(self.path, site.otherwise) if site.is_open else HANG_UP
         reply = reply(hit) if callable(reply) else reply
-        if reply is HANG_UP:
+        if reply is HANG_UP or isinstance(reply, bytes | Iterator):
             self.close_connection = True
+            self.wfile.writelines([] if reply is HANG_UP else [reply] if isinstance(reply, bytes) else reply)
             return
         reply = reply if isinstance(reply, Reply) else Reply(reply)
         body = reply.body.encode() if isinstance(reply.body, str) else reply.body
         time.sleep(reply.seconds)
         self.send_response(reply.status)
         for name, value in {"Content-Type": reply.type, "Content-Length": len(body), **reply.headers}.items():
-            self.send_header(name, str(value))
+            if value is not None:
+                self.send_header(name, str(value))
         self.end_headers()
         self.wfile.write(body)
 

@@ -3,21 +3,25 @@
 import os
 import sqlite3
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable
 from contextlib import closing
 from functools import partial
+from pathlib import Path
 from typing import TypedDict, Unpack
 
 from topicrawl.corpus import corrections
+from topicrawl.corpus.changes import Refreshed, read_refreshed
 from topicrawl.corpus.corpus import Corpus
 from topicrawl.corpus.status import Status
 from topicrawl.engine import rejudging, rereading
 from topicrawl.engine.coordinator import run_crawl
-from topicrawl.engine.order import make_order
+from topicrawl.engine.importing import import_responses
+from topicrawl.engine.order import Order, make_order
 from topicrawl.engine.progress import Progress
 from topicrawl.engine.run import Run
+from topicrawl.engine.settings import RenderMode, Settings, check_options
 from topicrawl.engine.visits import visit
-from topicrawl.errors import CrawlError
+from topicrawl.errors import CrawlError, InputError
 from topicrawl.focus.modes import Focus
 from topicrawl.pages.classifier.model import ModelChoice, model_file
 from topicrawl.records.following import Following
@@ -27,6 +31,7 @@ from topicrawl.search.upkeep import index_kept_up
 from topicrawl.store.corrections import Correction, add_corrections
 from topicrawl.store.folder import Folder
 from topicrawl.store.reasons import Ending
+from topicrawl.store.sources import responses_in
 from topicrawl.urls.parsing import parse_typed
 from topicrawl.urls.scope import ScopeName
 
@@ -88,23 +93,77 @@ class CrawlOptions(TypedDict, total=False):
     """The most reader processes; one for each core at first."""
     model: ModelChoice | None
     """The block model that reads the pages; the built-in one at first. Only `reread` can change it."""
+    timeout: float | None
+    """The most seconds for one request; 60 at first."""
+    patience: float | None
+    """How many seconds to wait with no page coming, as in an outage, before the run ends; 240 at first."""
+    retry_failed: bool | None
+    """Fetch again, in this run, the URLs that have failed."""
+    render: RenderMode | None
+    """Which pages have their JavaScript run. With the extra it is "auto" at first."""
+    proxy: str | None
+    """An HTTP proxy's URL, or "none"; at first, what the usual variables say."""
+    headers: str | Iterable[str] | dict[str, str] | None
+    """Each "Name: value", or "host Name: value". Most go only to the start URLs' hosts, and are not stored."""
+    auth: str | None
+    """As in "user:password", for the start URLs' site. It is not stored."""
+    cookies: _Path | None
+    """A cookies.txt file."""
+    ca_file: _Path | None
+    """Certificates to trust besides the system's."""
+    seeds: _Path | Iterable[_Path] | None
+    """Files of start URLs."""
+    config: _Path | None
+    """A TOML file with any of these options, `urls` and `out`. What is given here goes before it."""
     on_progress: Callable[[Progress], object] | None
     """Called about four times a second, from the crawl's own thread."""
 
 
-def crawl(urls: str | Iterable[str] = (), *, out: _Path, **options: Unpack[CrawlOptions]) -> Status:
+def crawl(urls: str | Iterable[str] = (), *, out: _Path | None = None, **options: Unpack[CrawlOptions]) -> Status:
     """Crawl into the folder `out`, or continue the crawl that is there, and return its status.
 
     Ctrl-C stops it cleanly and then raises KeyboardInterrupt. Raises CrawlError if no start page can be fetched.
     """
-    _prepare(urls, out, options).complete()
-    return _result(out)
+    folder, order = _order_of(urls, out, options)
+    _run(folder, partial(run_crawl, folder, order, options.get("on_progress"))).complete()
+    return _result(folder)
 
 
-async def crawl_async(urls: str | Iterable[str] = (), *, out: _Path, **options: Unpack[CrawlOptions]) -> Status:
+async def crawl_async(
+    urls: str | Iterable[str] = (), *, out: _Path | None = None, **options: Unpack[CrawlOptions]
+) -> Status:
     """As `crawl`, without blocking the caller's event loop. Cancelling it stops the crawl cleanly."""
-    await _prepare(urls, out, options).complete_async()
-    return _result(out)
+    folder, order = _order_of(urls, out, options)
+    await _run(folder, partial(run_crawl, folder, order, options.get("on_progress"))).complete_async()
+    return _result(folder)
+
+
+def refresh(folder: _Path, **options: Unpack[CrawlOptions]) -> Refreshed:
+    """Ask again for a crawl's pages, take in what has changed, follow new links, and drop what has gone.
+
+    `max_pages` is this refresh's own budget; by default it covers all known pages, and as many new ones as the crawl's.
+    """
+    Corpus(folder).close()
+    home, order = _order_of((), folder, options)
+    order.is_refresh, order.refresh_pages = True, order.given.pop("max_pages", None)
+    check_options(Settings(max_pages=1 if order.refresh_pages is None else order.refresh_pages))
+    _run(home, partial(run_crawl, home, order, options.get("on_progress"))).complete()
+    with home.errors(), closing(home.read()) as db:
+        return read_refreshed(db)
+
+
+def import_pages(
+    sources: _Path | Iterable[_Path], *, out: _Path, base_url: str | None = None, **options: Unpack[CrawlOptions]
+) -> Status:
+    """Read WARC files, or folders of HTML, PDF and text files, into a new crawl or an existing one. Nothing is fetched.
+
+    `base_url` is where a folder's files came from.
+    """
+    paths = [Path(own).expanduser() for own in ([sources] if isinstance(sources, str | os.PathLike) else sources)]
+    folder, order = _order_of((), out, options)
+    responses = responses_in(paths, base_url and parse_typed(base_url), folder.path)
+    _run(folder, partial(import_responses, folder, order, responses, options.get("on_progress"))).complete()
+    return _result(folder)
 
 
 def reread(
@@ -176,18 +235,19 @@ def fetch_records(
     return following.records()
 
 
-def _prepare(urls: str | Iterable[str], out: _Path, options: CrawlOptions) -> Run:
+def _order_of(urls: str | Iterable[str], out: _Path | None, options: CrawlOptions) -> tuple[Folder, Order]:
     if unknown := options.keys() - CrawlOptions.__annotations__.keys():
-        raise TypeError(
-            f"crawl() has no argument {min(unknown)!r}. It takes: {', '.join(CrawlOptions.__annotations__)}."
-        )
-    order = make_order(
-        urls, **{name: options.get(name) for name in CrawlOptions.__annotations__ if name != "on_progress"}
-    )
+        raise TypeError(f"There is no option {min(unknown)!r}. There are: {', '.join(CrawlOptions.__annotations__)}.")
+    order = make_order(urls, out=out, **{name: value for name, value in options.items() if name != "on_progress"})
+    if not order.out:
+        raise InputError("The crawl needs a folder. Give one as --out.")
+    return Folder(order.out), order
 
+
+def _run(folder: Folder, work: Callable[[threading.Event], Awaitable[None]]) -> Run:
     async def job(stop: threading.Event) -> None:
-        with index_kept_up(Folder(out), stop):
-            await run_crawl(Folder(out), order, options.get("on_progress"), stop)
+        with index_kept_up(folder, stop):
+            await work(stop)
 
     return Run(job)
 
@@ -210,8 +270,8 @@ def _listed(given: str | Iterable[str]) -> list[str]:
     return [given] if isinstance(given, str) else list(given)
 
 
-def _result(out: _Path) -> Status:
-    status = Corpus(out).status()
+def _result(folder: Folder) -> Status:
+    status = Corpus(folder.path).status()
     if status.ending == Ending.NO_START:
         raise CrawlError(f"The crawl could not start. {status.advice}")
     return status

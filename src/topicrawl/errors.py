@@ -25,6 +25,10 @@ class ProviderError(TopicrawlError):
     """A search provider cannot be reached, or gives nothing of use."""
 
 
+class InputWarning(UserWarning):
+    """Some of the input was left out, or cut. The rest was used."""
+
+
 class WrapperWarning(UserWarning):
     """A wrapper does not fit the page that it was applied to."""
 

@@ -8,7 +8,8 @@ from aiohttp.abc import AbstractResolver
 
 from topicrawl.net.cookies import SiteCookies
 from topicrawl.net.fetcher import Fetcher
-from topicrawl.net.messages import Fault
+from topicrawl.net.messages import Ask, Fault
+from topicrawl.net.options import FetchOptions
 from topicrawl.urls.addresses import AddressGuard, kind_of
 from topicrawl.urls.parsing import hostname_of, resolve
 
@@ -63,8 +64,8 @@ class ToLoopback(AbstractResolver):
 def test_the_fetcher_asks_the_guard_before_it_connects(site, name, allow_all):
     async def fetch():
         guard = AddressGuard(["start:80"], {"start:80": ["public"]}, allow_all=allow_all)
-        fetcher = Fetcher("test", guard, SiteCookies(lambda _: []), ToLoopback())
-        answer = await fetcher.fetch(site.star(0).url.replace("127.0.0.1", name), 10_000, lambda _: True)
+        fetcher = Fetcher(FetchOptions("test"), guard, SiteCookies(lambda _: []), ToLoopback())
+        answer = await fetcher.fetch(Ask(site.star(0).url.replace("127.0.0.1", name)))
         await fetcher.close()
         return answer
 

@@ -98,14 +98,14 @@ def test_bodies(site, crawl, out):
             "/4": "<div id=app></div><script>start()</script>",
         }
     )
-    crawl(site.url)
-    assert [reason(out, f"{site.origin}/{n}") for n in range(5)] == ["kept", "kept", "unsupported", "error", "empty"]
+    crawl(site.url, render="never")
+    assert [reason(out, f"{site.origin}/{n}") for n in range(5)] == ["kept", "kept", "unsupported", "error", "shell"]
     assert any(page.text.startswith("Сегодня") for page in topicrawl.open(out).pages())
     assert dict(archived(out))[f"{site.origin}/0"] == html("packed").encode()
 
 
 def test_a_page_that_hangs_its_reader_costs_that_page_only(site, crawl, out, monkeypatch):
     monkeypatch.setattr("topicrawl.engine.readers.SECONDS_A_PAGE", 1.0)
-    site.star(3)["/0"] = "<p>word" * 2_000_000
+    site.star(3)["/0"] = "<p>word" * 900_000
     assert crawl(site.url).kept == 3
     assert "took over 1 seconds" in topicrawl.open(out).explain(f"{site.origin}/0").detail

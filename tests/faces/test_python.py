@@ -12,13 +12,14 @@ import topicrawl
 
 def test_the_public_names():
     """A name may be added here, but never taken away."""
-    names = """Adaptation Annotation AttributeSuggestion BlockModel BlockScore Column Corpus CrawlError CrawlOptions
-        Ending Explanation Facet FacetValue FolderBusyError FolderError History Hit Hits InputError LabelQuestion
+    names = """Adaptation Annotation AttributeSuggestion BlockModel BlockScore Change Column Corpus CrawlError
+        CrawlOptions Ending Explanation Facet FacetValue FolderBusyError FolderError History Hit Hits InputError
+        InputWarning LabelQuestion
         LoggedSearch MissingExtraError Money Page Progress ProviderError RankedPage
-        Reason Record RecordList Records ResultPage Status StoredPage TopicrawlError
+        Reason Record RecordList Records Refreshed ResultPage Status StoredPage TopicrawlError
         UrlClassifier UrlRule UrlRules Wrapper WrapperWarning
-        annotate crawl crawl_async export_records extract extract_records fetch_records name_column open rejudge remove
-        reread"""
+        annotate crawl crawl_async export_records extract extract_records fetch_records import_pages name_column open
+        refresh rejudge remove reread"""
     assert topicrawl.__all__ == names.split()
     assert all(getattr(topicrawl, name).__name__ == name for name in topicrawl.__all__)
 

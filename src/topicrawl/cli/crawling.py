@@ -1,47 +1,39 @@
-"""The commands that fetch: crawl and resume."""
+"""The commands that fetch: crawl, resume and refresh."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
-import typer
 from typer import Argument, Option
 
 import topicrawl
-from topicrawl.cli import options
-from topicrawl.cli.options import Folder
-from topicrawl.cli.progress import progress_display
-from topicrawl.cli.reports import describe_status
-from topicrawl.cli.terminal import INTERRUPTED, command_line, say
+from topicrawl.cli import fetch_options, options
+from topicrawl.cli.fetch_options import Delay, MaxTime
+from topicrawl.cli.options import Folder, Workers
+from topicrawl.cli.progress import interruptible
+from topicrawl.cli.reports import describe_refresh, describe_status
+from topicrawl.cli.terminal import command_line, say
 
 MaxPages = Annotated[int | None, Option(metavar="N", help="Page URLs to fetch, over all runs.  [default: 1000]")]
-MaxTime = Annotated[float | None, Option(metavar="SECONDS", help="Stop each run after this long.")]
-Delay = Annotated[
-    float | None,
-    Option(metavar="SECONDS", help="Least gap between requests to a host; with 0, several at once.  [default: 1]"),
-]
 MinHarvest = Annotated[
     float | None, Option(metavar="SHARE", help="Stop when less of the last 100 pages was kept.  [default: 0]")
 ]
-Workers = Annotated[int | None, Option(metavar="N", help="Processes that read pages.  [default: one for each core]")]
 
 
 def crawl(
-    out: Annotated[Path, Option(metavar="DIR", help="The crawl's folder.")],
     urls: Annotated[list[str] | None, Argument(metavar="URL", help="Pages, sitemaps or feeds to start from.")] = None,
+    out: Annotated[Path | None, Option(metavar="DIR", help="The crawl's folder.  [required]")] = None,
     topic: options.Topic = None,
     node: options.Nodes = None,
     taxonomy: options.Taxonomy = None,
-    example: options.Examples = None,
-    counter_example: options.CounterExamples = None,
+    examples: options.Examples = None,
+    counter_examples: options.CounterExamples = None,
     multilingual: options.Multilingual = None,
-    discover: Annotated[bool, Option("--discover", help="Find start pages through --wiki or --searxng.")] = False,
+    discover: Annotated[bool | None, Option("--discover", help="Find start pages through --wiki or --searxng.")] = None,
     wiki: options.Wiki = None,
     searxng: options.Searxng = None,
     min_relevance: options.MinRelevance = None,
     min_harvest: MinHarvest = None,
-    language: Annotated[
-        list[str] | None, Option(metavar="CODE", help="Keep and seek only this one, such as hi. May repeat.")
-    ] = None,
+    language: options.Languages = None,
     max_pages: MaxPages = None,
     max_depth: Annotated[int | None, Option(metavar="N", help="Links away from a start page.")] = None,
     max_time: MaxTime = None,
@@ -85,43 +77,28 @@ def crawl(
     model: Annotated[
         Path | None, Option(metavar="FILE", help="A block model from `blocks adapt`.  [default: built-in]")
     ] = None,
+    seeds: Annotated[list[Path] | None, Option(metavar="FILE", help="A list of start URLs. May repeat.")] = None,
+    timeout: fetch_options.Timeout = None,
+    patience: fetch_options.Patience = None,
+    retry_failed: fetch_options.RetryFailed = None,
+    render: fetch_options.Render = None,
+    proxy: fetch_options.Proxy = None,
+    headers: fetch_options.Headers = None,
+    auth: fetch_options.Auth = None,
+    cookies: fetch_options.Cookies = None,
+    ca_file: fetch_options.CaFile = None,
+    config: fetch_options.Config = None,
 ) -> None:
     """Crawl a topic into a folder.
 
     The same command on the same folder continues the crawl. An option that is left out then keeps its last value.
     """
-    run_crawl(
-        urls or [],
-        out,
-        topic=topic,
-        node=node,
-        taxonomy=taxonomy,
-        multilingual=multilingual,
-        discover=discover,
-        wiki=wiki,
-        searxng=searxng,
-        min_relevance=min_relevance,
-        min_harvest=min_harvest,
-        examples=example,
-        counter_examples=counter_example,
-        language=language,
-        max_pages=max_pages,
-        max_depth=max_depth,
-        max_time=max_time,
-        max_pages_per_host=max_pages_per_host,
-        scope=scope,
-        include=include or None,
-        exclude=exclude or None,
-        focus=focus,
-        sitemaps=sitemaps,
-        url_rules=url_rules,
-        rules=rules,
-        delay=delay,
-        user_agent=user_agent,
-        allow_private=allow_private,
-        workers=workers,
-        model=model,
-    )
+    given = dict(locals())
+    with interruptible(
+        f"the same command or: {command_line('resume', out)}" if out else "the same command"
+    ) as on_progress:
+        status = topicrawl.crawl(given.pop("urls") or [], on_progress=on_progress, **given)
+    say(describe_status(status))
 
 
 def resume(
@@ -131,17 +108,46 @@ def resume(
     min_harvest: MinHarvest = None,
     delay: Delay = None,
     workers: Workers = None,
+    timeout: fetch_options.Timeout = None,
+    patience: fetch_options.Patience = None,
+    retry_failed: fetch_options.RetryFailed = None,
+    render: fetch_options.Render = None,
+    proxy: fetch_options.Proxy = None,
+    headers: fetch_options.Headers = None,
+    auth: fetch_options.Auth = None,
+    cookies: fetch_options.Cookies = None,
+    ca_file: fetch_options.CaFile = None,
+    config: fetch_options.Config = None,
 ) -> None:
     """Continue a crawl with the settings that it had."""
+    given = dict(locals())
     topicrawl.open(folder).close()
-    run_crawl([], folder, max_pages=max_pages, max_time=max_time, min_harvest=min_harvest, delay=delay, workers=workers)
+    with interruptible(command_line("resume", folder)) as on_progress:
+        status = topicrawl.crawl(out=given.pop("folder"), on_progress=on_progress, **given)
+    say(describe_status(status))
 
 
-def run_crawl(urls: list[str], out: Path, **given: Any) -> None:
-    try:
-        with progress_display() as on_progress:
-            status = topicrawl.crawl(urls, out=out, on_progress=on_progress, **given)
-    except KeyboardInterrupt:
-        say(f"\nInterrupted, with nothing lost. To go on, run the same command or: {command_line('resume', out)}")
-        raise typer.Exit(INTERRUPTED) from None
-    say(describe_status(status, out))
+def refresh(
+    folder: Folder,
+    max_pages: Annotated[
+        int | None, Option(metavar="N", help="This refresh's own budget.  [default: all known pages, and new ones]")
+    ] = None,
+    max_time: MaxTime = None,
+    delay: Delay = None,
+    workers: Workers = None,
+    timeout: fetch_options.Timeout = None,
+    patience: fetch_options.Patience = None,
+    retry_failed: fetch_options.RetryFailed = None,
+    render: fetch_options.Render = None,
+    proxy: fetch_options.Proxy = None,
+    headers: fetch_options.Headers = None,
+    auth: fetch_options.Auth = None,
+    cookies: fetch_options.Cookies = None,
+    ca_file: fetch_options.CaFile = None,
+    config: fetch_options.Config = None,
+) -> None:
+    """Bring a crawl up to date: take in changed and new pages, and drop those that have gone."""
+    given = dict(locals())
+    with interruptible(command_line("refresh", folder)) as on_progress:
+        found = topicrawl.refresh(on_progress=on_progress, **given)
+    say(describe_refresh(found, topicrawl.open(folder).status()))

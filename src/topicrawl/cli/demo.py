@@ -38,5 +38,5 @@ def demo(
     show(f'\nA search for "{QUERY}":\n')
     for rank, hit in enumerate(hits, 1):
         show_hit(rank, hit)
-    say(describe_status(status, out))
+    say(describe_status(status))
     say(f"To ask about one: {command_line('explain', out, pages[0].url)}")

@@ -20,7 +20,9 @@ _FIELDS = ("url", "title", "author", "date", "language", "unreadable", "text", "
 
 
 def extract(
-    source: Annotated[str, Argument(metavar="FILE_OR_URL", help="An HTML file, a URL, or - for standard input.")],
+    source: Annotated[
+        str, Argument(metavar="FILE_OR_URL", help="An HTML or PDF file, a URL, or - for standard input.")
+    ],
     format: Annotated[
         _Format | None,
         Option(help="html shows all blocks, coloured by label.  [default: by the suffix of --to, else markdown]"),
@@ -40,10 +42,12 @@ def extract(
     else:
         if source != "-" and to and os.path.realpath(to) == os.path.realpath(source):
             raise topicrawl.InputError(f"{to} is the page itself. Give another place as --to.")
-        page = topicrawl.extract(read_html(source), url and parse_typed(url), model=chosen)
+        page = topicrawl.extract(read_html(source, may_be_pdf=True), url and parse_typed(url), model=chosen)
     output = _render(page, format or _FORMAT_OF_SUFFIX.get(to.suffix.lower() if to else "", "markdown"))
     if not page.text:
-        say("The page has no text in its HTML. It may be built by JavaScript, which is not run.")
+        say(
+            "The page has no text. It may be built by JavaScript, which takes the render extra and a URL, or be a scan."
+        )
     elif page.unreadable:
         say(f"The page is unreadable: {page.unreadable}.")
     if to is None:

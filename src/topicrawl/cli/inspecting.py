@@ -1,4 +1,4 @@
-"""The commands that read a crawl's folder: status, explain and export."""
+"""The commands that read a crawl's folder: status, explain, check and export."""
 
 from dataclasses import asdict
 from pathlib import Path
@@ -22,7 +22,7 @@ def status(folder: Folder, as_json: AsJson = False) -> None:
     from topicrawl.corpus.writers import to_json
 
     found = topicrawl.open(folder).status()
-    show(to_json(asdict(found) | {"harvest_rate": found.harvest_rate}) if as_json else describe_status(found, folder))
+    show(to_json(asdict(found) | {"harvest_rate": found.harvest_rate}) if as_json else describe_status(found))
 
 
 def explain(folder: Folder, url: Annotated[str, Argument(metavar="URL")], as_json: AsJson = False) -> None:
@@ -31,6 +31,15 @@ def explain(folder: Folder, url: Annotated[str, Argument(metavar="URL")], as_jso
 
     found = topicrawl.open(folder).explain(url)
     show(to_json(asdict(found)) if as_json else describe_explanation(found))
+
+
+def check(folder: Folder) -> None:
+    """Verify a crawl's folder: its database, its archive and its feedback."""
+    with topicrawl.open(folder) as corpus:
+        if problems := corpus.check():
+            show("\n".join(problems))
+            raise topicrawl.FolderError(f"{folder} has {counted(len(problems), 'problem')}.")
+        show(f"{folder} is sound, with {counted(corpus.status().kept, 'kept page')}.")
 
 
 def export(
@@ -53,6 +62,9 @@ def export(
     respect_opt_outs: Annotated[
         bool, Option("--respect-opt-outs", help="Leave out pages that opt out of AI training or text mining.")
     ] = False,
+    changes: Annotated[
+        bool, Option("--changes", help="Only what the latest refresh has added, changed or removed.")
+    ] = False,
 ) -> None:
     """Write the kept pages as JSON Lines, CSV, Parquet or Markdown files."""
     to = None if to == Path("-") else to
@@ -66,8 +78,9 @@ def export(
                 include_off_topic=include_off_topic,
                 licenses=licenses or (),
                 respect_opt_outs=respect_opt_outs,
+                changes=changes,
             )
         say(f"Exported {counted(count, 'page' if size is None else 'chunk')}{f' to {to}' if to else ''}.")
-        if not count:
+        if not (count or changes):
             found = corpus.status()
             say(found.advice or ("No kept page passes the filters." if found.kept else "No page has been kept yet."))

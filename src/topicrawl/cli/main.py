@@ -3,6 +3,7 @@
 import io
 import os
 import sys
+import warnings
 from contextlib import suppress
 from typing import Annotated
 
@@ -14,6 +15,7 @@ from topicrawl.cli import (
     demo,
     extracting,
     focusing,
+    importing,
     inspecting,
     records,
     rules,
@@ -23,7 +25,7 @@ from topicrawl.cli import (
     urls,
 )
 from topicrawl.cli.terminal import INTERRUPTED, say
-from topicrawl.errors import FolderBusyError, InputError, TopicrawlError
+from topicrawl.errors import FolderBusyError, InputError, InputWarning, TopicrawlError
 from topicrawl.version import VERSION
 
 FAILED, BAD_INPUT, BUSY = 1, 2, 3
@@ -31,7 +33,8 @@ _WANTED_FILE_LIMIT = 10_000
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 for command in (
-    *(crawling.crawl, crawling.resume, inspecting.status, inspecting.explain, inspecting.export),
+    *(crawling.crawl, crawling.resume, crawling.refresh, inspecting.check),
+    *(inspecting.status, inspecting.explain, inspecting.export),
     *(searching.search, serving.serve, serving.mcp, searching.history),
     *(correcting.remove, correcting.labels, correcting.annotate),
     *(focusing.topic, focusing.mark, focusing.rejudge, focusing.hubs, focusing.report),
@@ -39,6 +42,7 @@ for command in (
 ):
     # A query may start with a dash.
     app.command(context_settings={"ignore_unknown_options": command is searching.search})(command)
+app.command("import")(importing.import_pages)
 app.add_typer(teaching.blocks, name="blocks")
 app.add_typer(urls.urls, name="urls")
 
@@ -68,6 +72,10 @@ def main() -> None:
 
 
 def _prepare_process() -> None:
+    usual = warnings.showwarning
+    warnings.showwarning = lambda own, *rest, **named: (
+        say(f"Warning: {own}") if isinstance(own, InputWarning) else usual(own, *rest, **named)
+    )
     for name in "OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS":  # Our products are small, and idle threads spin.
         os.environ.setdefault(name, "1")
     for stream in sys.stdout, sys.stderr:

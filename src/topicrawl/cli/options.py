@@ -16,8 +16,12 @@ Nodes = Annotated[list[str] | None, Option(metavar="NAME", help="A node of the t
 Taxonomy = Annotated[
     Path | None, Option(metavar="PATH", help="An indented text file, or folders of examples.  [default: built-in]")
 ]
-Examples = Annotated[list[str] | None, Option(metavar="URL_OR_FILE", help="A page on the topic. May repeat.")]
-CounterExamples = Annotated[list[str] | None, Option(metavar="URL_OR_FILE", help="A page off the topic. May repeat.")]
+Examples = Annotated[
+    list[str] | None, Option("--example", metavar="URL_OR_FILE", help="A page on the topic. May repeat.")
+]
+CounterExamples = Annotated[
+    list[str] | None, Option("--counter-example", metavar="URL_OR_FILE", help="A page off the topic. May repeat.")
+]
 Multilingual = Annotated[
     str | None,
     Option(metavar="MODEL", help="on, off, or a sentence model.  [default: with the extra, on where it is needed]"),
@@ -27,3 +31,7 @@ MinRelevance = Annotated[
 ]
 Wiki = Annotated[str | None, Option(metavar="URL", help="Any page of a MediaWiki wiki, or its api.php.")]
 Searxng = Annotated[str | None, Option(metavar="URL", help="A SearXNG server that gives JSON.")]
+Languages = Annotated[
+    list[str] | None, Option(metavar="CODE", help="Keep and seek only this one, such as hi. May repeat.")
+]
+Workers = Annotated[int | None, Option(metavar="N", help="Processes that read pages.  [default: one for each core]")]

@@ -4,7 +4,9 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from topicrawl.cli.terminal import duration, say
+import typer
+
+from topicrawl.cli.terminal import INTERRUPTED, duration, say
 from topicrawl.engine.progress import Progress
 
 _FIRST_LINE_SECONDS, _LINE_SECONDS = 2, 10
@@ -26,6 +28,17 @@ def progress_display() -> Iterator[Callable[[Progress], None]]:
 
     with Live(Text("Starting..."), console=Console(stderr=True), transient=True, auto_refresh=False) as live:
         yield update
+
+
+@contextmanager
+def interruptible(way_on: str) -> Iterator[Callable[[Progress], None]]:
+    """A `progress_display` that says at Ctrl-C what to run to go on."""
+    try:
+        with progress_display() as on_progress:
+            yield on_progress
+    except KeyboardInterrupt:
+        say(f"\nInterrupted, with nothing lost. To go on, run {way_on}")
+        raise typer.Exit(INTERRUPTED) from None
 
 
 @contextmanager

@@ -1,23 +1,24 @@
 """A status and an explanation, in words."""
 
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from topicrawl.cli.terminal import command_line, counted, duration
 from topicrawl.store.reasons import Ending, Reason
 
 if TYPE_CHECKING:
-    from topicrawl import Explanation, Status
+    from topicrawl import Explanation, Refreshed, Status
 
 _MOST_LISTED = 5
 
 
-def describe_status(status: "Status", folder: Path) -> str:
+def describe_status(status: "Status") -> str:
+    folder = status.folder
     state = "The crawl is running." if status.ending == Ending.RUNNING else f"The crawl ended: {status.ending.meaning}."
+    verb = "Read" if status.ending == Ending.IMPORTED else "Fetched"
     lines = [
         state,
         f"Topic: {status.topic}",
-        f"Fetched {counted(status.fetched, 'page')} in {duration(status.seconds)} and kept {status.kept:,} "
+        f"{verb} {counted(status.fetched, 'page')} in {duration(status.seconds)} and kept {status.kept:,} "
         f"(harvest {status.harvest_rate:.0%}).",
         *(f"{count:>9,}  on {topic}" for topic, count in status.kept_by_topic.items()),
         "",
@@ -34,13 +35,31 @@ def describe_status(status: "Status", folder: Path) -> str:
         lines.append(f"To get the pages: {command_line('export', folder, '--to', 'pages.jsonl')}")
     if status.records:
         lines.append(f"To see records:   {command_line('records', folder, '--lists')}")
+    if Reason.ERROR in status.reasons and status.ending not in (Ending.RUNNING, Ending.IMPORTED):
+        lines.append(f"To retry errors:  {command_line('resume', folder, '--retry-failed')}")
     if status.ending == Ending.MAX_PAGES:
         lines.append(f"To go further:    {command_line('resume', folder, '--max-pages', 2 * status.fetched)}")
     elif status.ending == Ending.DRIED_UP:
         lines.append(f"To go on anyway:  {command_line('resume', folder, '--min-harvest', 0)}")
-    elif status.ending not in (Ending.RUNNING, Ending.EXHAUSTED):
+    elif status.ending not in (Ending.RUNNING, Ending.EXHAUSTED, Ending.IMPORTED, Ending.REFRESHED):
         lines.append(f"To go on:         {command_line('resume', folder)}")
     return "\n".join(lines).rstrip()
+
+
+def describe_refresh(found: "Refreshed", status: "Status") -> str:
+    lines = [
+        f"Checked {counted(found.checked, 'known URL')}. Of the kept pages, {found.added:,} are new, "
+        f"{found.changed:,} have changed and {found.removed:,} have gone; there are {status.kept:,} now.",
+        f"{found.failed:,} gave no usable answer, and stay as they were." * bool(found.failed),
+        f"{found.left:,} were not reached. The next refresh will put them further ahead." * bool(found.left),
+        *(f"Paused: {host}: {problem}" for host, problem in list(status.paused_hosts.items())[:_MOST_LISTED]),
+        "The refresh was stopped. Run it again to go on." * (found.ending == Ending.INTERRUPTED),
+    ]
+    if found.added or found.changed or found.removed:
+        lines.append(
+            f"To get the changes: {command_line('export', status.folder, '--changes', '--to', 'changes.jsonl')}"
+        )
+    return "\n".join(filter(None, lines))
 
 
 def describe_explanation(found: "Explanation") -> str:

@@ -25,14 +25,15 @@ def output() -> Iterator[TextIO]:
         raise FolderError(f"Cannot write the output: {error.strerror}. Send it elsewhere.") from error
 
 
-def read_html(source: str) -> bytes:
+def read_html(source: str, *, may_be_pdf: bool = False) -> bytes:
     from topicrawl.pages.decoding import is_binary
+    from topicrawl.pages.formats import is_pdf
 
     try:
         content = sys.stdin.buffer.read() if source == "-" else Path(source).read_bytes()
     except OSError as error:
         raise InputError(f"Cannot read {source}: {error.strerror}. Give an HTML file or a URL.") from None
-    if is_binary(content):
+    if is_binary(content) and not (may_be_pdf and is_pdf(content)):
         raise InputError(f"{source} is binary data, such as a PDF or an archive. Give an HTML file.")
     return content
 

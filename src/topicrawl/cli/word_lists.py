@@ -61,12 +61,13 @@ def words(
 def _retrieve(wiki_url: str | None, searxng_url: str | None, delay: float, *asked: Any) -> list[str]:
     import asyncio
 
+    from topicrawl.engine.secrets import Secrets, fetch_options
     from topicrawl.engine.settings import Settings
     from topicrawl.genres.retrieval import retrieve
     from topicrawl.net.providers import connect
 
     async def work() -> list[str]:
-        async with connect(wiki_url, searxng_url, Settings().user_agent, delay) as (wiki, searxng):
+        async with connect(wiki_url, searxng_url, fetch_options(Settings(), Secrets()), delay) as (wiki, searxng):
             if wiki is None:
                 raise InputError("A --category needs its wiki, as in --wiki https://en.wikipedia.org.")
             return await retrieve(wiki, searxng or wiki, *asked)

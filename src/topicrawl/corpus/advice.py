@@ -5,6 +5,7 @@ import sqlite3
 from topicrawl.engine.settings import Settings
 from topicrawl.focus.lexicon import is_understood
 from topicrawl.focus.taxonomy import telling_words
+from topicrawl.net.browser import has_extra
 from topicrawl.store.reasons import READ, Ending, Reason
 from topicrawl.store.urls import Entry, Role, UrlTable
 from topicrawl.text.languages import LANGUAGES
@@ -16,7 +17,7 @@ _SAMPLED_PAGES = 300
 _REMEDY_FOR_START = {
     Reason.ROBOTS: "The site does not want this crawled: start elsewhere, or ask its owner.",
     Reason.PRIVATE_ADDRESS: "If you trust it, add --allow-private.",
-    Reason.UNSUPPORTED: "Start from an HTML page, a sitemap or a feed.",
+    Reason.UNSUPPORTED: "Start from a page, a PDF, a sitemap or a feed.",
 }
 _REMEDY_FOR_LINKS = {
     Reason.OUT_OF_SCOPE: "Widen --scope, or add start URLs.",
@@ -27,7 +28,7 @@ _REMEDY_FOR_LINKS = {
     Reason.PRIVATE_ADDRESS: "If you trust them, add --allow-private.",
     Reason.ROBOTS: "The site does not want them crawled.",
     Reason.NOFOLLOW: "The site does not want them crawled.",
-    Reason.UNSUPPORTED: "Only HTML pages are read.",
+    Reason.UNSUPPORTED: "Only HTML, PDF and plain text are read.",
     Reason.ERROR: "`topicrawl explain` tells what went wrong with each.",
 }
 
@@ -42,8 +43,12 @@ def advise(
         return "{}: {}. Continue the crawl later.".format(*next(iter(paused.items())))
     if 2 * reasons.get(Reason.NOINDEX, 0) > read:
         return "The pages ask not to be indexed (noindex), and topicrawl respects that."
+    if 2 * reasons.get(Reason.SHELL, 0) > read:
+        return "The site builds its pages with JavaScript."
+    if 2 * reasons.get(Reason.SCAN, 0) > read:
+        return "The PDFs are scans, with no text in them. Run them through OCR, and `topicrawl import` the result."
     if 2 * reasons.get(Reason.EMPTY, 0) > read:
-        return "The pages have no text in their HTML. The site probably builds them with JavaScript, which is not run."
+        return "The pages have no text in their HTML. If the site builds them with JavaScript, try --render always."
     if 2 * reasons.get(Reason.OTHER_LANGUAGE, 0) > read:
         commonest = db.execute("SELECT language FROM pages GROUP BY 1 ORDER BY count(*) DESC LIMIT 1").fetchone()[0]
         return f"Most pages were in {commonest}. Start from a page in {' or '.join(settings.languages)}."
@@ -57,7 +62,7 @@ def advise(
 
 def language_hint(db: sqlite3.Connection, settings: Settings, kept: int) -> str | None:
     """Without the extra, meaning carries between English and Hindi only; otherwise the words must match."""
-    if settings.multilingual != "off" or not (settings.topics or settings.nodes or settings.examples):
+    if settings.multilingual != "off" or not settings.has_topic:
         return None
     query = "SELECT language FROM (SELECT language FROM pages LIMIT ?) GROUP BY 1 ORDER BY count(*) DESC LIMIT 1"
     languages = settings.languages or [own for (own,) in db.execute(query, [_SAMPLED_PAGES]) if own]
@@ -74,6 +79,20 @@ def language_hint(db: sqlite3.Connection, settings: Settings, kept: int) -> str 
     return None
 
 
+def shell_hint(db: sqlite3.Connection, settings: Settings, reasons: dict[Reason, int]) -> str | None:
+    if not (count := reasons.get(Reason.SHELL)):
+        return None
+    found = f"{count:,} page{'s' * (count > 1)} looked like an empty shell for JavaScript."
+    if not has_extra():
+        return (
+            f'{found} To read such pages, install Chromium and the render extra (pip install ".[render]"), and resume.'
+        )
+    example = db.execute("SELECT url, detail FROM urls WHERE reason = 'shell' LIMIT 1").fetchone()
+    if settings.render == "never" or not example[1]:
+        return f"{found} To read such pages, resume with --render auto."
+    return f"{found} For {example[0]}: {example[1].rstrip('.')}. To try again, resume with --retry-failed."
+
+
 def _about_start(given: list[Entry], paused: dict[str, str]) -> str:
     failed = [e for e in given if e.reason not in (*READ, Reason.REDIRECT) and e.role != Role.COUNTER_EXAMPLE]
     if not failed:
@@ -83,7 +102,7 @@ def _about_start(given: list[Entry], paused: dict[str, str]) -> str:
     problem = paused.get(host) if reason in (Reason.WAITING, Reason.FETCHING) else None
     remedy = _REMEDY_FOR_START.get(reason, "Check the URL and the connection, then run the command again.")
     if entry.detail and entry.detail.startswith(("HTTP 401", "HTTP 403")):
-        remedy = "The site wants a login, or turns crawlers away."
+        remedy = "The site wants a login, which --auth or --cookies can give, or it turns crawlers away."
     return f"{entry.url}: {problem or entry.detail or reason.meaning}. {remedy}"
 
 

@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, TextIO
 
+from topicrawl.corpus.changes import Change, read_changes
+from topicrawl.corpus.checking import problems_of
 from topicrawl.corpus.corrections import least_certain, page_at, removed
 from topicrawl.corpus.explanation import Explanation, explain
 from topicrawl.corpus.exports import Format, export
@@ -74,7 +76,7 @@ class Corpus:
     def page(self, url: str) -> StoredPage:
         """One page that was read, kept or not, by any of its URLs."""
         with self._snapshot() as db:
-            for page in read_pages(db, include_off_topic=True, only=page_at(db, url).id):
+            for page in read_pages(db, include_off_topic=True, only=[page_at(db, url).id]):
                 return page
         raise InputError(f"{url} has been removed. `topicrawl remove --undo` brings it back.")
 
@@ -128,12 +130,34 @@ class Corpus:
         include_off_topic: bool = False,
         licenses: str | Sequence[str] = (),
         respect_opt_outs: bool = False,
+        changes: bool = False,
     ) -> int:
-        """Write the pages, or with `chunk_size` their chunks of at most so many characters. Returns how many."""
+        """Write the pages, or with `chunk_size` their chunks of at most so many characters. Returns how many.
+
+        With `changes`, only the pages among `changes()`, each with a field `change`.
+        """
         place = Path(to).expanduser() if isinstance(to, str | os.PathLike) else to
         self._check_output(place)
-        pages = self.pages(include_off_topic=include_off_topic, licenses=licenses, respect_opt_outs=respect_opt_outs)
-        return export(pages, format, place, chunk_size)
+        wanted = [licenses] if isinstance(licenses, str) else licenses
+        with self._snapshot() as db:
+            found = read_changes(db) if changes else None
+            pages = read_pages(
+                db,
+                include_off_topic=include_off_topic and not changes,
+                licenses=wanted,
+                respect_opt_outs=respect_opt_outs,
+                only=found,
+            )
+            return export(pages, format, place, chunk_size, None if found is None else list(found.values()))
+
+    def changes(self) -> list[Change]:
+        """How the kept pages differ from those when the latest refresh began."""
+        with self._snapshot() as db:
+            return list(read_changes(db).values())
+
+    def check(self) -> list[str]:
+        """What is wrong with the folder, each with its remedy; nothing if it is sound."""
+        return problems_of(self._folder)
 
     def record_lists(self, *, include_off_topic: bool = False) -> list[RecordList]:
         """One for each template of list page that the crawl has met."""
@@ -166,7 +190,7 @@ class Corpus:
     def status(self) -> Status:
         is_locked = self._folder.is_locked()
         with self._snapshot() as db:
-            return read_status(db, is_locked=is_locked)
+            return read_status(db, str(self._folder.path), is_locked=is_locked)
 
     def explain(self, url: str) -> Explanation:
         """What became of a URL, and why. Raises InputError if the crawl never met it."""

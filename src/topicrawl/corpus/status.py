@@ -4,7 +4,7 @@ import sqlite3
 import time
 from dataclasses import dataclass
 
-from topicrawl.corpus.advice import advise, language_hint
+from topicrawl.corpus.advice import advise, language_hint, shell_hint
 from topicrawl.engine.settings import Settings
 from topicrawl.store.folder import State
 from topicrawl.store.reasons import Ending, Reason
@@ -15,6 +15,7 @@ _KEPT_BY_TOPIC = "SELECT topic, count(*) FROM pages CROSS JOIN urls USING (id) W
 
 @dataclass(frozen=True, slots=True)
 class Status:
+    folder: str
     ending: Ending
     """Why the crawl ended, or that it is running."""
     topic: str
@@ -24,6 +25,7 @@ class Status:
     """Page URLs, as counted against `max_pages`."""
     kept: int
     max_pages: int
+    """With the pages of refreshes and imports added."""
     seconds: float
     """Over all runs."""
     reasons: dict[Reason, int]
@@ -35,7 +37,7 @@ class Status:
     kept_by_topic: dict[str, int]
     """If there are several topics."""
     hint: str | None
-    """If the crawl would do better with the multilingual extra: that it would."""
+    """If the crawl would do better with an extra: which, and why."""
     records: int
     """Read from list pages, on topic or not."""
 
@@ -45,7 +47,7 @@ class Status:
         return self.kept / self.fetched if self.fetched else 0.0
 
 
-def read_status(db: sqlite3.Connection, *, is_locked: bool) -> Status:
+def read_status(db: sqlite3.Connection, folder: str, *, is_locked: bool) -> Status:
     state = State(db)
     settings, ending = Settings(**state.get("settings")), Ending(state.get("ending"))
     if ending == Ending.RUNNING and not is_locked:
@@ -56,18 +58,19 @@ def read_status(db: sqlite3.Connection, *, is_locked: bool) -> Status:
     topics = [*settings.topics, *settings.nodes]
     needs_advice = ending == Ending.NO_START or (not kept and ending != Ending.RUNNING)
     return Status(
+        folder=folder,
         ending=ending,
         topic=settings.describe_topic(),
         start_urls=tuple(settings.start_urls),
         fetched=state.get("spent"),
         kept=kept,
-        max_pages=settings.max_pages,
+        max_pages=settings.max_pages + state.get("allowance", 0),
         seconds=state.get("seconds", 0.0),
         reasons=reasons,
         paused_hosts=paused,
         advice=advise(db, settings, ending, reasons, paused) if needs_advice else None,
         kept_by_topic=dict.fromkeys(topics, 0) | dict(db.execute(_KEPT_BY_TOPIC)) if len(topics) > 1 else {},
-        hint=language_hint(db, settings, kept),
+        hint=" ".join(filter(None, [language_hint(db, settings, kept), shell_hint(db, settings, reasons)])) or None,
         records=db.execute("SELECT coalesce(max(id), 0) FROM records").fetchone()[0],
     )
 

@@ -9,20 +9,22 @@ import numpy as np
 
 from topicrawl.corpus.explanation import find_entry
 from topicrawl.engine.admission import MOST_HOPS
-from topicrawl.engine.reading import html_of
+from topicrawl.engine.reading import html_of, source_of
 from topicrawl.errors import FolderError, InputError
 from topicrawl.learning.adaptation import CorrectedPage
 from topicrawl.learning.corrections import Corrections, corrections_of, read_corrections, write_corrections
+from topicrawl.net.media import MOST_FILE_BYTES, SNIFFED_BYTES, kind_of
 from topicrawl.pages.classifier.model import BlockModel
 from topicrawl.pages.classifier.views import Views
 from topicrawl.pages.decoding import decode
 from topicrawl.pages.document import Document
+from topicrawl.pages.formats import HTML, UnreadableError
 from topicrawl.pages.labelling import label_blocks
 from topicrawl.pages.layout import Block
 from topicrawl.pages.page import Page
 from topicrawl.store.archive import Position, read_archived
+from topicrawl.store.fetches import FetchTable
 from topicrawl.store.folder import Folder
-from topicrawl.store.pages import PageTable
 from topicrawl.store.reasons import Reason
 from topicrawl.store.urls import UrlTable
 
@@ -42,12 +44,15 @@ def corrections_in(path: Path) -> list[Corrections]:
 class Teaching:
     def __init__(self, folder: Folder, db: sqlite3.Connection) -> None:
         self._folder, self._urls = folder, UrlTable(db)
-        self._places = PageTable(db).archived()
+        self._places = FetchTable(db).archived()
         self._chance = random.Random(0)
 
     def page(self, url: str, model: BlockModel) -> Page:
         response = read_archived(self._folder.archive, self._places[self._id_of(url)])
-        return Page(html_of(response), response.url, model)
+        try:
+            return Page(source_of(response, response.content(MOST_FILE_BYTES)), response.url, model)
+        except UnreadableError as error:
+            raise InputError(f"{response.url} is {error}. Give a page that has text.") from None
 
     def least_sure(self, model: BlockModel, count: int, urls: Sequence[str] = ()) -> list[tuple[str, list[Block]]]:
         """The URLs and labelled blocks of the given pages, or else of those whose body the model is least sure of."""
@@ -101,4 +106,8 @@ class Teaching:
         return entry.id
 
     def _document(self, place: Position) -> Document:
-        return Document(html_of(read_archived(self._folder.archive, place)))
+        """A PDF or a text file has no blocks for the model to tell apart."""
+        response = read_archived(self._folder.archive, place)
+        return Document(
+            html_of(response) if kind_of(response.media_type, response.content(SNIFFED_BYTES)) == HTML else ""
+        )

@@ -6,9 +6,10 @@ from contextlib import closing
 from pathlib import Path
 
 from topicrawl.corpus.logs import log_rows
-from topicrawl.corpus.warc_clusters import WarcClusters, is_warc
+from topicrawl.corpus.warc_clusters import WarcClusters
 from topicrawl.engine.skipping import sites_in
 from topicrawl.store.observations import ObservationTable
+from topicrawl.store.sources import is_warc
 from topicrawl.urls.rules.learner import UrlRules, rules_for
 from topicrawl.urls.rules.wording import describe
 
@@ -27,7 +28,7 @@ def rules_of_files(paths: Sequence[Path], warn: Callable[[str], object]) -> UrlR
     rules, known = UrlRules(), set()
     with closing(WarcClusters()) as warcs:
         for path in paths:
-            for url, cluster, is_weak in warcs.rows(path, warn) if is_warc(path) else log_rows(path, warn):
+            for url, cluster, is_weak in warcs.rows(path) if is_warc(path) else log_rows(path, warn):
                 if hash(url) not in known:  # A page that was fetched again may have changed since.
                     known.add(hash(url))
                     rules.duplicate_of(url)

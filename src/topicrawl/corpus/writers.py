@@ -3,15 +3,19 @@
 import csv
 import datetime
 import json
+import os
 import re
+import stat
+import sys
+import warnings
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib import import_module
 from itertools import islice
 from pathlib import Path
 from typing import Any, TextIO
 
-from topicrawl.errors import FolderError, InputError, MissingExtraError
+from topicrawl.errors import FolderError, InputError, InputWarning, MissingExtraError
 
 Row = dict[str, Any]
 Columns = dict[str, str]
@@ -19,7 +23,8 @@ Columns = dict[str, str]
 
 _PARQUET_ROWS = 500
 _MOST_SHEET_ROWS, _WIDEST_SHEET_COLUMN = 1_048_575, 60
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_LONGEST_CELL = 32_767
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n", "＝", "＋", "－", "＠")
 # Valid in JSON, but some tools break lines at them and terminals obey the first.
 _UNSAFE_IN_JSON = re.compile("[\x7f-\x9f\u2028\u2029]")
 
@@ -29,6 +34,8 @@ def write_rows(rows: Iterator[Row], columns: Columns, format: str, to: Path | Te
     write_text = {"jsonl": _write_jsonl, "csv": _write_csv}.get(format)
     check_writable(format, to)
     if write_text and not isinstance(to, Path):
+        if format == "csv" and _is_new_file(to):
+            to.write("\ufeff")
         return write_text(rows, columns, to)
     assert isinstance(to, Path)
     with writing_to(to), replacing(to) as draft:
@@ -37,6 +44,14 @@ def write_rows(rows: Iterator[Row], columns: Columns, format: str, to: Path | Te
         # Excel reads a CSV file as UTF-8 only if it starts with a byte order mark.
         with draft.open("w", encoding="utf-8-sig" if format == "csv" else "utf-8", newline="") as file:
             return write_text(rows, columns, file)
+
+
+def _is_new_file(stream: TextIO) -> bool:
+    """Whether it is standard output, sent to a file with >."""
+    with suppress(OSError, ValueError):
+        found = os.fstat(stream.fileno())
+        return stream is sys.stdout and stat.S_ISREG(found.st_mode) and not found.st_size
+    return False
 
 
 def check_writable(format: str, to: Path | TextIO | None) -> None:
@@ -91,9 +106,27 @@ def _write_jsonl(rows: Iterable[Row], _columns: Columns, file: TextIO) -> int:
 
 
 def _write_csv(rows: Iterable[Row], columns: Columns, file: TextIO) -> int:
-    writer = csv.writer(file)
+    writer, cut = csv.writer(file), 0
+
+    def write(row: Row) -> None:
+        nonlocal cut
+        cells = [_cell(name, row.get(name)) for name in columns]
+        writer.writerow(fitted := [_fitted(own) if isinstance(own, str) else own for own in cells])
+        cut += fitted != cells
+
     writer.writerow(_cell("", name) for name in columns)
-    return each(rows, lambda row: writer.writerow(_cell(name, row.get(name)) for name in columns))
+    count = each(rows, write)
+    if cut:
+        problem = f"In {cut:,} of the rows a text was cut to the {_LONGEST_CELL:,} characters that a cell holds."
+        warnings.warn(InputWarning(f"{problem} For all of it, export as jsonl, or with --chunks."), stacklevel=1)
+    return count
+
+
+def _fitted(text: str) -> str:
+    """Excel counts in UTF-16, and spills a longer cell over the rows below."""
+    if len(text) <= _LONGEST_CELL // 2 or len(units := text.encode("utf-16-le")) <= 2 * _LONGEST_CELL:
+        return text
+    return units[: 2 * _LONGEST_CELL - 2].decode("utf-16-le", "ignore") + "…"
 
 
 def _cell(name: str, value: object) -> object:

@@ -42,6 +42,15 @@ class Admission:
             return Reason.UNFOCUSED, None
         return None
 
+    def resource_refusal(self, url: str) -> str | None:
+        """For what a page's scripts ask for. It may lie anywhere on a host that is in scope."""
+        if not self.scope.holds_host(url):
+            return Reason.OUT_OF_SCOPE.meaning
+        return Reason.EXCLUDED.meaning if self.is_shut_out(url) else None
+
+    def is_shut_out(self, url: str) -> bool:
+        return bool(self._exclude.match(url)) or self._removals.has_site_of(url)
+
     def _page_refusal(self, entry: Entry) -> Refusal | None:
         if not self.scope.holds(entry.url):
             return Reason.OUT_OF_SCOPE, None

@@ -1,49 +1,58 @@
-"""Deals with what a server answered, short of reading it: retries, redirects, robots.txt and the archive."""
-
-from http import HTTPStatus
+"""Deals with what a server answered, short of reading it: redirects, refusals, robots.txt and the archive."""
 
 from topicrawl.engine.admission import MOST_HOPS
 from topicrawl.engine.crawl import Crawl
-from topicrawl.engine.hosts import MOST_ATTEMPTS, Request
-from topicrawl.net import robots
-from topicrawl.net.messages import Failure, Fault, Response
+from topicrawl.engine.hosts import Request
+from topicrawl.engine.troubles import Troubles, describe, is_trouble
+from topicrawl.net import media, robots
+from topicrawl.net.messages import Ask, Failure, Response
+from topicrawl.store.fetches import Validators
 from topicrawl.store.reasons import Reason
 from topicrawl.store.urls import Entry
 from topicrawl.store.warc import exchange_records
 from topicrawl.urls.parsing import resolve
 
-_OVERLOADED = (429, 503)
-_PHRASES = {status.value: status.phrase for status in HTTPStatus}
+_GONE = (404, 410, 451)
 
 
 class Answers:
     def __init__(self, crawl: Crawl) -> None:
-        self._crawl = crawl
+        self._crawl, self._troubles = crawl, Troubles(crawl)
 
     def take(self, request: Request, answer: Response | Failure, now: float) -> Response | None:
         """Return the response if it is for a reader; else deal with it to the end."""
         crawl = self._crawl
         if isinstance(answer, Response):
             crawl.sites.add_cookies(answer)
-        if isinstance(answer, Failure) or _is_transient(answer, request):
-            self._take_trouble(request, answer, now)
+        if isinstance(answer, Failure) or is_trouble(answer, request):
+            self._troubles.take(request, answer, now)
             crawl.scheduler.release(request, now)
             return None
-        request.host.note_answer(answer.latency)
+        self._troubles.note_answer(request, answer.latency, now)
         crawl.scheduler.release(request, now)
-        if request.entry is None:
+        if request.robots_for:
             self._take_robots(request, answer, now)
-            return None
-        if 200 <= answer.status < 300 and (answer.body or not answer.truncated):
+        elif request.entry is None:
+            request.answer("it is too large or too slow" if answer.cut else answer)
+        elif request.is_revisit:
+            return self._take_revisit(request, request.entry, answer)
+        elif _is_for_reader(answer, request):
             return answer
-        entry = self.archive(request.entry, answer)
-        if answer.location:
-            self.follow(entry, answer.location)
-        elif 200 <= answer.status < 300:
-            crawl.urls.finish(entry, Reason.UNSUPPORTED, answer.media_type)
         else:
-            self.leave_unread(entry, Reason.ERROR, _describe(answer))
+            self.take_unreadable(self.archive(request.entry, answer), answer)
         return None
+
+    def take_unreadable(self, entry: Entry, response: Response) -> None:
+        if response.location:
+            self.follow(entry, response.location)
+        elif not response.is_success or response.cut == "time":
+            self.leave_unread(entry, Reason.ERROR, describe(response))
+        elif response.cut == "length":
+            self.leave_unread(
+                entry, Reason.TOO_LARGE, media.too_large(media.kind_of(response.media_type, response.body))
+            )
+        else:
+            self._crawl.urls.finish(entry, Reason.UNSUPPORTED, response.media_type or "binary data")
 
     def leave_unread(self, entry: Entry, reason: Reason, detail: str) -> None:
         self._crawl.urls.finish(entry, reason, detail)
@@ -52,7 +61,7 @@ class Answers:
 
     def archive(self, url_id: int, response: Response) -> Entry:
         """Archive a URL's last response. The URL must get its reason before the next commit, or it is stored twice."""
-        self._crawl.pages.add_fetch(url_id, response, self._crawl.archive.append(exchange_records(response)))
+        self._crawl.fetches.add(url_id, response, self._crawl.archive.append(exchange_records(response)))
         return self._crawl.urls.get(url_id)
 
     def follow(self, entry: Entry, location: str) -> None:
@@ -69,76 +78,51 @@ class Answers:
         else:
             self._crawl.skipping.observe_redirect(entry)
 
-    def _take_trouble(self, request: Request, answer: Response | Failure, now: float) -> None:
-        crawl, problem = self._crawl, _describe(answer)
-        fault = answer.fault if isinstance(answer, Failure) else None
-        status, retry_after = (answer.status, answer.retry_after()) if isinstance(answer, Response) else (0, None)
-        request.attempts += 1
-        request.host.note_trouble(request, now, is_overload=status in _OVERLOADED, retry_after=retry_after)
-        crawl.must_commit |= bool(retry_after)
-        is_final = fault == Fault.FORBIDDEN_ADDRESS or (fault == Fault.HOST and request.entry is None)
-        is_final |= request.attempts >= MOST_ATTEMPTS
-        if not is_final:
-            crawl.scheduler.add_errand(request)
-        if request.entry is None:
-            if is_final:
-                self._give_up_robots(request, problem, fault, now)
-            return
-        entry = crawl.urls.get(request.entry)
-        entry.attempts = request.attempts
-        if not is_final:
-            crawl.urls.finish(entry, Reason.FETCHING, f"{problem}; it will be tried again")
-        elif fault == Fault.FORBIDDEN_ADDRESS:
-            crawl.urls.finish(entry, Reason.PRIVATE_ADDRESS, problem)
+    def _take_revisit(self, request: Request, url_id: int, response: Response) -> Response | None:
+        """A page goes only if its site says that it has gone or moved. A refusal or a fault may pass."""
+        crawl, known = self._crawl, self._crawl.fetches.validators(url_id).body_hash
+        assert crawl.revisits
+        if response.status == 304 or (known is not None and Validators.of(response).body_hash == known):
+            crawl.fetches.note_unchanged(url_id, response)
+        elif _is_for_reader(response, request):
+            return response
+        elif response.status in _GONE or response.location:
+            crawl.forget(entry := self.archive(url_id, response))
+            entry.hops = 0
+            if response.location:
+                self.follow(entry, response.location)
+            else:
+                crawl.urls.finish(entry, Reason.GONE, describe(response))
         else:
-            crawl.urls.finish(entry, Reason.ERROR, f"{problem}, in {request.attempts} attempts")
-            if status != HTTPStatus.INTERNAL_SERVER_ERROR:  # That is one page's fault, on a host that is up.
-                request.host.note_loss(problem, now)
+            crawl.revisits.note(is_checked=False)
+            return None
+        crawl.revisits.note(is_checked=True)
+        return None
 
     def _take_robots(self, request: Request, response: Response, now: float) -> None:
         crawl = self._crawl
         crawl.archive.append(exchange_records(response))
         if response.location and request.hops < MOST_HOPS and (url := resolve(response.location, request.url)):
-            hop = Request(url, crawl.hosts.of(url), robots_for=request.robots_for, depth=request.depth)
+            ask = Ask(url, robots.MOST_BYTES)
+            hop = Request(ask, crawl.hosts.of(url), robots_for=request.robots_for, depth=request.depth)
             hop.hops = request.hops + 1
             crawl.scheduler.add_errand(hop)
             return
         try:  # Any other answer means that there is no file, which allows everything (RFC 9309 2.3.1.3).
-            text = robots.robots_text(response.content(robots.MOST_BYTES)) if 200 <= response.status < 300 else ""
+            text = robots.robots_text(response.content(robots.MOST_BYTES)) if response.is_success else ""
         except ValueError as error:
-            self._give_up_robots(request, str(error), None, now)
+            self._troubles.give_up_robots(request, str(error), None, now)
             return
         rules = crawl.permissions.learn(request.robots_for, text, now)
         host = crawl.hosts.of(request.robots_for)
-        host.awaits_robots, host.crawl_delay = False, rules.crawl_delay
+        host.awaits_robots, host.crawl_delay, host.robots_at = False, rules.crawl_delay, now
         host.keep_gap(now)
         crawl.scheduler.note_change(host)
         crawl.must_commit |= bool(rules.crawl_delay)
         for url in filter(None, (resolve(href, response.url) for href in rules.sitemaps)):
             crawl.frontier.add_sitemap(url, request.depth)
 
-    def _give_up_robots(self, request: Request, problem: str, fault: Fault | None, now: float) -> None:
-        """Without its robots.txt nothing of an origin may be fetched (RFC 9309 2.3.1.4)."""
-        crawl, url = self._crawl, request.robots_for
-        host = crawl.hosts.of(url)
-        problem = problem if fault else f"robots.txt: {problem}"
-        if fault == Fault.FORBIDDEN_ADDRESS:
-            crawl.permissions.refuse(url, Reason.PRIVATE_ADDRESS, problem, now)
-        elif crawl.permissions.other_scheme_works(url, now):  # A stray http link must not park an https site.
-            crawl.permissions.refuse(url, Reason.ERROR, problem, now)
-        else:
-            host.park(problem, now)
-        host.awaits_robots = False
-        crawl.scheduler.note_change(host)
 
-
-def _is_transient(response: Response, request: Request) -> bool:
-    if response.status in (501, 505) and request.entry is not None:
-        return False
-    return 500 <= response.status < 600 or response.status in (408, 429)
-
-
-def _describe(answer: Response | Failure) -> str:
-    if isinstance(answer, Failure):
-        return answer.problem
-    return f"HTTP {answer.status} {_PHRASES.get(answer.status, '')}".strip()
+def _is_for_reader(response: Response, request: Request) -> bool:
+    """The start of a sitemap that is too large is still of use."""
+    return response.is_success and (not response.cut or (request.is_listing and response.cut == "length"))

@@ -11,25 +11,16 @@ from topicrawl.engine.answers import Answers
 from topicrawl.engine.crawl import Crawl
 from topicrawl.engine.discovery import discover
 from topicrawl.engine.hosts import Request
-from topicrawl.engine.judging import Judge
+from topicrawl.engine.intake import Intake
 from topicrawl.engine.order import Order
 from topicrawl.engine.progress import Progress
-from topicrawl.engine.readers import Readers, usable_cores
-from topicrawl.engine.reading import (
-    MOST_PAGE_BYTES,
-    ListingReading,
-    PageReading,
-    Refresh,
-    Unread,
-    may_be_page,
-    may_be_start,
-)
-from topicrawl.engine.recording import Recorder
-from topicrawl.engine.settings import settle
-from topicrawl.net import listings, robots
+from topicrawl.engine.rendering import Rendering
+from topicrawl.engine.resources import Resources
+from topicrawl.engine.troubles import is_trouble
+from topicrawl.net.browser import has_extra
 from topicrawl.net.cookies import SiteCookies
 from topicrawl.net.fetcher import Fetcher
-from topicrawl.net.messages import Failure, Response
+from topicrawl.net.messages import Response
 from topicrawl.store.claims import ClaimJournal
 from topicrawl.store.folder import Folder
 from topicrawl.store.reasons import READ, Ending, Reason
@@ -38,12 +29,11 @@ from topicrawl.store.urls import Role
 _COMMIT_SECONDS = 0.25
 _TICK_SECONDS = 0.1
 _GRACE_SECONDS = 1.0  # For requests under way at Ctrl-C.
-_PATIENCE_SECONDS = 120.0  # With nothing else to do, a crawl ends rather than wait longer than this for a host.
 # Each link chosen before the last page is judged is chosen on older knowledge, which costs most while little is known.
 # These are the first width, and the pages after which it grows by one. With no topic, only URL rules are learnt.
 _FOCUSED_WINDOW, _UNFOCUSED_WINDOW, _WIDEST_WINDOW = (2, 40), (8, 10), 64
 _SLOW_SECONDS = 0.25  # A request that has taken this long leaves the window, so that slow hosts hold up nobody.
-_MOST_IN_FLIGHT = 200
+_MOST_IN_FLIGHT, _MOST_UNREAD_BYTES = 200, 100_000_000
 
 
 class Clock:
@@ -62,7 +52,7 @@ async def run_crawl(
     if not folder.has_crawl():
         if order.wiki or order.searxng:
             order.given |= {"discovered": await discover(order), "wiki": order.wiki}
-        settle(None, order.given)  # Bad arguments must not leave a folder behind.
+        order.settled(None)  # Bad arguments must not leave a folder behind.
     clock = Clock()
     with folder.write() as db, closing(ClaimJournal(folder.claims)) as journal:
         await Coordinator(Crawl(folder, db, journal, order, clock()), clock, stop, on_progress).run()
@@ -74,22 +64,25 @@ class Coordinator:
     ) -> None:
         settings = crawl.settings
         self._crawl, self._clock, self._stop, self._on_progress = crawl, clock, stop, on_progress
-        self._answers, self._judge = Answers(crawl), Judge(crawl)
-        self._fetcher = Fetcher(settings.user_agent, crawl.guard, SiteCookies(crawl.sites.cookies))
-        self._readers = Readers(settings.workers or usable_cores(), settings.agent, crawl.model)
-        self._recorder = Recorder(crawl.records, self._readers)
+        self._answers, self._wake, options = Answers(crawl), asyncio.Event(), crawl.fetch_options
+        self._fetcher = Fetcher(options, crawl.guard, SiteCookies(crawl.sites.cookies, options.cookies))
+        may_render = settings.render != "never" and has_extra()
+        self._rendering = Rendering(crawl.db, settings, Resources(crawl, self._wake, clock)) if may_render else None
+        self._intake = Intake(crawl, self._answers, self._rendering)
         self._tasks: dict[Request, asyncio.Task[None]] = {}
         self._fetching: set[Request] = set()
-        self._wake = asyncio.Event()
+        self._unread_bytes = 0
         self._error: Exception | None = None
-        self._started = self._committed = clock()
+        self._started = self._committed = self._answered = clock()
         self._deadline = self._started + (settings.max_time or math.inf)
-        self._patience = _PATIENCE_SECONDS + settings.delay
-        self._spent_before = crawl.frontier.spent
+        self._patience = settings.patience + settings.delay
+        self._used_before = crawl.scheduler.budget[0]
         self._seconds_before: float = crawl.state.get("seconds", 0.0)
 
     async def run(self) -> None:
         try:
+            if self._rendering:
+                await self._rendering.start()
             ending = await self._loop()
             if ending in (Ending.INTERRUPTED, Ending.DRIED_UP) and self._tasks:
                 await asyncio.wait(self._tasks.values(), timeout=_GRACE_SECONDS)
@@ -98,12 +91,16 @@ class Coordinator:
             for task in tasks:
                 task.cancel()
             await asyncio.gather(*tasks, return_exceptions=True)
-            await self._readers.close()
+            await self._intake.close()
+            if self._rendering:
+                await self._rendering.close()
             await self._fetcher.close()
         if self._error:
             raise self._error
         for request in self._fetching:
             self._crawl.scheduler.release(request, self._clock())
+        if self._crawl.revisits and ending != Ending.INTERRUPTED:
+            self._crawl.revisits.save(is_over=True)
         self._crawl.state.set(ending=ending)
         self._commit()
 
@@ -122,17 +119,21 @@ class Coordinator:
                 self._commit()
             if self._clock() >= self._deadline:
                 return Ending.MAX_TIME
-            if self._judge.is_dry:
+            if self._intake.judge.is_dry and not crawl.revisits:
                 return Ending.DRIED_UP
             if crawl.scheduler.wants_examples_only and not self._end_examples():
                 return Ending.NO_START
-            while self._has_room() and (request := crawl.scheduler.next(self._clock())):
+            # Errands go even when the window is full, as the pages in it may be waiting for their scripts.
+            while len(self._fetching) < _MOST_IN_FLIGHT and (
+                request := crawl.scheduler.next(self._clock(), errands_only=not self._has_room())
+            ):
                 self._fetching.add(request)
                 self._tasks[request] = asyncio.create_task(self._handle(request))
             next_time = crawl.scheduler.next_time()
             wait = math.inf if next_time is None else next_time - self._clock()
             # While examples are awaited, the next turn lets the other pages in.
-            if not self._tasks and wait > self._patience and not crawl.scheduler.wants_examples_only:
+            is_hopeless = wait > max(_TICK_SECONDS, self._answered + self._patience - self._clock())
+            if not self._tasks and is_hopeless and not crawl.scheduler.wants_examples_only:
                 return self._ending(is_paused=next_time is not None)
             self._wake.clear()
             with suppress(TimeoutError):
@@ -143,8 +144,8 @@ class Coordinator:
         crawl, slow_before = self._crawl, self._clock() - _SLOW_SECONDS
         first, pages_a_widening = _FOCUSED_WINDOW if crawl.scorer.is_focused else _UNFOCUSED_WINDOW
         window = min(_WIDEST_WINDOW, first + crawl.frontier.spent // pages_a_widening)
-        if len(self._tasks) < window:
-            return True
+        if self._unread_bytes > _MOST_UNREAD_BYTES or len(self._tasks) < window:
+            return self._unread_bytes <= _MOST_UNREAD_BYTES
         outside = sum(request.entry is None or request.sent_at < slow_before for request in self._fetching)
         return len(self._tasks) < min(_MOST_IN_FLIGHT, window + outside)
 
@@ -152,12 +153,16 @@ class Coordinator:
         try:
             if self._clock() >= self._deadline:
                 return
-            answer = await self._fetch(request)
+            answer = await self._fetcher.fetch(request.ask)
             self._fetching.remove(request)
             response = self._answers.take(request, answer, self._clock())
+            if not (request.robots_for or is_trouble(answer, request)):
+                self._answered = self._clock()
             if response and request.entry is not None:
                 self._wake.set()
-                await self._read(request.entry, response, is_listing=request.is_listing)
+                self._unread_bytes += len(response.body)
+                await self._read(request, request.entry, response)
+                self._unread_bytes -= len(response.body)
         except Exception as error:  # noqa: BLE001 - the loop raises it.
             self._error = self._error or error
         finally:
@@ -166,30 +171,12 @@ class Coordinator:
                 self._crawl.skipping.release(request.entry)
             self._wake.set()
 
-    async def _fetch(self, request: Request) -> Response | Failure:
-        if request.entry is None or request.is_listing:
-            most = listings.MOST_BYTES if request.is_listing else robots.MOST_BYTES
-            return await self._fetcher.fetch(request.url, most, lambda _: True)
-        return await self._fetcher.fetch(
-            request.url, MOST_PAGE_BYTES, may_be_start if request.is_given else may_be_page
-        )
-
-    async def _read(self, url_id: int, response: Response, *, is_listing: bool) -> None:
-        reading = await self._recorder.read(response, is_listing=is_listing)
-        entry = self._answers.archive(url_id, response)
-        match reading:
-            case PageReading():
-                self._judge.take_page(entry, reading, is_truncated=response.truncated)
-            case ListingReading():
-                self._judge.take_listing(entry, reading)
-            case Refresh():
-                self._answers.follow(entry, reading.url)
-            case Unread():
-                self._answers.leave_unread(entry, reading.reason, reading.detail)
+    async def _read(self, request: Request, url_id: int, response: Response) -> None:
+        await self._intake.take(url_id, response, is_listing=request.is_listing, is_again=request.is_revisit)
 
     def _end_examples(self) -> bool:
         """Let other pages in once the examples have been read. False if that leaves the crawl without a topic."""
-        crawl, latest = self._crawl, self._clock() + self._patience
+        crawl, latest = self._crawl, self._answered + self._patience
         open_reasons = [Reason.FETCHING] if crawl.scheduler.is_budget_spent else [Reason.FETCHING, Reason.WAITING]
         examples = [entry for entry in crawl.urls.given() if entry.role != Role.START]
         next_time = crawl.scheduler.next_time()
@@ -204,7 +191,10 @@ class Coordinator:
 
     def _ending(self, *, is_paused: bool) -> Ending:
         crawl = self._crawl
-        if not any(entry.reason in READ and entry.role != Role.COUNTER_EXAMPLE for entry in crawl.urls.given()):
+        if crawl.revisits:
+            return Ending.HOSTS_PAUSED if is_paused else Ending.REFRESHED
+        starts = (entry for entry in crawl.urls.given() if entry.role != Role.COUNTER_EXAMPLE)
+        if not (crawl.frontier.allowance or any(entry.reason in READ for entry in starts)):
             return Ending.NO_START
         if crawl.scheduler.is_budget_spent and crawl.urls.tally[Reason.WAITING]:
             return Ending.MAX_PAGES
@@ -216,8 +206,9 @@ class Coordinator:
         crawl.commit()
         self._committed = self._clock()
         if self._on_progress:
-            spent, limit, waiting = crawl.frontier.spent, crawl.settings.max_pages, crawl.urls.tally[Reason.WAITING]
-            speed = (spent - self._spent_before) / seconds if seconds else 0.0
+            spent, limit = crawl.scheduler.budget
+            waiting = crawl.revisits.waiting() if crawl.revisits else crawl.urls.tally[Reason.WAITING]
+            speed = (spent - self._used_before) / seconds if seconds else 0.0
             left = (
                 min(max(0, min(limit - spent, waiting)) / speed, max(0.0, self._deadline - self._clock()))
                 if speed

@@ -5,22 +5,26 @@ from dataclasses import asdict, astuple
 
 from topicrawl.engine.clusters import Clusters
 from topicrawl.engine.correcting import take_corrections
+from topicrawl.engine.dispatch import Dispatch
 from topicrawl.engine.frontier import Frontier
 from topicrawl.engine.hosts import Hosts
 from topicrawl.engine.order import Order
 from topicrawl.engine.permissions import Permissions
 from topicrawl.engine.rescoring import Rescoring
+from topicrawl.engine.revisits import Revisits, end_series
 from topicrawl.engine.scheduler import Scheduler
-from topicrawl.engine.settings import Settings, settle
+from topicrawl.engine.settings import Settings
 from topicrawl.engine.skipping import Skipping
 from topicrawl.engine.traps import Traps
 from topicrawl.engine.verdicts import Verdicts
 from topicrawl.errors import InputError
 from topicrawl.focus.links import REMEMBERED, LinkScorer
-from topicrawl.net.fetcher import guard_name
+from topicrawl.net.browser import has_extra
+from topicrawl.net.resolving import guard_name
 from topicrawl.store.archive import Archive, Position
 from topicrawl.store.claims import ClaimJournal
 from topicrawl.store.corrections import Kind
+from topicrawl.store.fetches import FetchTable
 from topicrawl.store.folder import Folder, State
 from topicrawl.store.models import store_model, stored_model
 from topicrawl.store.pages import PageTable
@@ -29,7 +33,7 @@ from topicrawl.store.records import RecordTable
 from topicrawl.store.sections import SectionTable
 from topicrawl.store.sites import SiteTables
 from topicrawl.store.templates import Templates
-from topicrawl.store.urls import Role, Standing, UrlTable
+from topicrawl.store.urls import Entry, Role, Standing, UrlTable
 from topicrawl.urls.addresses import AddressGuard
 from topicrawl.version import VERSION
 
@@ -40,14 +44,16 @@ class Crawl:
     """All writes go into one open transaction. Between two steps of the coordinator it is always fit to commit."""
 
     def __init__(self, folder: Folder, db: sqlite3.Connection, journal: ClaimJournal, order: Order, now: float) -> None:
-        self._folder, self._db = folder, db
+        self._folder, self.db = folder, db
         self._journal = journal
         folder.stop_request.unlink(missing_ok=True)
         self.state = state = State(db)
         before = Settings(**stored) if (stored := state.get("settings")) else None
-        self.settings = settings = settle(before, order.given)
+        settings, self.fetch_options = order.settled(before)
+        self.settings = settings
         self.urls, self.pages, self.sites = UrlTable(db), PageTable(db), SiteTables(db)
         self.sections, self.templates, self.records = SectionTable(db), Templates(db), RecordTable(db)
+        self.fetches = FetchTable(db)
         if not before:
             store_model(db, "blocks", order.model)
             examples = [example.to_json() for example in order.file_examples]
@@ -70,9 +76,11 @@ class Crawl:
         self.skipping = Skipping(db, self.urls, self.frontier, order.rules, is_on=settings.url_rules)
         self.rescoring = Rescoring(db, self.urls, self.hosts, self.frontier, self.scorer)
         self.permissions = Permissions(self.sites, settings.agent)
-        self.scheduler = Scheduler(
-            settings.max_pages, self.urls, self.hosts, self.frontier, self.permissions, self.skipping, journal
+        self.revisits = self._plan_refresh(order, now)
+        dispatch = Dispatch(
+            self.urls, self.fetches, self.hosts, self.frontier, self.permissions, self.skipping, journal, self.forget
         )
+        self.scheduler = Scheduler(settings.max_pages, self.urls, self.hosts, self.frontier, dispatch, self.revisits)
         given = [*settings.urls, *settings.example_urls, *settings.counter_example_urls, *filter(None, [settings.wiki])]
         self.guard = AddressGuard(map(guard_name, given), state.get("pinned", {}), allow_all=settings.allow_private)
         committed = Position(*state.get("archive", (1, 0)))
@@ -82,7 +90,7 @@ class Crawl:
         self._saved_pins = len(self.guard.pinned)
 
         if self.archive.end != committed:
-            self.pages.forget_archive_from(self.archive.end)
+            self.fetches.forget_archive_from(self.archive.end)
         if before:
             self.hosts.keep_gaps_after_restart(now, was_killed=state.get("ending") == Ending.RUNNING)
             take_corrections(folder, db, self.verdicts)
@@ -96,6 +104,7 @@ class Crawl:
         if before and not settings.admits_as(before):
             self.frontier.reconsider([*UNDECIDED, *_REFUSED_LATE, Reason.SKIPPED, Reason.FETCHING])
         self._keep_off_removed_sites()
+        self._reopen(order, before)
         for entry in self.urls.claimed():
             self.scheduler.add_errand(self.scheduler.request_of(entry))
         state.set(settings=asdict(settings), ending=Ending.RUNNING)
@@ -103,7 +112,7 @@ class Crawl:
 
     def take_corrections(self) -> None:
         """Those that the user makes while the crawl runs."""
-        kinds = take_corrections(self._folder, self._db, self.verdicts)
+        kinds = take_corrections(self._folder, self.db, self.verdicts)
         if Kind.SITE_REMOVAL in kinds:
             self._keep_off_removed_sites()
         if Kind.MARK in kinds:
@@ -116,19 +125,60 @@ class Crawl:
         self.hosts.save()
         self.urls.save_tally()
         self.state.set(archive=self.archive.end, spent=self.frontier.spent, shares=self.frontier.shares.spent)
+        if self.frontier.is_outside_budget:
+            self.state.set(allowance=self.frontier.allowance)
+        if self.revisits:
+            self.revisits.save()
         if self._saved_pins != len(self.guard.pinned):
             self._saved_pins = len(self.guard.pinned)
             self.state.set(pinned=self.guard.pinned)
-        self._db.execute("COMMIT")
+        self.db.execute("COMMIT")
         self._journal.clear()
-        self._db.execute("BEGIN IMMEDIATE")
+        self.db.execute("BEGIN IMMEDIATE")
         self.must_commit = False
+
+    def forget(self, entry: Entry, new_hash: str | None = None) -> None:
+        """Take back what a page has said; the caller gives it its new reason. Its copies are then read again."""
+        self.records.forget(entry.id)
+        if (old_hash := self.pages.forget(entry.id)) == new_hash:
+            return
+        if old_hash:
+            self.fetches.note_change(entry.id)
+        aliases = self.urls.pointing_at(entry.id)
+        for alias in (own for own in aliases if own.reason == Reason.DUPLICATE):
+            self.fetches.forget_validators(alias.id)
+            if self.revisits:
+                self.revisits.hurry(alias)
+                self.scheduler.note_change(self.hosts.of(alias.url))
+        if new_hash is None:
+            self.frontier.put_back(aliases)
+            self.urls.set_links(entry.id, [])
 
     def is_asked_to_stop(self) -> bool:
         """By another process, in a way that works on every system."""
         if is_asked := self._folder.stop_request.exists():
             self._folder.stop_request.unlink(missing_ok=True)
         return is_asked
+
+    def _plan_refresh(self, order: Order, now: float) -> Revisits | None:
+        if not order.is_refresh:
+            end_series(self.state)
+            return None
+        revisits = Revisits(self.db, order.refresh_pages, self.settings.max_pages, self.frontier.spent, now)
+        self.frontier.is_outside_budget, self.frontier.first_new_id = True, revisits.first_new_id
+        return revisits
+
+    def _reopen(self, order: Order, before: Settings | None) -> None:
+        """Failed URLs if that is asked for; shells too, and also when they can be rendered for the first time."""
+        can_render = has_extra() and self.settings.render != "never"
+        is_new_chance = order.retry_failed or self.state.get("rendered_as") != [can_render, self.settings.render]
+        self.state.set(rendered_as=[can_render, self.settings.render])
+        reasons = [Reason.ERROR] * order.retry_failed + [Reason.SHELL] * (can_render and is_new_chance)
+        if before and reasons and not order.is_import:
+            self.db.execute("DELETE FROM renderings WHERE NOT gains")
+            for entries in self.urls.with_reasons(reasons):
+                for entry in entries:
+                    self.frontier.reopen(entry)
 
     def _keep_off_removed_sites(self) -> None:
         if (sites := sorted(self.verdicts.removals.sites)) != self.state.get("avoided_sites", []):
@@ -162,5 +212,4 @@ class Crawl:
                 self.frontier.add_given(url, role)
         for entry in self.urls.given():  # Each run gives them a new chance, at no further cost.
             if entry.reason in (Reason.ERROR, *_REFUSED_LATE):
-                entry.reason, entry.attempts, entry.hops = Reason.FETCHING if entry.is_paid else Reason.WAITING, 0, 0
-                self.frontier.save([entry])
+                self.frontier.reopen(entry)

@@ -10,6 +10,7 @@ from topicrawl.focus.lexicon import is_understood
 from topicrawl.focus.outline import Node, parse_outline
 from topicrawl.genres.files import read_text
 from topicrawl.pages.decoding import decode, is_binary
+from topicrawl.pages.formats import is_pdf
 from topicrawl.pages.page import extract
 from topicrawl.text.embeddings import unit, zeros
 from topicrawl.text.identification import identify_language
@@ -19,13 +20,13 @@ _MOST_DOCUMENTS_A_NODE = 200
 
 
 def read_document(path: Path) -> tuple[bytes, PageFeatures | None]:
-    """An HTML or plain text file, and its features if it has text."""
+    """An HTML, PDF or plain text file, and its features if it has text."""
     try:
         content = path.read_bytes()
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. Give a file or an http(s) URL.") from None
     text = "" if is_binary(content) else decode(content)
-    page = extract(text) if text.lstrip().startswith("<") else None
+    page = extract(content) if is_pdf(content) or text.lstrip().startswith("<") else None
     title, text, language = (page.title, page.text, page.language) if page else ("", text, identify_language(text))
     return content, page_features(title, text, language, found) if (found := words(text)) else None
 

@@ -1,5 +1,6 @@
 """The frontier: takes in links, keeps their scores and depths current, and hands out places in the budget."""
 
+import math
 import sqlite3
 from collections import deque
 from collections.abc import Iterable, Sequence
@@ -8,6 +9,7 @@ from dataclasses import replace
 from topicrawl.engine.admission import Admission
 from topicrawl.engine.hosts import Host, Hosts
 from topicrawl.engine.reading import FoundLink
+from topicrawl.engine.revisits import NEW_LINK
 from topicrawl.engine.settings import Settings
 from topicrawl.engine.traps import Traps
 from topicrawl.focus.evidence import Parent
@@ -50,10 +52,15 @@ class Frontier:
         self._sections = sections
         self._hosts = hosts
         self._scorer = scorer
-        self._admission = Admission(settings, state.get("landings", []), traps, removals)
+        self.admission = Admission(settings, state.get("landings", []), traps, removals)
         self._traps = traps
         self._start_keys = set(map(key_for, settings.start_urls))
         self.spent: int = state.get("spent", 0)
+        self.allowance: int = state.get("allowance", 0)
+        """Of the pages spent, those of refreshes and imports, which --max-pages does not count."""
+        self.is_outside_budget = False
+        self.first_new_id: float = math.inf
+        """In a refresh, only the links from this one on are followed."""
         self.touched: set[Host] = set()
         """Hosts whose best URL may have changed; the scheduler empties it."""
         self.shares = Shares(state.get("shares") or [0] * max(1, len(settings.topics) + len(settings.nodes)))
@@ -79,6 +86,7 @@ class Frontier:
         """`parent` is None for a listing, which says nothing of its links."""
         known = self._urls.with_keys([link.key for link in links])
         targets, changed, closer, sightings = [], [], [], []
+        seen_before = set(self._urls.links_of(source.id)) if self.is_outside_budget else ()
         for link in links:
             depth = source.depth + (not link.is_listing)
             entry = known.get(link.key)
@@ -94,7 +102,7 @@ class Frontier:
             targets.append(entry.id)
             if entry.reason in UNDECIDED:
                 entry.standing, entry.drought = max(entry.standing, standing), min(entry.drought, source.drought)
-                sightings.append((entry, link))
+                sightings += [] if entry.id in seen_before else [(entry, link)]
             if is_closer or entry.reason in UNDECIDED:
                 changed.append(entry)
                 closer += [entry] if is_closer else []
@@ -128,7 +136,7 @@ class Frontier:
             target.url, target.reason, target.target = url, Reason.WAITING, None
         is_same_host = host_of(source.url) == host_of(url)
         # A hop within a host is not a further page of that host.
-        if is_open and is_same_host and not self._admission.refusal(target):
+        if is_open and is_same_host and not self.admission.refusal(target):
             target.is_paid = True
         self._save_closer(target, source.depth, source.id)
         if not is_open or target.reason != Reason.WAITING:
@@ -164,6 +172,7 @@ class Frontier:
             host.listings += 1
             return
         self.spent += not is_free
+        self.allowance += self.is_outside_budget and not is_free
         if not is_free and entry.role == Role.LINK and self._scorer.is_learning:
             self.shares.spent[entry.evidence.subject] += 1
             self._share_out()
@@ -175,15 +184,20 @@ class Frontier:
             self._urls.save(rest)
             self.touched.add(host)
 
+    def reopen(self, entry: Entry) -> None:
+        """Give a URL that has failed a new chance, at no further cost."""
+        entry.reason, entry.attempts, entry.hops = Reason.FETCHING if entry.is_paid else Reason.WAITING, 0, 0
+        self.save([entry])
+
     def note_landing(self, entry: Entry) -> None:
         """A start URL that redirects, as to its www host, takes the scope along."""
-        if self._admission.scope.holds(entry.url):
+        if self.admission.scope.holds(entry.url):
             return
         first = entry
         while first.key not in self._start_keys and first.parent is not None:
             first = self._urls.get(first.parent)
         if first.key in self._start_keys:
-            self._admission.scope.widen(entry.url)
+            self.admission.scope.widen(entry.url)
             self._state.set(landings=[*self._state.get("landings", []), entry.url])
             self.reconsider([Reason.OUT_OF_SCOPE])
 
@@ -192,7 +206,7 @@ class Frontier:
         for entries in self._urls.with_reasons(reasons):
             for entry in entries:
                 entry.evidence.margin = None
-                if entry.reason != Reason.FETCHING or self._admission.refusal(entry):
+                if entry.reason != Reason.FETCHING or self.admission.refusal(entry):
                     entry.reason, entry.target = Reason.WAITING, None
             self.save(entries)
 
@@ -215,7 +229,7 @@ class Frontier:
     def _admit(self, entry: Entry) -> bool:
         if entry.stored_reason == Reason.WAITING:
             self.touched.add(self._hosts.of(entry.url))
-        if refusal := self._admission.refusal(entry):
+        if refusal := self.admission.refusal(entry):
             entry.reason, entry.detail = refusal
             return False
         host = self._hosts.of(entry.url)
@@ -225,7 +239,8 @@ class Frontier:
         return True
 
     def _score(self, entry: Entry) -> float:
-        return self._scorer.score(entry, self._sections.yield_at(entry.url)) - self._traps.penalty(entry)
+        own = self._scorer.score(entry, self._sections.yield_at(entry.url)) - self._traps.penalty(entry)
+        return own + NEW_LINK if entry.id >= self.first_new_id else own
 
     def _is_full(self, host: Host) -> bool:
         return self._settings.max_pages_per_host is not None and host.pages >= self._settings.max_pages_per_host
@@ -248,7 +263,7 @@ class Frontier:
             source = pending.popleft()
             closer = [
                 entry
-                for entry in self._urls.linked_from(source.id)
+                for entry in self._urls.with_ids(self._urls.links_of(source.id))
                 if _moved_closer(
                     entry, source.depth + (not entry.is_listing and source.reason != Reason.REDIRECT), source.id
                 )

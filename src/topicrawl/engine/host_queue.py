@@ -34,11 +34,11 @@ class HostQueue:
     def remove(self, host: Host) -> None:
         self._tickets.pop(host, None)
 
-    def pop(self, now: float) -> Host | None:
+    def pop(self, now: float, least_priority: float) -> Host | None:
         while (place := self._first(self._waiting)) and place[0] <= now:
             _, number, host = heapq.heappop(self._waiting)
             heapq.heappush(self._ready, (-self._tickets[host][2], number, host))
-        if not self._first(self._ready):
+        if not (place := self._first(self._ready)) or -place[0] < least_priority:
             return None
         host = heapq.heappop(self._ready)[2]
         del self._tickets[host]

@@ -1,11 +1,13 @@
 """Politeness: when each host may be asked again."""
 
+import asyncio
 import math
 import sqlite3
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from topicrawl.net.messages import Ask, Response
 from topicrawl.urls.parsing import host_of
 
 MOST_ATTEMPTS = 4
@@ -17,23 +19,36 @@ _LEAST_STRAIN, _MOST_STRAIN, _RECOVERY = 0.25, 10.0, 0.7
 # A host is slow when it takes this many seconds, and this many times its own best.
 _SLOW_SECONDS, _SLOW_FACTOR = 0.5, 3
 _LOSSES_BEFORE_PARKING = 3
-PARKING_SECONDS = 600.0
+# A host that is down is left alone for twice as long each time, from the first of these to the second. One that has
+# worked in this run is likely to be back soon.
+_PARKING, _SHORT_PARKING, _SHORT_OUTAGE = (600.0, 6 * 3600.0), (2.0, 30.0), 1800.0
+_PARKING_AFTER_LOSSES = (15.0, 600.0)
 
 
 @dataclass(slots=True, eq=False)
 class Request:
-    url: str
+    ask: Ask
     host: "Host"
     entry: int | None = None
-    """The URL's id; None for robots.txt."""
+    """The URL's id; None for robots.txt, and for what the browser wants."""
     is_listing: bool = False
-    is_given: bool = False
+    is_revisit: bool = False
     robots_for: str = ""
     """For robots.txt: the URL that it is wanted for, which after a redirect may be on another host."""
     depth: int = 0
     hops: int = 0
     attempts: int = 0
     sent_at: float = 0.0
+    reply: "asyncio.Future[Response | str] | None" = None
+    """For the browser: the response, or why there is none."""
+
+    @property
+    def url(self) -> str:
+        return self.ask.url
+
+    def answer(self, outcome: Response | str) -> None:
+        if self.reply and not self.reply.done():
+            self.reply.set_result(outcome)
 
 
 @dataclass(slots=True, eq=False)
@@ -59,7 +74,13 @@ class Host:
     strained_at: float = 0.0
     latency: float = 0.0
     best_latency: float = math.inf
-    losses: int = 0
+    lost: list[int] = field(default_factory=list)
+    """The URLs that were given up since a page last came."""
+    parkings: int = 0
+    down_since: float | None = None
+    answered_at: float = 0.0
+    robots_at: float = 0.0
+    """When its robots.txt last came."""
     awaits_robots: bool = False
     robots_errands: deque[Request] = field(default_factory=deque)
     errands: deque[Request] = field(default_factory=deque)
@@ -82,11 +103,17 @@ class Host:
     def keep_gap(self, now: float) -> None:
         self.not_before = max(self.not_before, now + self.gap)
 
-    def note_answer(self, latency: float) -> None:
+    def note_answer(self, latency: float, now: float, *, is_page: bool) -> list[int]:
+        """Returns the URLs that were lost to an outage, if this ends one."""
         self.latency += 0.4 * (latency - self.latency)
-        self.best_latency = min(self.best_latency, latency)
+        self.best_latency, self.answered_at = min(self.best_latency, latency), now
         self.strain = self.strain * _RECOVERY if self.strain > 0.02 else 0.0
-        self.losses, self.problem = 0, None
+        if self.down_since is not None:
+            self.strain, self.down_since = min(self.strain, 4 * _LEAST_STRAIN), None
+        if self.lost and not is_page:
+            return []
+        lost, self.lost, self.parkings, self.problem = self.lost, [], 0, None
+        return lost if len(lost) >= _LOSSES_BEFORE_PARKING else []
 
     def note_trouble(self, request: Request, now: float, *, is_overload: bool, retry_after: float | None) -> None:
         """`request.attempts` includes this one."""
@@ -98,14 +125,16 @@ class Host:
         if retry_after:
             self.problem = f"asked for a pause of {retry_after:.0f} seconds (Retry-After)"
 
-    def note_loss(self, problem: str, now: float) -> None:
-        """A URL was given up. Several in a row mean that the host is down, and its other URLs are better kept."""
-        self.losses += 1
-        if self.losses >= _LOSSES_BEFORE_PARKING:
-            self.park(problem, now)
+    def note_loss(self, url_id: int, problem: str, now: float) -> None:
+        """Several in a row mean that all but robots.txt is down, and that the host's other URLs are better kept."""
+        self.lost.append(url_id)
+        if len(self.lost) >= _LOSSES_BEFORE_PARKING:
+            self.park(problem, now, _PARKING_AFTER_LOSSES)
 
-    def park(self, problem: str, now: float) -> None:
-        self.parked_until, self.problem = now + PARKING_SECONDS, problem
+    def park(self, problem: str, now: float, seconds: tuple[float, float]) -> None:
+        if now >= self.parked_until:
+            self.parked_until, self.problem = now + min(seconds[0] * 2 ** min(self.parkings, 20), seconds[1]), problem
+            self.parkings += 1
 
 
 class Hosts:
@@ -118,6 +147,7 @@ class Hosts:
         self._by_name = {row[1]: Host(delay, *row) for row in rows}
         self._earliest = 0.0
         self._changed: set[Host] = set()
+        self._long_parked: dict[Host, float] = {}  # The latest last.
 
     def __len__(self) -> int:
         return len(self._by_name)
@@ -131,6 +161,23 @@ class Hosts:
             self._by_name[name] = Host(self._delay, len(self._by_name) + 1, name, not_before=self._earliest)
             self.mark_changed(self._by_name[name])
         return self._by_name[name]
+
+    def park(self, host: Host, problem: str, now: float) -> None:
+        """Its robots.txt cannot be had."""
+        if host.answered_at and host.down_since is None:
+            host.down_since = host.answered_at
+        if host.down_since is not None and now < host.down_since + _SHORT_OUTAGE:
+            host.park(problem, now, _SHORT_PARKING)
+            return
+        host.park(problem, now, _PARKING)
+        self._long_parked.pop(host, None)
+        self._long_parked[host] = now
+
+    def wake_parked_since(self, time: float) -> Iterator[Host]:
+        while self._long_parked and next(reversed(self._long_parked.values())) >= time:
+            host, _ = self._long_parked.popitem()
+            host.parked_until, host.parkings = 0.0, 0
+            yield host
 
     def keep_gaps_after_restart(self, now: float, *, was_killed: bool) -> None:
         """A killed run may have asked any host just now, even one that it never wrote down."""

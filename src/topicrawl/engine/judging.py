@@ -8,6 +8,7 @@ from topicrawl.engine.reading import FoundLink, ListingReading, PageReading
 from topicrawl.engine.verdicts import EXAMPLE_ROLES
 from topicrawl.focus.evidence import Parent
 from topicrawl.focus.examples import Example
+from topicrawl.store.observations import Observation
 from topicrawl.store.reasons import JUDGED, Reason
 from topicrawl.store.urls import Entry, Role, Standing
 
@@ -34,24 +35,26 @@ class Judge:
 
     def take_listing(self, entry: Entry, reading: ListingReading) -> None:
         frontier = self._crawl.frontier
-        self._crawl.urls.finish(entry, Reason.LISTING, f"it names {len(reading.links)} URLs")
+        self._crawl.urls.finish(
+            entry, Reason.LISTING, f"it names {len(reading.links)} URLs{', and was read no further' * reading.is_cut}"
+        )
         if entry.role != Role.LINK:
             frontier.note_landing(entry)
         frontier.add_links(entry, reading.links, Standing.ENDORSED, None)
 
-    def take_page(self, entry: Entry, reading: PageReading, *, is_truncated: bool) -> None:
+    def take_page(self, entry: Entry, reading: PageReading, *, is_again: bool) -> None:
+        """A page that is read again teaches nothing: it would pass for a copy of itself."""
         crawl, content = self._crawl, reading.content
-        if entry.role in EXAMPLE_ROLES and reading.features.length:
+        if entry.role in EXAMPLE_ROLES and reading.features.length and not is_again:
             crawl.verdicts.add_example(Example.of(reading.features, is_positive=entry.role == Role.EXAMPLE))
             crawl.scorer.topic_changed()
         judgement = crawl.verdicts.judge(entry, reading.features)
         resembling = crawl.pages.resembling(content.fingerprint) if content.text else {}
-        observation, is_same = crawl.clusters.place(entry.id, reading.traits, resembling)
-        if crawl.traps.take_page(entry, reading.traits, is_copy=is_same and not observation.is_weak):
-            crawl.frontier.reconsider([Reason.TRAP])
-        self._keeper.take(entry, content, judgement, resembling, is_truncated=is_truncated)
+        observation = None if is_again else self._observe(entry, reading, resembling)
+        self._keeper.take(entry, reading, judgement, resembling)
         crawl.records.add(entry, reading.harvest, judgement.relevance)
-        crawl.skipping.observe(entry, observation)
+        if observation:
+            crawl.skipping.observe(entry, observation)
         is_copy = bool(resembling)
         if entry.role == Role.COUNTER_EXAMPLE:
             return
@@ -63,11 +66,19 @@ class Judge:
         standing = standing if content.rights.may_follow else Standing.NOFOLLOW
         crawl.frontier.add_links(entry, self._links(entry, reading), standing, Parent(lent, judgement.subject))
         crawl.frontier.add_invalid(entry, reading.unusable_links)
+        if is_again:
+            return
         is_gain = entry.reason == Reason.KEPT and not is_copy
         self._latest.append(is_gain)
         crawl.sections.add(entry.url, fetched=_DUPLICATE_COST * is_copy, kept=is_gain)
         crawl.scorer.learn(entry, judgement.relevance * (entry.reason in JUDGED and not is_copy and not is_foreign))
         crawl.rescoring.after_learning()
+
+    def _observe(self, entry: Entry, reading: PageReading, resembling: dict[int, float]) -> Observation:
+        observation, is_same = self._crawl.clusters.place(entry.id, reading.traits, resembling)
+        if self._crawl.traps.take_page(entry, reading.traits, is_copy=is_same and not observation.is_weak):
+            self._crawl.frontier.reconsider([Reason.TRAP])
+        return observation._replace(is_weak=True) if reading.is_shell else observation
 
     def _links(self, entry: Entry, reading: PageReading) -> list[FoundLink]:
         crawl = self._crawl

@@ -1,5 +1,6 @@
 """Gives a page that has been read its reason, and stores it unless a better copy is there."""
 
+from topicrawl.engine.reading import PageReading
 from topicrawl.engine.verdicts import Verdicts
 from topicrawl.focus.topic import Judgement
 from topicrawl.store.pages import Content, PageTable, Twin
@@ -13,18 +14,14 @@ class Keeper:
     def __init__(self, urls: UrlTable, pages: PageTable, verdicts: Verdicts) -> None:
         self._urls, self._pages, self._verdicts = urls, pages, verdicts
 
-    def take(
-        self, entry: Entry, content: Content, judgement: Judgement, resembling: dict[int, float], *, is_truncated: bool
-    ) -> None:
-        twins = [self._pages.twin(page, share) for page, share in resembling.items()]
+    def take(self, entry: Entry, reading: PageReading, judgement: Judgement, resembling: dict[int, float]) -> None:
+        content, twins = reading.content, [self._pages.twin(page, share) for page, share in resembling.items()]
         if not content.rights.may_keep:
             self._urls.finish(entry, Reason.NOINDEX)
-        elif not content.text:
-            self._urls.finish(entry, Reason.EMPTY)
+        elif reading.is_shell or not content.text:
+            self._urls.finish(entry, Reason.SHELL if reading.is_shell else Reason.EMPTY, reading.note)
         else:
-            note = "only its start was read" if is_truncated else None
-            if content.unreadable:
-                note = f"unreadable, so judged by its URL: {content.unreadable}"
+            note = f"unreadable, so judged by its URL: {content.unreadable}" if content.unreadable else reading.note
             self._store(entry, content, judgement, twins, note)
 
     def _store(self, entry: Entry, content: Content, judgement: Judgement, twins: list[Twin], note: str | None) -> None:

@@ -3,13 +3,13 @@
 from collections import OrderedDict
 
 from topicrawl.engine.admission import Refusal
-from topicrawl.engine.hosts import PARKING_SECONDS
 from topicrawl.net.robots import RobotsRules
 from topicrawl.store.reasons import Reason
 from topicrawl.store.sites import SiteTables
 from topicrawl.urls.parsing import host_of, origin_of
 
 _LIFETIME = 86_400.0  # RFC 9309 2.4.
+_REFUSAL_SECONDS = 600.0
 _MOST_IN_MEMORY = 5000
 
 
@@ -34,11 +34,13 @@ class Permissions:
         return rules
 
     def refuse(self, url: str, reason: Reason, detail: str, now: float) -> None:
-        self._remember(origin_of(url), (reason, detail), now + PARKING_SECONDS)
+        self._remember(origin_of(url), (reason, detail), now + _REFUSAL_SECONDS)
 
-    def other_scheme_works(self, url: str, now: float) -> bool:
+    def only_other_scheme_works(self, url: str, now: float) -> bool:
         other = "http" if url.startswith("https:") else "https"
-        return isinstance(self.of(f"{other}://{host_of(url)}/", now), RobotsRules)
+        return not self._sites.robots(origin_of(url)) and isinstance(
+            self.of(f"{other}://{host_of(url)}/", now), RobotsRules
+        )
 
     def _remember(self, origin: str, known: RobotsRules | Refusal, expiry: float) -> None:
         self._known[origin] = known, expiry

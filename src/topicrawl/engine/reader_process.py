@@ -16,6 +16,7 @@ from topicrawl.store.reasons import Reason
 from topicrawl.text.embeddings import embed
 
 LENGTH_BYTES = 8
+_MOST_MEMORY = 2 << 30
 PAGE, RECORDS = "page", "records"
 
 
@@ -29,6 +30,11 @@ def serve() -> None:
     # A broken install must fail here, and not once for every page.
     model = model_in(pickle.loads(source.read(int.from_bytes(source.read(LENGTH_BYTES)))))
     embed({"ready": 1.0})
+    if sys.platform == "linux":  # Elsewhere this limit is missing, or is not kept.
+        import resource
+
+        with suppress(ValueError):
+            resource.setrlimit(resource.RLIMIT_DATA, (_MOST_MEMORY, _MOST_MEMORY))
     with open(os.devnull, "w") as nowhere:  # noqa: PTH123
         sink.write(framed(None))
         sink.flush()
@@ -38,6 +44,8 @@ def serve() -> None:
             faulthandler.dump_traceback_later(seconds, exit=True, file=nowhere)
             try:
                 reading: object = read(model, *arguments) if job == PAGE else read_records(*arguments)
+            except MemoryError:
+                reading = Unread(Reason.TOO_LARGE, f"reading it takes more than {_MOST_MEMORY >> 30} GiB of memory")
             except Exception as error:  # noqa: BLE001 - whatever a page sets off must cost that page only.
                 reading = Unread(Reason.ERROR, f"could not be read ({error!r:.200})")
             faulthandler.cancel_dump_traceback_later()

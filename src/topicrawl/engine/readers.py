@@ -8,6 +8,7 @@ import os
 import pickle
 import subprocess
 import sys
+import time
 from contextlib import suppress
 from typing import Any
 
@@ -60,15 +61,19 @@ class Readers:
         reader = await self._idle.get()
         try:
             for _ in range(2):  # The first death may not be the page's doing.
-                with suppress(_DiedError):
+                try:
                     return await reader.ask((SECONDS_A_PAGE, *job))
-            return Unread(Reason.ERROR, f"reading it crashed, or took over {SECONDS_A_PAGE:g} seconds")
+                except _DiedError as death:
+                    if death.seconds >= SECONDS_A_PAGE:
+                        return Unread(Reason.TOO_LARGE, f"reading it took over {SECONDS_A_PAGE:g} seconds")
+            return Unread(Reason.ERROR, "reading it crashed twice")
         finally:
             self._idle.put_nowait(reader)
 
 
 class _DiedError(Exception):
-    pass
+    def __init__(self, seconds: float) -> None:
+        self.seconds = seconds
 
 
 class _Reader:
@@ -77,14 +82,14 @@ class _Reader:
         self._process: asyncio.subprocess.Process | None = None
 
     async def ask(self, job: object) -> Any:
-        process = self._process or await self._start()
+        process, started = self._process or await self._start(), time.monotonic()
         assert process.stdin
         try:
             process.stdin.write(framed(job))
             return await _receive(process)
         except (asyncio.IncompleteReadError, ConnectionError):
             await self.stop()
-            raise _DiedError from None
+            raise _DiedError(time.monotonic() - started) from None
 
     async def stop(self) -> None:
         if process := self._process:

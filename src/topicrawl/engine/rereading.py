@@ -13,6 +13,7 @@ from topicrawl.engine.recording import Recorder
 from topicrawl.engine.settings import Settings, settle
 from topicrawl.engine.verdicts import Verdicts
 from topicrawl.store.archive import read_archived
+from topicrawl.store.fetches import FetchTable
 from topicrawl.store.folder import Folder, State
 from topicrawl.store.models import store_model, stored_model
 from topicrawl.store.pages import PageTable
@@ -51,19 +52,20 @@ async def _read_all(
 ) -> None:
     urls, pages = UrlTable(db), PageTable(db)
     verdicts = Verdicts(db, Settings(**State(db).get("settings")), urls)
-    keeper, places, done = Keeper(urls, pages, verdicts), pages.archived(), 0
-    pages.forget(list(places))
+    keeper, places, done = Keeper(urls, pages, verdicts), FetchTable(db).archived(), 0
+    for url_id in places:
+        pages.forget(url_id)
     recorder = Recorder(records := RecordTable(db), readers)
     remaining = iter(places.items())
     while not stop.is_set() and (batch := dict(islice(remaining, _BATCH))):
         responses = [read_archived(folder.archive, place) for place in batch.values()]
         readings = await asyncio.gather(*(recorder.read(response, is_listing=False) for response in responses))
-        for url_id, response, reading in zip(batch, responses, readings, strict=True):
+        for url_id, reading in zip(batch, readings, strict=True):
             entry = urls.get(url_id)
             if isinstance(reading, PageReading):
                 judgement = verdicts.judge(entry, reading.features)
                 resembling = pages.resembling(reading.content.fingerprint) if reading.content.text else {}
-                keeper.take(entry, reading.content, judgement, resembling, is_truncated=response.truncated)
+                keeper.take(entry, reading, judgement, resembling)
                 records.add(entry, reading.harvest, judgement.relevance)
             else:
                 urls.finish(

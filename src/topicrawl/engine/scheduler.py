@@ -1,16 +1,16 @@
 """Chooses the next request: the best one among the hosts that are ready."""
 
+import math
+from typing import Literal
+
+from topicrawl.engine.dispatch import Dispatch
 from topicrawl.engine.frontier import EXAMPLE_SCORE, Frontier
 from topicrawl.engine.host_queue import HostQueue
 from topicrawl.engine.hosts import Host, Hosts, Request
-from topicrawl.engine.permissions import Permissions
-from topicrawl.engine.skipping import Skipping
-from topicrawl.net.robots import RobotsRules
-from topicrawl.store.claims import Claim, ClaimJournal
-from topicrawl.store.reasons import Reason
-from topicrawl.store.urls import Entry, Role, UrlTable
-from topicrawl.urls.parsing import origin_of
+from topicrawl.engine.revisits import FLOOR, Revisits
+from topicrawl.store.urls import Entry, UrlTable
 
+_Kind = Literal["errand", "page", "listing", "revisit"]
 _ERRAND_SCORE = 4e6
 _LISTING_SCORE, _SPARE_LISTING_SCORE = 1e6, -1e6
 # Listings go before links, so that their pages are ranked with the rest, but an index of thousands of sitemaps must not
@@ -25,28 +25,34 @@ class Scheduler:
         urls: UrlTable,
         hosts: Hosts,
         frontier: Frontier,
-        permissions: Permissions,
-        skipping: Skipping,
-        journal: ClaimJournal,
+        dispatch: Dispatch,
+        revisits: Revisits | None,
     ) -> None:
         self._max_pages = max_pages
         self._urls = urls
         self._hosts = hosts
         self._frontier = frontier
-        self._permissions = permissions
-        self._skipping = skipping
-        self._journal = journal
+        self._dispatch = dispatch
+        self._revisits = revisits
         self._queue = HostQueue()
         self._floor: float | None = None
         self.wants_examples_only = True
 
     @property
-    def is_budget_spent(self) -> bool:
-        return self._frontier.spent >= self._max_pages
+    def budget(self) -> tuple[int, int]:
+        """How much of it is used, and its size."""
+        if self._revisits:
+            return self._revisits.used(self._frontier.spent), self._revisits.budget
+        return self._frontier.spent, self._max_pages + self._frontier.allowance
 
-    def next(self, now: float) -> Request | None:
+    @property
+    def is_budget_spent(self) -> bool:
+        used, size = self.budget
+        return used >= size
+
+    def next(self, now: float, *, errands_only: bool = False) -> Request | None:
         self._update_queue()
-        while host := self._queue.pop(now):
+        while host := self._queue.pop(now, _ERRAND_SCORE if errands_only else -math.inf):
             request = self._request_for(host, now)
             if request:
                 host.active += 1
@@ -73,17 +79,15 @@ class Scheduler:
         self._frontier.touched.add(host)
 
     def add_errand(self, request: Request) -> None:
-        (request.host.robots_errands if request.entry is None else request.host.errands).append(request)
+        (request.host.robots_errands if request.robots_for else request.host.errands).append(request)
         self._frontier.touched.add(request.host)
 
     def request_of(self, entry: Entry) -> Request:
-        host, is_given = self._hosts.of(entry.url), entry.role != Role.LINK
-        return Request(
-            entry.url, host, entry.id, entry.is_listing, is_given, "", entry.depth, entry.hops, entry.attempts
-        )
+        return self._dispatch.request_of(entry)
 
     def _update_queue(self) -> None:
-        floor = _ERRAND_SCORE if self.is_budget_spent else EXAMPLE_SCORE if self.wants_examples_only else -float("inf")
+        lowest = EXAMPLE_SCORE if self.wants_examples_only else FLOOR if self._revisits else -math.inf
+        floor = _ERRAND_SCORE if self.is_budget_spent else lowest
         touched = self._frontier.touched
         if floor != self._floor:
             self._floor = floor
@@ -96,43 +100,26 @@ class Scheduler:
                 self._queue.put(host, priority)
         touched.clear()
 
-    def _best(self, host: Host) -> tuple[float | None, bool]:
-        """The priority of the host's next request, if it has one, and whether that is for a listing."""
+    def _best(self, host: Host) -> tuple[float | None, _Kind]:
+        """The priority of the host's next request, if it has one."""
         if host.robots_errands or (host.errands and not host.awaits_robots):
-            return _ERRAND_SCORE, False
+            return _ERRAND_SCORE, "errand"
         if host.awaits_robots:
-            return None, False
-        page = self._urls.best_score(host.id, is_listing=False)
-        if self._urls.best_score(host.id, is_listing=True) is None:
-            return page, False
-        is_due = host.pages and host.listings < _FIRST_LISTINGS + host.pages // _PAGES_A_LISTING
-        listing = _LISTING_SCORE if is_due else _SPARE_LISTING_SCORE
-        return (page, False) if page is not None and page > listing else (listing, True)
+            return None, "page"
+        choices: list[tuple[float | None, _Kind]] = [(self._urls.best_score(host.id, is_listing=False), "page")]
+        if self._urls.best_score(host.id, is_listing=True) is not None:
+            is_due = host.pages and host.listings < _FIRST_LISTINGS + host.pages // _PAGES_A_LISTING
+            choices.append((_LISTING_SCORE if is_due else _SPARE_LISTING_SCORE, "listing"))
+        if self._revisits:
+            choices.append((self._revisits.best_score(host.id), "revisit"))
+        return max(choices, key=lambda choice: -math.inf if choice[0] is None else choice[0])
 
     def _request_for(self, host: Host, now: float) -> Request | None:
         """None if the host's next URL turns out to be forbidden, a duplicate, or no longer the best."""
-        if host.robots_errands:
-            return host.robots_errands.popleft()
-        errand = host.errands[0].entry if host.errands else None
-        entry = self._urls.get(errand) if errand else self._frontier.best(host, is_listing=self._best(host)[1])
-        if entry is None:
-            return None
-        rules = self._permissions.of(entry.url, now)
-        if rules is None:
-            host.awaits_robots = True
-            return Request(f"{origin_of(entry.url)}/robots.txt", host, robots_for=entry.url, depth=entry.depth)
-        is_errand = bool(host.errands and host.errands.popleft())
-        if not isinstance(rules, RobotsRules):
-            self._urls.finish(entry, *rules)
-            return None
-        host.crawl_delay = max(host.crawl_delay, rules.crawl_delay)
-        if not rules.allow(entry.url):
-            self._urls.finish(entry, Reason.ROBOTS)
-            return None
-        if not is_errand:
-            if self._skipping.skip(entry):
-                return None
-            self._frontier.claim(entry)
-            if not entry.is_listing:
-                self._journal.add(Claim(entry.url, entry.depth, entry.role))
-        return self.request_of(entry)
+        kind = self._best(host)[1]
+        if kind == "errand":
+            return host.robots_errands.popleft() if host.robots_errands else self._dispatch.errand(host, now)
+        if kind == "revisit" and self._revisits:
+            return self._dispatch.revisit(self._revisits, host, now)
+        entry = self._frontier.best(host, is_listing=kind == "listing")
+        return self._dispatch.first_visit(entry, host, now) if entry else None

@@ -3,19 +3,24 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, get_args
+from typing import Any, Literal, get_args
 
 from topicrawl.errors import InputError, MissingExtraError
 from topicrawl.focus import bridge
 from topicrawl.focus.modes import Focus
+from topicrawl.net.browser import has_extra
 from topicrawl.net.robots import product_token
 from topicrawl.text.words import words
 from topicrawl.urls.patterns import Patterns
 from topicrawl.urls.scope import ScopeName
 from topicrawl.version import VERSION
 
+RenderMode = Literal["auto", "always", "never"]
 _TOPIC_FIELDS = ("topics", "nodes", "examples", "counter_examples")
 _FIXED = ("taxonomy", "multilingual")
+_ADMITTING = (
+    "urls max_depth max_pages_per_host scope include exclude focus sitemaps url_rules user_agent allow_private".split()
+)
 _LEAST = {"max_pages": 1, "max_depth": 0, "max_pages_per_host": 1, "workers": 1}
 
 
@@ -52,6 +57,20 @@ class Settings:
     user_agent: str = f"topicrawl/{VERSION} (focused crawler)"
     allow_private: bool = False
     workers: int | None = None
+    timeout: float = 60.0
+    patience: float = 240.0
+    render: RenderMode | None = None
+    """None is "auto" if there is a browser, and else "never"."""
+    proxy: str | None = None
+    headers: list[str] = field(default_factory=list)
+    """Like the proxy, only if they are no secret."""
+    secrets: list[str] = field(default_factory=list)
+    """The options that have given secrets."""
+    cookies: str | None = None
+    ca_file: str | None = None
+    config: str | None = None
+    is_imported: bool = False
+    """Such a crawl needs no start URL."""
 
     @property
     def example_urls(self) -> list[str]:
@@ -83,9 +102,7 @@ class Settings:
 
     def admits_as(self, other: "Settings") -> bool:
         """Whether both let in the same links and rank them alike."""
-        ignored: dict[str, Any] = {"max_pages": 0, "max_time": None, "delay": 0, "workers": None}
-        ignored |= {"min_relevance": 0, "min_harvest": 0}
-        return replace(self, **ignored) == replace(other, **ignored)
+        return all(getattr(self, name) == getattr(other, name) for name in _ADMITTING)
 
 
 def settle(stored: Settings | None, given: Mapping[str, Any]) -> Settings:
@@ -117,6 +134,8 @@ def settle(stored: Settings | None, given: Mapping[str, Any]) -> Settings:
         settings = replace(settings, urls=urls, **{name: getattr(stored, name) for name in _TOPIC_FIELDS})
     _check_topic(settings)
     check_options(settings)
+    if settings.render in ("auto", "always") and not has_extra():
+        raise MissingExtraError("--render", "render")
     return with_default_model(settings)
 
 
@@ -132,7 +151,7 @@ def with_default_model(settings: Settings) -> Settings:
 
 
 def _check_topic(settings: Settings) -> None:
-    if not settings.start_urls:
+    if not (settings.start_urls or settings.is_imported):
         raise InputError("There is no page to start from. Give a URL, an --example that is a URL, or --discover.")
     for text in settings.topics:
         if not words(text):
@@ -148,7 +167,7 @@ def check_options(settings: Settings) -> None:
         value = getattr(settings, name)
         if value is not None and (not isinstance(value, int) or value < least):
             raise InputError(f"{_flag(name)} must be a whole number, {least} or more, not {value!r}.")
-    for name in "delay", "max_time":
+    for name in "delay", "max_time", "timeout", "patience":
         value = getattr(settings, name)
         if value is not None and not (isinstance(value, int | float) and math.isfinite(value) and value >= 0):
             raise InputError(f"{_flag(name)} must be a number of seconds, 0 or more, not {value!r}.")
@@ -156,8 +175,11 @@ def check_options(settings: Settings) -> None:
         value = getattr(settings, name)
         if not (isinstance(value, int | float) and 0 <= value <= 1):
             raise InputError(f"{_flag(name)} must be a number from 0 to 1, not {value!r}.")
-    if settings.max_time == 0:
-        raise InputError("--max-time must be more than 0 seconds.")
+    for name in "max_time", "timeout":
+        if getattr(settings, name) == 0:
+            raise InputError(f"{_flag(name)} must be more than 0 seconds.")
+    if settings.render not in (None, *get_args(RenderMode)):
+        raise InputError(f"--render must be one of {', '.join(get_args(RenderMode))}, not {settings.render!r}.")
     for name, choices in ("scope", get_args(ScopeName)), ("focus", get_args(Focus)):
         if getattr(settings, name) not in choices:
             raise InputError(f"{_flag(name)} must be one of {', '.join(choices)}, not {getattr(settings, name)!r}.")

@@ -7,10 +7,11 @@ from functools import partial
 
 from topicrawl.engine.coordinator import Clock, Coordinator
 from topicrawl.engine.crawl import Crawl
+from topicrawl.engine.hosts import Request
 from topicrawl.engine.order import Order
-from topicrawl.engine.reading import MOST_PAGE_BYTES
 from topicrawl.engine.run import Run
 from topicrawl.engine.settings import settle
+from topicrawl.net.media import MOST_PAGE_BYTES
 from topicrawl.net.messages import Response
 from topicrawl.pages.declarations import read_declarations
 from topicrawl.pages.decoding import decode, form_encoding, is_binary
@@ -22,7 +23,7 @@ from topicrawl.store.reasons import Ending, Reason
 from topicrawl.store.urls import Role, key_for
 from topicrawl.urls.parsing import resolve
 
-_NO_LIMIT = 10**9
+_NO_LIMIT, _PATIENCE_SECONDS = 10**9, 120
 _LONGEST_STUB = 2000  # Characters of a page that only sends the browser on.
 
 
@@ -34,6 +35,8 @@ def visit(guide: Guide, start: str, delay: float | None, user_agent: str | None)
         "sitemaps": False,
         "url_rules": False,
         "max_pages": _NO_LIMIT,
+        "render": "never",
+        "patience": _PATIENCE_SECONDS,
     }
     given |= {name: value for name, value in (("delay", delay), ("user_agent", user_agent)) if value is not None}
     settle(None, given)
@@ -65,7 +68,7 @@ class _Visits(Coordinator):
                 url = self._guide.send(self._outcome(url))
         return Ending.EXHAUSTED
 
-    async def _read(self, url_id: int, response: Response, *, is_listing: bool) -> None:
+    async def _read(self, request: Request, url_id: int, response: Response) -> None:
         entry, content_type = self._answers.archive(url_id, response), response.header("content-type")
         try:
             body = response.content(MOST_PAGE_BYTES)

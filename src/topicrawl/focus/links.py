@@ -25,7 +25,7 @@ _HUB_IN_SOFT_FOCUS = 0.1
 _NOT_A_PAGE = -1000.0
 _FILE_SUFFIX = re.compile(
     r"\.(?:png|jpe?g|gif|webp|svg|ico|mp[34]|webm|avi|mov|ogg|wav|zip|gz|tgz|bz2|xz|7z|rar|exe|dmg|iso|deb|rpm|apk|css|js"
-    r"|woff2?|pdf|txt|epub|docx?|xlsx?|pptx?)(?:\?|$)",
+    r"|woff2?|epub|docx?|xlsx?|pptx?)(?:\?|$)",
     re.IGNORECASE,
 )
 

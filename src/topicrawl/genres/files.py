@@ -15,10 +15,15 @@ from pathlib import Path
 
 from topicrawl.errors import InputError
 from topicrawl.pages.decoding import decode, is_binary
+from topicrawl.urls.parsing import resolve
 
 _URL = re.compile(
     r"https?://[^\s/?#]+(?:[/?#].*)?|(?:[^\s/?#.@:,;|\"'=()]+\.)+[^\W\d_][^\s/?#.@:,;|\"'=()]+\.?(?::\d+)?(?:[/?#]\S*)?",
     re.IGNORECASE,
+)
+_LOCAL_URL = re.compile(r"""["'\s]*((?:localhost|\d{1,3}(?:\.\d{1,3}){3})(?::\d+)?(?:/[^\s"',;]*)?)(?:["'\s,;]|$)""")
+_URL_HEADER = re.compile(
+    r"^[^/]*\b(?:urls?|links?|seeds?|(?:web)?sites?|address|domains?|pages?)\b[^/]*$", re.IGNORECASE
 )
 _SEPARATORS = "\t,;| "
 _LINE_END = re.compile(r"\r\n|[\r\n]")
@@ -95,6 +100,25 @@ def stream_urls(stream: io.BufferedIOBase) -> Iterator[list[tuple[int, str, str 
         if not chunk:
             return
         chunk = stream.read1(_CHUNK_BYTES)
+
+
+def urls_in(path: Path) -> tuple[list[str], list[tuple[int, str]]]:
+    """A list's URLs, and its numbered lines that have none. A header is not among those."""
+    lines = _meant(_LINE_END.split(read_text(path)), 1)
+    separator = _separator([line for _, line in lines], least_share=0.5)
+    found = [
+        (number, line, _url_in(line, separator) or _url_in(line, "") or _local_url(line)) for number, line in lines
+    ]
+    found = [
+        (number, line, url if url and resolve(url if "://" in url else f"http://{url}") else None)
+        for number, line, url in found
+    ]
+    bad = [(n, line) for n, line, url in found if not url and not (n == lines[0][0] and _URL_HEADER.search(line))]
+    return [url for _, _, url in found if url], bad
+
+
+def _local_url(line: str) -> str | None:
+    return match[1] if (match := _LOCAL_URL.match(line)) else None
 
 
 def _url_in(line: str, separator: str) -> str | None:

@@ -3,8 +3,8 @@
 import re
 import time
 from collections import OrderedDict
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
 
 from aiohttp import CookieJar
 from yarl import URL
@@ -22,8 +22,8 @@ class SetCookie:
     """One Set-Cookie header. A later one with the same `identity` replaces it."""
 
     url: str
-    header: str
-    received_at: float
+    header: str = field(repr=False)
+    received_at: float = 0.0
 
     @property
     def identity(self) -> str:
@@ -35,9 +35,11 @@ class SetCookie:
 class SiteCookies:
     """One jar per site, so that no cookie reaches another site, whatever domain it claims."""
 
-    def __init__(self, saved: Callable[[str], Iterable[SetCookie]]) -> None:
-        """`saved` gives a site's earlier cookies, oldest first."""
-        self._saved = saved
+    def __init__(
+        self, saved: Callable[[str], Iterable[SetCookie]], given: Mapping[str, list[SetCookie]] | None = None
+    ) -> None:
+        """`saved` gives a site's earlier cookies, and `given` has the user's own. The later of two holds."""
+        self._saved, self._given = saved, given or {}
         self._jars: OrderedDict[str, CookieJar] = OrderedDict()
 
     def header_for(self, url: str) -> str:
@@ -51,7 +53,7 @@ class SiteCookies:
         site = site_of(url)
         if site not in self._jars:
             jar = self._jars[site] = CookieJar(unsafe=True, quote_cookie=False)  # "Unsafe" admits IP addresses.
-            for cookie in self._saved(site):
+            for cookie in sorted([*self._saved(site), *self._given.get(site, ())], key=lambda own: own.received_at):
                 jar.update_cookies_from_headers([_aged(cookie)], URL(cookie.url, encoded=True))
             if len(self._jars) > _MOST_JARS:
                 self._jars.popitem(last=False)

@@ -1,27 +1,26 @@
 """Makes one HTTP request at a time for a URL. It never follows a redirect or tries again: the coordinator decides."""
 
-import errno
-import os
-import socket
+import asyncio
+import ssl
 import time
-from collections.abc import Callable
+from contextlib import AsyncExitStack, suppress
 
 import aiohttp
-from aiohttp.abc import AbstractResolver, ResolveResult
+from aiohttp.abc import AbstractResolver
 from yarl import URL
 
+from topicrawl.net import media
 from topicrawl.net.cookies import SiteCookies
-from topicrawl.net.messages import Failure, Fault, Response, media_type, read_headers
-from topicrawl.urls.addresses import AddressGuard, is_address, kind_of
-from topicrawl.urls.parsing import hostname_of
+from topicrawl.net.failures import MOST_HEADER_BYTES, MOST_HEADERS, PROXY_WANTS_PASSWORD, failure_of
+from topicrawl.net.messages import Ask, Cut, Failure, Fault, Response, decoded, media_type, read_headers
+from topicrawl.net.options import FetchOptions
+from topicrawl.net.resolving import ForbiddenAddressError, GuardedResolver
+from topicrawl.urls.addresses import AddressGuard
 
-_TIMEOUT = aiohttp.ClientTimeout(total=120, sock_connect=15, sock_read=30)
-_MOST_HEADER_BYTES = 65_536
 _ACCEPT = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.5"
-
-
-class _ForbiddenAddressError(Exception):
-    pass
+_SECRET = ("cookie", "authorization", "proxy-authorization")
+# Only so many bodies may grow past this size at once, which bounds the memory of all downloads together.
+_LARGE_BYTES, _LARGE_AT_ONCE = media.MIB, 4
 
 
 class _DroppedError(Exception):
@@ -30,102 +29,124 @@ class _DroppedError(Exception):
 
 class Fetcher:
     def __init__(
-        self, user_agent: str, guard: AddressGuard, cookies: SiteCookies, resolver: AbstractResolver | None = None
+        self, options: FetchOptions, guard: AddressGuard, cookies: SiteCookies, resolver: AbstractResolver | None = None
     ) -> None:
-        self._guard = guard
-        self._cookies = cookies
-        self._resolver = _GuardedResolver(resolver or aiohttp.ThreadedResolver(), guard)
-        self._session = aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(limit=0, resolver=self._resolver, ttl_dns_cache=300, keepalive_timeout=4),
-            headers={"User-Agent": user_agent, "Accept": _ACCEPT, "Accept-Encoding": "gzip, deflate"},
-            cookie_jar=aiohttp.DummyCookieJar(),
-            timeout=_TIMEOUT,
-            auto_decompress=False,
-            max_line_size=_MOST_HEADER_BYTES,
-            max_field_size=_MOST_HEADER_BYTES,
-            middlewares=[_without_silent_retry],
-        )
+        self._options, self._cookies = options, cookies
+        inner = resolver or aiohttp.ThreadedResolver()
+        self._resolver = GuardedResolver(inner, guard)
+        self._large = asyncio.Semaphore(_LARGE_AT_ONCE)
+        self._direct = _session(options, self._resolver)
+        self._proxied = _session(options, inner)  # The proxy itself may be on any address.
 
     async def close(self) -> None:
-        await self._session.close()
+        await self._direct.close()
+        await self._proxied.close()
         await self._resolver.close()
 
-    async def fetch(self, url: str, most_bytes: int, is_wanted: Callable[[str], bool]) -> Response | Failure:
-        """`is_wanted` says from a media type whether the body is worth reading."""
+    async def fetch(self, ask: Ask) -> Response | Failure:
         try:
-            target = URL(url, encoded=True)
-            if is_address(hostname := hostname_of(url)):  # These never reach the resolver.
-                _allowed(self._guard, hostname, target.port or 0, [hostname])
-            return await self._get(url, target, most_bytes, is_wanted)
-        except _ForbiddenAddressError as error:
+            return await self._get(ask)
+        except ForbiddenAddressError as error:
             return Failure(Fault.FORBIDDEN_ADDRESS, str(error))
-        except (aiohttp.ClientError, OSError, ValueError, _DroppedError) as error:
-            return _failure(error)
+        except (aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError, ValueError, _DroppedError) as error:
+            return failure_of(error)
 
-    async def _get(self, url: str, target: URL, most_bytes: int, is_wanted: Callable[[str], bool]) -> Response:
-        cookie = self._cookies.header_for(url)
+    async def _get(self, ask: Ask) -> Response | Failure:
+        url, target, proxy = ask.url, URL(ask.url, encoded=True), self._options.proxy_for(ask.url)
+        secrets = {} if ask.is_anonymous else self._secrets_for(url)
         fetched_at, started = time.time(), time.monotonic()
-        async with self._session.get(
-            target, headers={"Cookie": cookie} if cookie else None, allow_redirects=False
-        ) as r:
-            latency = time.monotonic() - started
-            headers = read_headers(r.raw_headers)
+        async with asyncio.timeout(self._options.timeout):
+            await self._resolver.check(url, target.port or 0, is_proxied=bool(proxy))
+            session = self._proxied if proxy else self._direct
+            reply = await session.get(target, headers=ask.headers | secrets, allow_redirects=False, proxy=proxy)
+        async with reply:
+            if proxy and reply.status == 407:
+                return PROXY_WANTS_PASSWORD
+            latency, headers = time.monotonic() - started, read_headers(reply.raw_headers)
             self._cookies.receive(url, [value for name, value in headers if name == "set-cookie"])
-            body = bytearray()
-            if is_wanted(media_type(r.headers.get("Content-Type", ""))):
-                while len(body) <= most_bytes and (chunk := await r.content.readany()):
-                    body += chunk
-            else:
-                most_bytes = -1
-            version = f"{r.version.major}.{r.version.minor}" if r.version else "1.1"
-            lines = [f"HTTP/{version} {r.status} {r.reason or ''}".encode(errors="surrogateescape")]
-            lines += [name + b": " + value for name, value in r.raw_headers]
-            sent = [f"GET {target.raw_path_qs} HTTP/1.1", *(f"{k}: {v}" for k, v in r.request_info.headers.items())]
-            return Response(
-                url,
-                r.status,
-                headers,
-                bytes(body[: max(0, most_bytes)]),
-                truncated=len(body) > most_bytes,
-                head=b"\r\n".join(lines),
-                request_head="\r\n".join(sent).encode(errors="replace"),
-                fetched_at=fetched_at,
-                latency=latency,
-            )
+            body, cut = await self._body(reply, ask.most_bytes, self._options.timeout - latency)
+            hidden = {*_SECRET, *map(str.lower, secrets)}
+            return Response(url, reply.status, headers, body, cut, *_heads(reply, target, hidden), fetched_at, latency)
+
+    def _secrets_for(self, url: str) -> dict[str, str]:
+        secrets = dict(self._options.secrets_for(url))
+        if cookie := "; ".join(filter(None, [secrets.get("Cookie"), self._cookies.header_for(url)])):
+            secrets["Cookie"] = cookie
+        return secrets
+
+    async def _body(self, reply: aiohttp.ClientResponse, most: int | None, seconds: float) -> tuple[bytes, Cut]:
+        """With no `most`, the body's kind decides how much is read, and one that is too large is not kept in part."""
+        body, declared = bytearray(), media_type(reply.headers.get("Content-Type", ""))
+        is_useful_in_part, loop = most is not None, asyncio.get_running_loop()
+        if most is None and not media.may_be_readable(declared):
+            return b"", "unspecified"
+        try:
+            async with asyncio.timeout(seconds) as deadline, AsyncExitStack() as stack:
+                await _fill(body, reply, media.SNIFFED_BYTES)
+                if most is None:
+                    most = _most_bytes(declared, reply.headers.get("Content-Encoding", ""), bytes(body))
+                    if not most or (reply.content_length or 0) > most:
+                        is_whole = not most and reply.content.at_eof()
+                        return bytes(
+                            body[: media.SNIFFED_BYTES]
+                        ), "" if is_whole else "length" if most else "unspecified"
+                await _fill(body, reply, min(most, _LARGE_BYTES))
+                if _LARGE_BYTES < len(body) <= most:
+                    left = (deadline.when() or 0) - loop.time()
+                    deadline.reschedule(None)
+                    await stack.enter_async_context(self._large)
+                    deadline.reschedule(loop.time() + left)
+                    await _fill(body, reply, most)
+        except TimeoutError:
+            if not deadline.expired():
+                raise
+            return bytes(body[: media.SNIFFED_BYTES]), "time"
+        if len(body) <= most:
+            return bytes(body), ""
+        return bytes(body[: most if is_useful_in_part else media.SNIFFED_BYTES]), "length"
 
 
-class _GuardedResolver(AbstractResolver):
-    """Checks the very addresses that will be connected to, so that a second DNS answer cannot differ."""
-
-    def __init__(self, inner: AbstractResolver, guard: AddressGuard) -> None:
-        self._inner = inner
-        self._guard = guard
-
-    async def resolve(
-        self, host: str, port: int = 0, family: socket.AddressFamily = socket.AF_INET
-    ) -> list[ResolveResult]:
-        answers = await self._inner.resolve(host, port, family)
-        allowed = _allowed(self._guard, host, port, [answer["host"] for answer in answers])
-        return [answer for answer in answers if answer["host"] in allowed]
-
-    async def close(self) -> None:
-        await self._inner.close()
+async def _fill(body: bytearray, reply: aiohttp.ClientResponse, most: int) -> None:
+    """Until it ends, or has more than `most`."""
+    while len(body) <= most and (chunk := await reply.content.readany()):
+        body += chunk
 
 
-def guard_name(url: str) -> str:
-    """What the address guard calls a URL's host. The port is part of it: allowing one service allows no other."""
-    return _guard_name(hostname_of(url), URL(url, encoded=True).port or 0)
+def _most_bytes(declared: str, codings: str, start: bytes) -> int:
+    with suppress(ValueError):  # Else the reader will name the fault.
+        return media.most_bytes_of(media.kind_of(declared, decoded(start, codings, media.SNIFFED_BYTES)))
+    return media.MOST_PAGE_BYTES
 
 
-def _guard_name(hostname: str, port: int) -> str:
-    return f"{hostname.rstrip('.')}:{port}"
+def _heads(reply: aiohttp.ClientResponse, target: URL, hidden: set[str]) -> tuple[bytes, bytes]:
+    """The response's as it was received, and the request's without its secrets."""
+    version = f"{reply.version.major}.{reply.version.minor}" if reply.version else "1.1"
+    received = [f"HTTP/{version} {reply.status} {reply.reason or ''}".encode(errors="surrogateescape")]
+    received += [name + b": " + value for name, value in reply.raw_headers]
+    sent = [f"GET {target.raw_path_qs} HTTP/1.1"]
+    sent += [
+        f"{name}: {'redacted' if name.lower() in hidden else own}" for name, own in reply.request_info.headers.items()
+    ]
+    return b"\r\n".join(received), "\r\n".join(sent).encode(errors="replace")
 
 
-def _allowed(guard: AddressGuard, hostname: str, port: int, addresses: list[str]) -> list[str]:
-    allowed = guard.allowed(_guard_name(hostname, port), addresses)
-    if addresses and not allowed:
-        raise _ForbiddenAddressError(f"{addresses[0]} is a {kind_of(addresses[0])} address")
-    return allowed
+def _session(options: FetchOptions, resolver: AbstractResolver) -> aiohttp.ClientSession:
+    trust: ssl.SSLContext | bool = True
+    if options.authorities:
+        trust = ssl.create_default_context()
+        trust.load_verify_locations(cadata=options.authorities)
+    usual = {"User-Agent": options.user_agent, "Accept": _ACCEPT, "Accept-Encoding": "gzip, deflate"}
+    return aiohttp.ClientSession(
+        connector=aiohttp.TCPConnector(limit=0, resolver=resolver, ttl_dns_cache=300, keepalive_timeout=4, ssl=trust),
+        headers=usual | options.headers,
+        cookie_jar=aiohttp.DummyCookieJar(),
+        timeout=aiohttp.ClientTimeout(total=None, sock_connect=options.timeout / 4, sock_read=options.timeout / 2),
+        auto_decompress=False,
+        max_line_size=MOST_HEADER_BYTES,
+        max_field_size=MOST_HEADER_BYTES,
+        max_headers=MOST_HEADERS,
+        middlewares=[_without_silent_retry],
+    )
 
 
 async def _without_silent_retry(
@@ -138,29 +159,3 @@ async def _without_silent_retry(
         raise
     except (aiohttp.ClientOSError, aiohttp.ServerDisconnectedError) as error:
         raise _DroppedError from error
-
-
-def _failure(error: Exception) -> Failure:
-    match error:
-        case aiohttp.ClientConnectorCertificateError():
-            cause = getattr(error.certificate_error, "verify_message", error.certificate_error)
-            return Failure(Fault.HOST, f"its TLS certificate is not trusted ({cause})")
-        case aiohttp.ClientSSLError():
-            return Failure(Fault.HOST, "the TLS handshake failed (is it an http:// site?)")
-        case aiohttp.ClientConnectorDNSError() if error.errno != socket.EAI_AGAIN:
-            return Failure(Fault.HOST, "its name was not found in the DNS")
-        case aiohttp.ClientConnectorDNSError():
-            return Failure(Fault.NETWORK, "the DNS did not answer")
-        case aiohttp.ClientConnectorError():
-            cause = os.strerror(error.errno or 0).lower() if error.errno in errno.errorcode else "no address answered"
-            return Failure(Fault.NETWORK, f"could not connect ({cause})")
-        case TimeoutError():
-            return Failure(Fault.NETWORK, "timed out")
-        case aiohttp.ClientPayloadError():
-            return Failure(Fault.NETWORK, "the response broke off")
-        case aiohttp.ClientResponseError():
-            return Failure(Fault.NETWORK, "the answer was not valid HTTP")
-        case ValueError():
-            return Failure(Fault.HOST, f"the request cannot be sent ({error})")
-        case _:
-            return Failure(Fault.NETWORK, "the server closed the connection")

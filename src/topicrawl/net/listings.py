@@ -5,13 +5,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from xml.parsers import expat
 
+from topicrawl.net.media import MOST_FILE_BYTES
 from topicrawl.net.messages import inflate
 from topicrawl.pages.blocks import tidy
 from topicrawl.pages.decoding import decode
 
-# The limits of sitemaps.org.
-MOST_BYTES = 50 * 1024 * 1024
-MOST_ENTRIES = 50_000
+MOST_ENTRIES = 50_000  # The limit of sitemaps.org.
 
 _ROOT = re.compile(r"\s*(?:<[?!][^>]*>\s*)*+(<(?:\w+:)?(?:urlset|sitemapindex|rss|feed|RDF)\b)")
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
@@ -31,7 +30,7 @@ class Listed:
 def read_listing(content: bytes, *, may_be_text: bool) -> list[Listed] | None:
     """The entries up to the first fault, or None if this is no listing. `may_be_text` admits a URL on each line."""
     if content.startswith(b"\x1f\x8b"):
-        content = inflate(content, MOST_BYTES)
+        content = inflate(content, MOST_FILE_BYTES)
     if _ROOT.match(_COMMENT.sub("", decode(content[:4096]))):
         return _XmlListing().read(_COMMENT.sub("", decode(content)))
     if not may_be_text:

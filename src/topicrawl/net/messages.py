@@ -1,13 +1,27 @@
-"""What a fetch comes to: a response or a failure. Both are plain data that can cross to another process."""
+"""What a fetch asks, and what it comes to: a response or a failure. All are plain data that can cross processes."""
 
 import email.utils
 import zlib
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC
 from enum import Enum, auto
+from typing import Literal
 
+_MOST_CODINGS = 5
 Headers = list[tuple[str, str]]
+Cut = Literal["", "length", "time", "unspecified"]
+"""Why a body is not whole, in the words of WARC: it is too large, too slow, or of a kind that is not read."""
+
+
+@dataclass(frozen=True, slots=True)
+class Ask:
+    url: str
+    most_bytes: int | None = None
+    """None for a page, where the kind of the body decides."""
+    headers: dict[str, str] = field(default_factory=dict)
+    is_anonymous: bool = False
+    """It goes without cookies and credentials."""
 
 
 class Fault(Enum):
@@ -16,6 +30,7 @@ class Fault(Enum):
     HOST = auto()
     """Not worth another try soon: no such name, a bad certificate."""
     FORBIDDEN_ADDRESS = auto()
+    TOO_LARGE = auto()
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,14 +47,19 @@ class Response:
     """With lower-case names."""
     body: bytes
     """As sent, so perhaps compressed."""
-    truncated: bool
-    """Whether the body was left unread or cut short, for its type or its size."""
+    cut: Cut
     head: bytes
     """The status line and headers as received."""
     request_head: bytes
     fetched_at: float
     latency: float
     """Seconds until the headers came."""
+    rendered: str | None = None
+    """The HTML that its scripts have built."""
+
+    @property
+    def is_success(self) -> bool:
+        return 200 <= self.status < 300
 
     def header(self, name: str) -> str:
         return next((value for key, value in self.headers if key == name), "")
@@ -63,13 +83,16 @@ class Response:
 
     def content(self, most: int) -> bytes:
         """The body without its Content-Encoding, cut off after `most` bytes. Raises ValueError if it is corrupt."""
-        body = self.body
-        for coding in reversed(self.header("content-encoding").lower().replace(",", " ").split()):
-            if coding in ("gzip", "x-gzip", "deflate"):
-                body = inflate(body, most)
-            elif coding in ("br", "zstd", "compress"):  # Other values, such as "utf-8", are slips that browsers ignore.
-                raise ValueError(f"sent as {coding}, which was not asked for")
-        return body[:most]
+        return decoded(self.body, self.header("content-encoding"), most)
+
+
+def decoded(body: bytes, codings: str, most: int) -> bytes:
+    for coding in reversed(codings.lower().replace(",", " ").split()[:_MOST_CODINGS]):
+        if coding in ("gzip", "x-gzip", "deflate"):
+            body = inflate(body, most)
+        elif coding in ("br", "zstd", "compress"):  # Other values, such as "utf-8", are slips that browsers ignore.
+            raise ValueError(f"sent as {coding}, which was not asked for")
+    return body[:most]
 
 
 def read_headers(raw: Iterable[tuple[bytes, bytes]]) -> Headers:

@@ -12,8 +12,10 @@ from urllib.parse import urlencode
 
 from topicrawl.errors import InputError, ProviderError
 from topicrawl.net.cookies import SiteCookies
-from topicrawl.net.fetcher import Fetcher, guard_name
-from topicrawl.net.messages import Failure, Response
+from topicrawl.net.fetcher import Fetcher
+from topicrawl.net.messages import Ask, Failure, Response
+from topicrawl.net.options import FetchOptions
+from topicrawl.net.resolving import guard_name
 from topicrawl.pages.decoding import decode
 from topicrawl.pages.document import Document
 from topicrawl.urls.addresses import AddressGuard
@@ -46,7 +48,7 @@ class Client:
     async def get(self, url: str) -> Response:
         for _ in range(_MOST_REQUESTS):
             await asyncio.sleep(self._not_before.get(host_of(url), 0) - time.monotonic())
-            answer = await self._fetcher.fetch(url, _MOST_BYTES, lambda _: True)
+            answer = await self._fetcher.fetch(Ask(url, _MOST_BYTES))
             if isinstance(answer, Failure):
                 raise ProviderError(f"{host_of(url)}: {answer.problem}. Check the address and the connection.")
             wait = answer.retry_after() if answer.status in (429, 503) else None
@@ -121,13 +123,13 @@ class SearXNG:
 
 @asynccontextmanager
 async def connect(
-    wiki: str | None, searxng: str | None, user_agent: str, delay: float
+    wiki: str | None, searxng: str | None, options: FetchOptions, delay: float
 ) -> AsyncIterator[tuple[MediaWiki | None, SearXNG | None]]:
     if not (math.isfinite(delay) and delay >= 0):
         raise InputError(f"--delay must be a number of seconds, 0 or more, not {delay!r}.")
     wiki, searxng = (url and parse_typed(url) for url in (wiki, searxng))
     guard = AddressGuard([guard_name(url) for url in (wiki, searxng) if url], {}, allow_all=False)
-    fetcher = Fetcher(user_agent, guard, SiteCookies(lambda _: ()))
+    fetcher = Fetcher(options, guard, SiteCookies(lambda _: ()))
     try:
         client = Client(fetcher, delay)
         yield MediaWiki(client, wiki) if wiki else None, SearXNG(client, searxng) if searxng else None

@@ -76,14 +76,19 @@ def read_declarations(tree: LexborHTMLParser) -> Declarations:
     return found
 
 
+def refresh_target(content: str) -> str | None:
+    """Of a meta tag or a Refresh header."""
+    return (match[1] or match[2] or match[3]) if (match := _REFRESH.match(content)) else None
+
+
 def _add_meta(found: Declarations, node: LexborNode, attributes: Attributes) -> None:
     if not (content := tidy(attributes["content"] or "")):
         return
     for name in {name.strip().lower() for name in map(attributes.get, _META_KEYS) if name}:
         found.meta[name].append(content)
     is_refresh = "http-equiv" in attributes and (attributes["http-equiv"] or "").lower() == "refresh"
-    if is_refresh and found.refresh is None and (match := _REFRESH.match(content)):
-        found.refresh = match[1] or match[2] or match[3]
+    if is_refresh and found.refresh is None and (target := refresh_target(content)):
+        found.refresh = target
         found.refresh_needs_no_script = node.parent is not None and node.parent.tag == "noscript"
 
 

@@ -25,6 +25,10 @@ _MOST_RULES = 500
 _LOST = re.compile("[\ufffd\ue000-\uf8ff]")
 
 
+def is_legacy_font(name: str) -> bool:
+    return _LEGACY.search(name) is not None
+
+
 def may_have_legacy_fonts(html: bytes) -> bool:
     """A quick look, which spares nearly all pages the walk."""
     html = html.lower()

@@ -12,7 +12,7 @@ from topicrawl.pages.classifier.model import Beliefs, BlockModel
 from topicrawl.pages.classifier.network import OUTPUTS
 from topicrawl.pages.document import Document
 from topicrawl.pages.labels import BODY_LABELS, LABELS
-from topicrawl.pages.layout import Block, Box
+from topicrawl.pages.layout import HEADINGS, Block, Box
 from topicrawl.pages.metadata.titles import find_headline
 from topicrawl.text.scanning import Indices
 
@@ -44,6 +44,13 @@ def label_blocks(document: Document, model: BlockModel) -> Beliefs:
         if block.label == "title" or number == headline:
             block.label = "title" if number == headline else "other"
     return beliefs
+
+
+def label_plain(document: Document) -> Beliefs:
+    """A PDF or a text file is all body, and needs no model."""
+    for block in document.layout.blocks:
+        block.label = "title" if block.box.tag == "h1" else "heading" if block.box.tag in HEADINGS else "main"
+    return Beliefs.of(np.zeros((0, OUTPUTS), np.float32))
 
 
 def choose_labels(beliefs: Beliefs, lexical: LexicalView, blocks: Sequence[Block]) -> Indices:

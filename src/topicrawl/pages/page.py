@@ -1,5 +1,6 @@
 """`extract`: one page's text, Markdown, metadata and links, from a single parse."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -11,7 +12,8 @@ from topicrawl.pages.decoding import decode, is_binary
 from topicrawl.pages.document import Document
 from topicrawl.pages.facts.annotations import Annotation, annotations_of
 from topicrawl.pages.fonts import why_unreadable
-from topicrawl.pages.labelling import label_blocks
+from topicrawl.pages.formats import HTML, UnreadableError, is_pdf
+from topicrawl.pages.labelling import label_blocks, label_plain
 from topicrawl.pages.labels import BODY_LABELS
 from topicrawl.pages.layout import Block
 from topicrawl.pages.metadata.authors import author_ballot
@@ -19,6 +21,7 @@ from topicrawl.pages.metadata.languages import language_of
 from topicrawl.pages.metadata.publication import date_ballot
 from topicrawl.pages.metadata.titles import title_ballot
 from topicrawl.pages.metadata.voting import Ballot, weights_for
+from topicrawl.pages.plain import Plain
 from topicrawl.pages.rendering import markdown_pieces, text_pieces
 from topicrawl.pages.tables import Table, group_tables
 from topicrawl.pages.template import pack_pieces
@@ -46,11 +49,12 @@ class Link:
 class Page:
     """A page that has been read. Its fields are worked out when first asked for."""
 
-    def __init__(self, html: str, url: str | None, model: BlockModel | None = None) -> None:
+    def __init__(self, source: str | Plain, url: str | None, model: BlockModel | None = None) -> None:
+        self._plain = plain = source if isinstance(source, Plain) else None
         with without_collections():
-            self._document = document = Document(html)
-            self._beliefs = label_blocks(document, model or built_in_model())
-        self.url = url
+            self._document = document = Document(source.html if isinstance(source, Plain) else source)
+            self._beliefs = label_plain(document) if plain else label_blocks(document, model or built_in_model())
+        self.url, self.media_type = url, plain.media_type if plain else HTML
         self.declarations = document.declarations
         self.base = (self.declarations.base and resolve(self.declarations.base, url)) or url
         self._layout = document.layout
@@ -73,16 +77,18 @@ class Page:
 
     @cached_property
     def title(self) -> str:
+        if self._plain:
+            return tidy(self._plain.title) or next((b.text for b in self.blocks if b.label == "title"), "")
         return self._ballot("title").winner(weights_for("title")) or ""
 
     @cached_property
     def author(self) -> str | None:
-        return self._ballot("author").winner(weights_for("author"))
+        return self._plain.author if self._plain else self._ballot("author").winner(weights_for("author"))
 
     @cached_property
     def date(self) -> str | None:
         """The day of publication, as YYYY-MM-DD."""
-        return self._ballot("date").winner(weights_for("date"))
+        return self._plain.date if self._plain else self._ballot("date").winner(weights_for("date"))
 
     @cached_property
     def language(self) -> str | None:
@@ -152,7 +158,7 @@ class Page:
 
 
 def extract(html: str | bytes, url: str | None = None, *, model: BlockModel | None = None) -> Page:
-    """Read a page. Bytes are decoded as a browser would, and give an empty page if they are not text.
+    """Read a page. Bytes are a PDF or are decoded as a browser would; with no text in them, the page is empty.
 
     `url` is what relative links are resolved against, and `model` takes the place of the built-in one.
     """
@@ -160,6 +166,11 @@ def extract(html: str | bytes, url: str | None = None, *, model: BlockModel | No
         raise InputError(f"extract() takes a page's HTML as str or bytes, not {type(html).__name__}.")
     if not isinstance(model, BlockModel | None):
         raise InputError(f"extract() takes a BlockModel as its model. Give BlockModel.load({model!r}).")
+    if isinstance(html, bytes) and is_pdf(html):
+        from topicrawl.pages.pdf import plain_pdf
+
+        with suppress(UnreadableError):
+            return Page(plain_pdf(html), resolve(url) if url else None)
     if isinstance(html, bytes):
         html = "" if is_binary(html) else decode(html)
     return Page(html, resolve(url) if url else None, model)

@@ -49,8 +49,9 @@ def changed_documents(db: sqlite3.Connection, url_ids: list[int]) -> Iterator[tu
     """All that depend on these URLs, with None for those that are gone. A record's id is negative."""
     records, templates = StoredRecords(db), Templates(db)
     record_ids = [record_id for (record_id,) in db.execute(_RECORDS_AROUND, [str(url_ids)])]
+    record_ids = list({*record_ids, *(-own for own in url_ids if own < 0)})
     linked = [url_id for (url_id,) in db.execute(_LINKED_PAGES, [str(record_ids)])]
-    for url_id in dict.fromkeys([*url_ids, *linked]):
+    for url_id in dict.fromkeys(own for own in [*url_ids, *linked] if own > 0):
         yield url_id, _page(db, url_id, records, templates)
     unread = records.unread(record_ids)
     for record_id in record_ids:

@@ -3,7 +3,8 @@
 import os
 import time
 import zlib
-from contextlib import suppress
+from collections.abc import Generator
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -64,26 +65,24 @@ def archive_name(number: int) -> str:
 
 
 def read_archived(folder: Path, position: Position) -> Response:
-    path, record, inflater = folder / archive_name(position.file), bytearray(), zlib.decompressobj(31)
-    with suppress(FileNotFoundError, zlib.error), path.open("rb") as file:
-        file.seek(position.offset)
-        while not inflater.eof and (chunk := file.read(65_536)):
+    path = folder / archive_name(position.file)
+    with suppress(FileNotFoundError), closing(records_in(path, position.offset)) as records:
+        if response := response_in(record for record, _ in records):
+            return response
+    raise FolderError(f"{path} is missing, or damaged at byte {position.offset}. Restore it, or crawl anew.")
+
+
+def records_in(path: Path, offset: int = 0) -> Generator[tuple[bytes, int], None, None]:
+    """Each whole record, unzipped, with the offset of its end, up to the first that is cut or damaged."""
+    record, inflater = bytearray(), zlib.decompressobj(31)
+    with path.open("rb") as file, suppress(zlib.error):
+        file.seek(offset)
+        while chunk := file.read(16_384):
             record += inflater.decompress(chunk)
-    if not inflater.eof:
-        raise FolderError(f"{path} is missing, or damaged at byte {position.offset}. Restore it, or crawl anew.")
-    return response_in(bytes(record))
+            if inflater.eof:
+                yield bytes(record), file.seek(-len(inflater.unused_data), os.SEEK_CUR)
+                record, inflater = bytearray(), zlib.decompressobj(31)
 
 
 def _whole_length(path: Path) -> int:
-    """The length of the whole gzip members at the start of a file."""
-    whole, inflater = 0, zlib.decompressobj(31)
-    with path.open("rb") as file:
-        while chunk := file.read(16_384):
-            try:
-                inflater.decompress(chunk)
-            except zlib.error:
-                break
-            if inflater.eof:
-                whole = file.seek(-len(inflater.unused_data), os.SEEK_CUR)
-                inflater = zlib.decompressobj(31)
-    return whole
+    return max((end for _, end in records_in(path)), default=0)

@@ -5,15 +5,12 @@ import sqlite3
 from dataclasses import dataclass
 
 from topicrawl.focus.topic import Judgement
-from topicrawl.net.messages import Response
 from topicrawl.pages.facts.annotations import Annotation
 from topicrawl.pages.fingerprints import Fingerprint
+from topicrawl.pages.formats import HTML
 from topicrawl.pages.rights import Rights
-from topicrawl.store.archive import Position
 from topicrawl.store.changes import note_changes
-from topicrawl.store.reasons import READ, Reason
 from topicrawl.store.urls import Entry
-from topicrawl.store.warc import timestamp
 
 # A bucket this full is one of shared boilerplate, and a true duplicate shares other buckets too.
 _MOST_CANDIDATES_A_BUCKET = 20
@@ -33,6 +30,7 @@ class Content:
     fingerprint: Fingerprint
     is_canonical: bool
     annotations: list[Annotation]
+    media_type: str = HTML
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,21 +56,8 @@ class PageTable:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
 
-    def add_fetch(self, url_id: int, response: Response, position: Position) -> None:
-        row = [url_id, response.status, timestamp(response.fetched_at), *position]
-        self._db.execute("INSERT OR REPLACE INTO fetches VALUES (?, ?, ?, ?, ?)", row)
-
-    def forget_archive_from(self, position: Position) -> None:
-        """Drop pointers into a part of the archive that was lost. The pages themselves stay."""
-        where = "archive_file = ? AND archive_offset >= ?"
-        self._db.execute(f"UPDATE fetches SET archive_file = NULL, archive_offset = NULL WHERE {where}", position)
-
-    def archived(self) -> dict[int, Position]:
-        """Where the response is, for each URL that was read as a page."""
-        reasons = ", ".join(repr(str(reason)) for reason in READ - {Reason.LISTING})
-        query = "SELECT id, archive_file, archive_offset FROM fetches CROSS JOIN urls USING (id)"
-        rows = self._db.execute(f"{query} WHERE reason IN ({reasons}) AND archive_file IS NOT NULL ORDER BY id")
-        return {url_id: Position(*place) for url_id, *place in rows}
+    def has(self, url_id: int) -> bool:
+        return bool(self._db.execute("SELECT 1 FROM pages WHERE id = ?", [url_id]).fetchone())
 
     def get(self, url_id: int) -> Stored | None:
         row = self._db.execute("SELECT title, text, language, unreadable FROM pages WHERE id = ?", [url_id]).fetchone()
@@ -95,16 +80,19 @@ class PageTable:
         note_changes(self._db, [url_id] if subject != (judgement.topic, judgement.node) else [])
         self._db.execute("UPDATE pages SET relevance = ?, topic = ?, node = ?, grounds = ? WHERE id = ?", row)
 
-    def forget(self, url_ids: list[int]) -> None:
-        """Remove these pages with their fingerprints."""
-        for table, column in ("pages", "id"), ("fingerprints", "page"):
-            self._db.execute(f"DELETE FROM {table} WHERE {column} IN (SELECT value FROM json_each(?))", [str(url_ids)])
-        self._db.execute("DELETE FROM buckets WHERE fingerprint NOT IN (SELECT id FROM fingerprints)")
+    def forget(self, url_id: int) -> str | None:
+        """Remove a page with its fingerprints. Returns the hash of its text, if it was there."""
+        query = "DELETE FROM fingerprints WHERE page = ? RETURNING id, content_hash, sketch, title, size"
+        for number, *own in self._db.execute(query, [url_id]).fetchall():
+            rows = [(bucket, number) for bucket in Fingerprint(*own).buckets()]
+            self._db.executemany("DELETE FROM buckets WHERE bucket = ? AND fingerprint = ?", rows)
+        found = self._db.execute("DELETE FROM pages WHERE id = ? RETURNING content_hash", [url_id]).fetchall()
+        return found[0][0] if found else None
 
     def add(self, entry: Entry, content: Content, judgement: Judgement) -> None:
         rights = content.rights
         row: list[object] = [entry.id, entry.host, entry.key, judgement.relevance, judgement.topic, judgement.node]
-        row += [judgement.grounds, content.title, content.author]
+        row += [judgement.grounds, content.media_type, content.title, content.author]
         row += [content.date, content.language, content.unreadable, rights.license, " ".join(rights.opt_outs)]
         annotations = json.dumps([(own.name, own.text, own.source) for own in content.annotations], ensure_ascii=False)
         row += [content.is_canonical, content.fingerprint.content_hash, annotations]

@@ -15,11 +15,15 @@ class Reason(StrEnum):
     REMOVED = "removed"
     DUPLICATE = "duplicate"
     EMPTY = "empty"
+    SHELL = "shell"
+    SCAN = "scan"
     NOINDEX = "noindex"
     LISTING = "listing"
     REDIRECT = "redirect"
     UNSUPPORTED = "unsupported"
+    TOO_LARGE = "too_large"
     ERROR = "error"
+    GONE = "gone"
 
     SKIPPED = "skipped"
     ROBOTS = "robots"
@@ -47,10 +51,14 @@ _MEANINGS = {
     Reason.REMOVED: "fetched, but you removed it or its site",
     Reason.DUPLICATE: "says the same as another page",
     Reason.EMPTY: "has no text",
+    Reason.SHELL: "has no text until its JavaScript is run",
+    Reason.SCAN: "a scanned PDF, with pictures and no text",
     Reason.NOINDEX: "asks not to be indexed",
     Reason.LISTING: "a sitemap or feed, read for its links",
     Reason.REDIRECT: "leads to another URL",
-    Reason.UNSUPPORTED: "not an HTML page",
+    Reason.UNSUPPORTED: "not HTML, PDF or plain text",
+    Reason.TOO_LARGE: "beyond a limit on size",
+    Reason.GONE: "was there once, but a refresh found it gone",
     Reason.ERROR: "could not be fetched or read",
     Reason.SKIPPED: "not fetched, as a learnt rule says that it is a duplicate",
     Reason.ROBOTS: "forbidden by robots.txt",
@@ -82,7 +90,7 @@ UNDECIDED = frozenset(
 JUDGED = frozenset([Reason.KEPT, Reason.OFF_TOPIC, Reason.OTHER_LANGUAGE, Reason.REMOVED])
 """The page is stored."""
 
-READ = frozenset([*JUDGED, Reason.DUPLICATE, Reason.EMPTY, Reason.NOINDEX, Reason.LISTING])
+READ = frozenset([*JUDGED, Reason.DUPLICATE, Reason.EMPTY, Reason.SHELL, Reason.SCAN, Reason.NOINDEX, Reason.LISTING])
 """The URL was fetched and understood."""
 
 
@@ -96,6 +104,8 @@ class Ending(StrEnum):
     DRIED_UP = "dried_up"
     HOSTS_PAUSED = "hosts_paused"
     NO_START = "no_start"
+    REFRESHED = "refreshed"
+    IMPORTED = "imported"
     INTERRUPTED = "interrupted"
     KILLED = "killed"
 
@@ -112,6 +122,8 @@ _ENDINGS = {
     Ending.DRIED_UP: "its harvest fell below --min-harvest",
     Ending.HOSTS_PAUSED: "all remaining links are on hosts that are down or have asked for a long pause",
     Ending.NO_START: "no page to start from could be fetched",
+    Ending.REFRESHED: "it was refreshed",
+    Ending.IMPORTED: "it has read all the files that it was given",
     Ending.INTERRUPTED: "it was interrupted",
     Ending.KILLED: "it was killed or it crashed",
 }

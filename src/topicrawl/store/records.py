@@ -9,6 +9,12 @@ from topicrawl.store.changes import note_changes
 from topicrawl.store.urls import Entry, key_for
 from topicrawl.urls.parsing import host_of
 
+# A record that no page lists any more takes the values that it has now.
+_ADD = """
+    INSERT INTO records VALUES (NULL, ?1, ?2, ?3, ?4, ?5) ON CONFLICT DO UPDATE SET wrapper = ?2, text = ?4, fields = ?5
+    WHERE NOT EXISTS (SELECT 1 FROM sightings WHERE record = records.id)
+"""
+
 
 class RecordTable:
     def __init__(self, db: sqlite3.Connection) -> None:
@@ -27,6 +33,11 @@ class RecordTable:
     def add_try(self, host: str, template: str, wrapper: str | None) -> None:
         self._db.execute("INSERT INTO wrappers VALUES (NULL, ?, ?, ?)", [host, template, wrapper])
 
+    def forget(self, url_id: int) -> None:
+        """That a page lists its records. One that no page lists is given out no more."""
+        listed = self._db.execute("DELETE FROM sightings WHERE page = ? RETURNING record", [url_id]).fetchall()
+        note_changes(self._db, [-record for (record,) in listed])
+
     def add(self, entry: Entry, harvest: Harvest | None, relevance: float) -> None:
         if harvest is None:
             return
@@ -42,6 +53,6 @@ class RecordTable:
                 record.text,
                 json.dumps(record.fields, ensure_ascii=False),
             ]
-            self._db.execute("INSERT OR IGNORE INTO records VALUES (NULL, ?, ?, ?, ?, ?)", row)
+            self._db.execute(_ADD, row)
             sighting = "INSERT OR REPLACE INTO sightings SELECT id, ?, ? FROM records WHERE identity = ?"
             self._db.execute(sighting, [entry.id, relevance, identity])

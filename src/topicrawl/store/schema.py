@@ -88,8 +88,18 @@ CREATE TABLE fetches (
     status INTEGER NOT NULL,
     fetched_at TEXT NOT NULL,
     archive_file INTEGER,
-    archive_offset INTEGER
+    archive_offset INTEGER,
+    etag TEXT,
+    last_modified TEXT,
+    body_hash INTEGER,
+    known_since REAL NOT NULL,  -- Since when its changes are known, in seconds since the epoch.
+    checked_at REAL NOT NULL,
+    changes INTEGER NOT NULL
 );
+-- The kept pages when the latest refresh began, each with its content's hash and its title.
+CREATE TABLE baseline (id INTEGER PRIMARY KEY, version TEXT NOT NULL);
+-- How often the browser has found more on a site's pages of one `Emptiness`, and how often in a row it has not.
+CREATE TABLE renderings (site TEXT, emptiness INTEGER, gains INTEGER, misses INTEGER, PRIMARY KEY (site, emptiness));
 
 -- One row for each distinct page, on topic or not. The long columns come last, so that the others are quick to read.
 CREATE TABLE pages (
@@ -100,6 +110,7 @@ CREATE TABLE pages (
     topic TEXT,
     node TEXT,
     grounds TEXT,
+    media_type TEXT NOT NULL,
     title TEXT NOT NULL,
     author TEXT,
     date TEXT,
@@ -147,7 +158,8 @@ CREATE INDEX sightings_on_page ON sightings (page);
 
 -- Further texts of the links to a URL.
 CREATE TABLE anchors (id INTEGER, text TEXT, PRIMARY KEY (id, text)) WITHOUT ROWID;
--- The URLs that the search index has to look at, each under the number of its latest change.
+-- The URLs, and as negative ids the records, that the search index has to look at, each
+-- under the number of its latest change.
 CREATE TABLE changes (number INTEGER PRIMARY KEY AUTOINCREMENT, id INTEGER NOT NULL UNIQUE);
 -- The user's corrections that hold. The columns are described on `store.corrections.Correction`.
 CREATE TABLE corrections (kind TEXT, subject, name TEXT, value TEXT, PRIMARY KEY (kind, subject, name)) WITHOUT ROWID;

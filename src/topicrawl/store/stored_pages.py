@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 from topicrawl.pages.facts.annotations import USER, Annotation
@@ -28,6 +28,8 @@ class StoredPage:
     """The same for the same URL in every crawl."""
     url: str
     """After redirects."""
+    media_type: str
+    """One of text/html, application/pdf and text/plain."""
     title: str
     text: str
     markdown: str
@@ -61,29 +63,30 @@ def read_pages(
     include_off_topic: bool = False,
     licenses: Sequence[str] = (),
     respect_opt_outs: bool = False,
-    only: int | None = None,
+    only: Collection[int] | None = None,
 ) -> Iterator[StoredPage]:
-    """In one transaction, so one consistent view, even while a crawl runs. `only` is a URL's id."""
+    """In one transaction, so one consistent view, even while a crawl runs. `only` are URLs' ids."""
     templates, records = Templates(db), StoredRecords(db)
     rows = db.execute(
         f"""
         SELECT urls.key, url, title, text, markdown, author, date, language, topic, relevance, reason, fetched_at,
-            content_hash, license, opt_outs, pages.host, pieces, unreadable, node, id, annotations
+            content_hash, license, opt_outs, pages.host, pieces, unreadable, node, id, annotations, media_type
         FROM pages CROSS JOIN urls USING (id) CROSS JOIN fetches USING (id)
         WHERE (reason = 'kept' OR (:all AND reason != 'removed')) AND (opt_outs = '' OR NOT :respect)
-        {"" if only is None else "AND pages.id = :only"} ORDER BY pages.id
+        {"" if only is None else "AND pages.id IN (SELECT value FROM json_each(:only))"} ORDER BY pages.id
         """,
-        {"all": include_off_topic, "respect": respect_opt_outs, "only": only},
+        {"all": include_off_topic, "respect": respect_opt_outs, "only": str(list(only or ()))},
     )
     for key, url, title, text, markdown, author, date, language, topic, relevance, reason, *rest in rows:
-        fetched_at, content_hash, licence, opt_outs, host, pieces, unreadable, node, url_id, stored = rest
+        fetched_at, content_hash, licence, opt_outs, host, pieces, unreadable, node, url_id, stored, media_type = rest
         if licenses and not (licence and any(part == "any" or part.lower() in licence.lower() for part in licenses)):
             continue
         text, markdown = without_template(text, markdown, pieces, templates.of(host))
         on_topic, aliases = reason == Reason.KEPT, aliases_of(db, url_id)
         yield StoredPage(
-            id=f"{key + 2**63:016x}",
+            id=page_id(key),
             url=url,
+            media_type=media_type,
             title=title,
             text=text,
             markdown=markdown,
@@ -103,6 +106,10 @@ def read_pages(
             keywords=() if unreadable else keywords_of(title, text, language),
             annotations=all_annotations(db, key, stored, records.about([url_id, *aliases])),
         )
+
+
+def page_id(key: int) -> str:
+    return f"{key + 2**63:016x}"
 
 
 def aliases_of(db: sqlite3.Connection, url_id: int) -> dict[int, str]:

@@ -30,6 +30,7 @@ _LISTED_ON = f"""
     ORDER BY page.id LIMIT 1
 """
 _RECORDS = f"SELECT wrapper, text, fields, ({_LISTED_ON}) AS url, id FROM records"
+_IS_LISTED = "EXISTS (SELECT 1 FROM sightings WHERE record = records.id)"
 _NOT_ABOUT_THE_PAGE = ("link", "image", "number", "rank", "text")
 _CONFIRMED = "you said so"
 
@@ -73,7 +74,7 @@ class StoredRecords:
     def about(self, url_ids: list[int]) -> list[Annotation]:
         """From the first record that links to one of a page's URLs."""
         keys = "SELECT key FROM urls WHERE id IN (SELECT value FROM json_each(?))"
-        query = f"SELECT wrapper, fields FROM records WHERE link IN ({keys}) ORDER BY id LIMIT 1"
+        query = f"SELECT wrapper, fields FROM records WHERE link IN ({keys}) AND {_IS_LISTED} ORDER BY id LIMIT 1"
         row = self._db.execute(query, [str(url_ids)]).fetchone()
         return facts_of(self._record(row[0], "", row[1], None)) if row else []
 

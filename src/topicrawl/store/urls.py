@@ -180,10 +180,12 @@ class UrlTable:
         if targets:
             packed = struct.pack(f"<{len(targets)}q", *targets)
             self._db.execute("INSERT OR REPLACE INTO links VALUES (?, ?)", [source, packed])
+        else:
+            self._db.execute("DELETE FROM links WHERE source = ?", [source])
 
-    def linked_from(self, source: int) -> list[Entry]:
+    def links_of(self, source: int) -> tuple[int, ...]:
         row = self._db.execute("SELECT targets FROM links WHERE source = ?", [source]).fetchone()
-        return self._among("id", struct.unpack(f"<{len(row[0]) // 8}q", row[0])) if row else []
+        return struct.unpack(f"<{len(row[0]) // 8}q", row[0]) if row else ()
 
     def _among(self, column: str, values: Sequence[int]) -> list[Entry]:
         # One statement for any number of values, so that SQLite compiles it once.

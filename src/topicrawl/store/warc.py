@@ -5,13 +5,14 @@ import hashlib
 import re
 import uuid
 import zlib
+from collections.abc import Iterable
 from datetime import UTC, datetime
+from typing import cast
 
-from topicrawl.net.messages import Response, read_headers
+from topicrawl.net.messages import Cut, Response, read_headers
 
 _GZIP_LEVEL = 2  # Under half of the default's time, for files a fifth larger.
-_SET_COOKIE_VALUE = re.compile(rb"(?im)^(set-cookie: [^=;\r\n]*=)[^;\r\n]*")
-_COOKIES = re.compile(rb"(?im)^(cookie: )[^\r\n]*")
+_SET_COOKIE_VALUE = re.compile(rb"(?im)^(set-cookie2?: (?:[^=;\r\n]*=)?)[^;\r\n]*")
 # The stored body is no longer chunked, and a truncated one is shorter than announced.
 _TRANSFER_ENCODING = re.compile(rb"(?im)^(?=transfer-encoding:)")
 _CONTENT_LENGTH = re.compile(rb"(?im)^(?=content-length:)")
@@ -28,30 +29,54 @@ def info_record(filename: str, software: str, now: float) -> bytes:
 
 
 def exchange_records(response: Response) -> bytes:
-    """The response and then its request, with the values of cookies redacted."""
+    """What its scripts have built, if they were run; the response, without the values of cookies; and its request."""
     head = _TRANSFER_ENCODING.sub(b"X-Crawler-", _SET_COOKIE_VALUE.sub(rb"\1redacted", response.head))
     common = {"WARC-Date": timestamp(response.fetched_at), "WARC-Target-URI": response.url}
-    received = {"WARC-Type": "response", "WARC-Record-ID": _new_id(), **common}
+    received = {"WARC-Type": "response", "WARC-Record-ID": (own_id := _new_id()), **common}
     received |= {"WARC-Payload-Digest": _digest(response.body), "Content-Type": "application/http;msgtype=response"}
-    if response.truncated:
-        received["WARC-Truncated"] = "length"
+    if response.cut:
+        received["WARC-Truncated"] = response.cut
         head = _CONTENT_LENGTH.sub(b"X-Crawler-", head)
-    sent = {"WARC-Type": "request", "WARC-Record-ID": _new_id(), **common}
-    sent |= {"WARC-Concurrent-To": received["WARC-Record-ID"], "Content-Type": "application/http;msgtype=request"}
-    request = _COOKIES.sub(rb"\1redacted", response.request_head)
-    return _record(received, head + b"\r\n\r\n" + response.body) + _record(sent, request + b"\r\n\r\n")
+    records = _record(received, head + b"\r\n\r\n" + response.body)
+    if response.rendered is not None:
+        built = {"WARC-Type": "conversion", "WARC-Record-ID": _new_id(), **common, "WARC-Refers-To": own_id}
+        records = _record(built | {"Content-Type": "text/html; charset=utf-8"}, response.rendered.encode()) + records
+    if response.request_head:
+        sent = {"WARC-Type": "request", "WARC-Record-ID": _new_id(), **common, "WARC-Concurrent-To": own_id}
+        records += _record(
+            sent | {"Content-Type": "application/http;msgtype=request"}, response.request_head + b"\r\n\r\n"
+        )
+    return records
 
 
-def response_in(record: bytes) -> Response:
-    """The inverse of `exchange_records` for an unzipped response record, as far as a reader needs it."""
-    warc_head, _, rest = record.partition(b"\r\n\r\n")
-    fields = dict(line.split(": ", 1) for line in warc_head.decode().split("\r\n")[1:])
-    head, _, body = rest[: int(fields["Content-Length"])].partition(b"\r\n\r\n")
-    status_line, *lines = head.split(b"\r\n")
-    headers = read_headers(line.partition(b":")[::2] for line in lines)
-    fetched_at = datetime.fromisoformat(fields["WARC-Date"]).timestamp()
-    status, is_truncated = int(status_line.split()[1]), "WARC-Truncated" in fields
-    return Response(fields["WARC-Target-URI"], status, headers, body, is_truncated, head, b"", fetched_at, 0.0)
+def response_in(records: Iterable[bytes]) -> Response | None:
+    """The inverse of `exchange_records` for unzipped records, as far as a reader needs it."""
+    rendered = None
+    for fields, block in map(_parts, records):
+        if fields["WARC-Type"] == "conversion":
+            rendered = block.decode()
+            continue
+        head, _, body = block.partition(b"\r\n\r\n")
+        status_line, *lines = head.split(b"\r\n")
+        headers = read_headers(line.partition(b":")[::2] for line in lines)
+        url, at = fields["WARC-Target-URI"], datetime.fromisoformat(fields["WARC-Date"]).timestamp()
+        cut = cast(Cut, fields.get("WARC-Truncated", ""))
+        return Response(url, int(status_line.split()[1]), headers, body, cut, head, b"", at, 0.0, rendered)
+    return None
+
+
+def has_right_digest(record: bytes) -> bool:
+    try:
+        fields, block = _parts(record)
+        return fields["WARC-Block-Digest"] == _digest(block)
+    except (KeyError, ValueError):
+        return False
+
+
+def _parts(record: bytes) -> tuple[dict[str, str], bytes]:
+    head, _, rest = record.partition(b"\r\n\r\n")
+    fields = dict(line.split(": ", 1) for line in head.decode().split("\r\n")[1:])
+    return fields, rest[: int(fields["Content-Length"])]
 
 
 def _record(fields: dict[str, str], block: bytes) -> bytes:

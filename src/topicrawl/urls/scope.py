@@ -42,6 +42,13 @@ class Scope:
         return self._name == "web" or host_of(url) in self._folders
 
 
+def is_public_name(name: str) -> bool:
+    """Whether it could be a host's name, as example.org could and report.final could not."""
+    return name.replace(".", "").replace("-", "").isalnum() and bool(
+        _suffixes().privatesuffix(name, accept_unknown=False)
+    )
+
+
 def site_of(url: str) -> str:
     """The registrable domain; for an IP address or a name such as localhost, the host with its port."""
     return _site_of_origin(origin_of(url))

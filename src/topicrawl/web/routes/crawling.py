@@ -9,7 +9,6 @@ from topicrawl.corpus.explanation import Explanation
 from topicrawl.corpus.overview import Overview
 from topicrawl.corpus.status import Status
 from topicrawl.engine.order import make_order
-from topicrawl.engine.settings import settle
 from topicrawl.errors import InputError
 from topicrawl.focus.modes import Focus
 from topicrawl.store.reasons import Ending
@@ -87,7 +86,7 @@ def start_crawl(served: Served, asked: CrawlOrder) -> str:
     given = {name: value for name, value in asked.model_dump().items() if value not in (None, [])}
     urls, examples = (list(map(parse_typed, given.pop(name, []))) for name in ("urls", "examples"))
     # So that a mistake is told at once, and not by the crawl's process.
-    settle(served.settings(), make_order(urls, examples=examples, **given).given)
+    make_order(urls, examples=examples, **given).settled(served.settings())
     options = [
         f"--{name.replace('_', '-')}={own}"
         for name, value in (given | {"example": examples}).items()

@@ -1,0 +1,33 @@
+"""The command that reads pages which were fetched elsewhere."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import topicrawl
+from topicrawl.cli import options
+from topicrawl.cli.progress import interruptible
+from topicrawl.cli.reports import describe_status
+from topicrawl.cli.terminal import say
+
+
+def import_pages(
+    sources: Annotated[list[Path], Argument(metavar="SOURCE", help="WARC files, or folders of HTML, PDF and text.")],
+    out: Annotated[Path, Option(metavar="DIR", help="A crawl's folder, new or not.")],
+    base_url: Annotated[str | None, Option(metavar="URL", help="Where a folder's files came from.")] = None,
+    topic: options.Topic = None,
+    node: options.Nodes = None,
+    taxonomy: options.Taxonomy = None,
+    examples: options.Examples = None,
+    counter_examples: options.CounterExamples = None,
+    multilingual: options.Multilingual = None,
+    min_relevance: options.MinRelevance = None,
+    language: options.Languages = None,
+    workers: options.Workers = None,
+) -> None:
+    """Read, judge and de-duplicate WARC files or saved pages, with no fetching."""
+    given = dict(locals())
+    with interruptible("the same command") as on_progress:
+        status = topicrawl.import_pages(on_progress=on_progress, **given)
+    say(describe_status(status))

@@ -1,0 +1,44 @@
+"""How a fetcher connects, and what it shows to whom. All of it is plain data."""
+
+import ipaddress
+import urllib.request
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from topicrawl.net.cookies import SetCookie
+from topicrawl.urls.parsing import host_of, hostname_of, origin_of
+
+DIRECT = "none"
+
+
+@dataclass(frozen=True, slots=True)
+class FetchOptions:
+    user_agent: str
+    timeout: float = 60.0
+    headers: dict[str, str] = field(default_factory=dict)
+    """For every site."""
+    secret_headers: dict[str, dict[str, str]] = field(default_factory=dict, repr=False)
+    """By origin."""
+    cookies: dict[str, list[SetCookie]] = field(default_factory=dict, repr=False)
+    """The user's, by site."""
+    proxies: dict[str, str] = field(default_factory=dict, repr=False)
+    """By scheme, and under "no" the hosts that are reached directly."""
+    authorities: str | bytes | None = None
+    """Certificates to trust besides the system's, as PEM or DER."""
+
+    def secrets_for(self, url: str) -> dict[str, str]:
+        return self.secret_headers.get(origin_of(url), {})
+
+    def proxy_for(self, url: str) -> str | None:
+        proxy = self.proxies.get(url.partition(":")[0])
+        return None if proxy is None or _is_exempt(url, self.proxies.get("no", "")) else proxy
+
+
+def _is_exempt(url: str, exempt: str) -> bool:
+    """Besides names, the list may have ranges of addresses, as curl allows."""
+    for entry in exempt.split(","):
+        with suppress(ValueError):
+            if ipaddress.ip_address(hostname_of(url)) in ipaddress.ip_network(entry.strip(), strict=False):
+                return True
+    bypass = urllib.request.proxy_bypass_environment  # type: ignore[attr-defined]
+    return bool(exempt and bypass(host_of(url), {"no": exempt.replace("*.", ".")}))
