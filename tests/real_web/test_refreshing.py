@@ -55,7 +55,7 @@ def test_a_refresh_takes_in_what_has_changed_and_nothing_else(site, crawl, out):
     )
     with topicrawl.open(out) as corpus:
         assert (paths(corpus.search("wombat")), corpus.search("*").total, corpus.check()) == (["/2"], 9, [])
-    site.update({"/3": html(3), "/5": html(5)})
+    site.update({"/3": html(3), "/5": html(f"{site.host}/5")})
     assert (topicrawl.refresh(out).ending, changes(out)) == ("refreshed", [("/3", "added")])
     topicrawl.reread(out)
     assert changes(out) == [("/3", "added")]

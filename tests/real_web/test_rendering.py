@@ -40,7 +40,8 @@ def test_auto_renders_only_shells_as_politely_as_any_fetch(site, crawl, out, tmp
         "></div>", ">.</div>"
     )
     site["/app/moved"] = "<script>location = 'c'</script>"
-    status = crawl(start, render="auto", delay=0.2, scope="path")
+    site["/app/"] = redirect(start)
+    status = crawl(f"{site.origin}/app/", render="auto", delay=0.2, scope="path")
     assert (kept(out), status.fetched) == (["/app/a", "/app/b", "/app/c", "/app/full", "/app/thin"], 5)
     assert (len(site.paths), "/static/tracker.js" in site.paths) == (len(set(site.paths)), False)
     assert min(site.gaps) >= 0.2
@@ -75,7 +76,8 @@ def test_the_browser_reaches_nothing_that_a_crawl_may_not(new_site, crawl, out):
             new Worker(URL.createObjectURL(new Blob(['fetch("{other.url}c")'])));
             const peer = new RTCPeerConnection({{iceServers: [{{urls: "stun:127.0.0.1:{udp.getsockname()[1]}"}}]}});
             peer.createDataChannel("a"); peer.setLocalDescription();
-            document.write('<iframe src="{other.url}d"></iframe><img src="/e.png"><link rel=preconnect href={other.url}>')"""
+            document.write('<iframe src="{other.url}d"></iframe><img src="/e.png">');
+            document.write('<link rel=preconnect href={other.url}>')"""
         site.update({"/": f"<body><script>{tries}</script>", "/hop": redirect(other.url)})
         site.robots("User-agent: *\nDisallow: /private")
         crawl(site.url, render="auto")

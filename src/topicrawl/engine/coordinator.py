@@ -134,6 +134,8 @@ class Coordinator:
             # While examples are awaited, the next turn lets the other pages in.
             is_hopeless = wait > max(_TICK_SECONDS, self._answered + self._patience - self._clock())
             if not self._tasks and is_hopeless and not crawl.scheduler.wants_examples_only:
+                if crawl.revisits and crawl.revisits.let_others_in():
+                    continue
                 return self._ending(is_paused=next_time is not None)
             self._wake.clear()
             with suppress(TimeoutError):

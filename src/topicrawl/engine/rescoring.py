@@ -41,6 +41,7 @@ class Rescoring:
         if not scorer.is_focused:
             return
         scorer.refresh()
+        self._hosts.save()
         graph = read_graph(self._db, _GRAPH_PAGES)
         scorer.hubs = endorsements(graph, distil(graph)[0], _ENDORSED)
         self._state.set(link_weights=scorer.weights)

@@ -13,7 +13,7 @@ from topicrawl.store.reasons import READ, Reason
 from topicrawl.store.urls import Entry
 
 # The order is: listings, hubs, the likeliest changes, new links, the other pages. Older links stay under the floor.
-FLOOR, _LATE, NEW_LINK, _EARLY, _HUB, _LISTING = 5e3, 6e3, 1e4, 3e4, 4e4, 5e4
+_FLOOR, _LATE, _FIRST_FLOOR, NEW_LINK, _EARLY, _HUB, _LISTING = 5e3, 6e3, 8e3, 1e4, 3e4, 4e4, 5e4
 _EARLY_SHARE, _HUB_SHARE = 0.8, 0.4  # Of the budget.
 _LEAST_HUB_LINKS = 5
 # A page's changes are taken to come at random (Cho and Garcia-Molina). Its rate starts at one a month.
@@ -43,7 +43,7 @@ class Revisits:
             first = last.get("first_new_id") or db.execute("SELECT coalesce(max(id), 0) + 1 FROM urls").fetchone()[0]
             last = {"is_open": True, "started_at": now, "first_new_id": first, "checked": 0, "failed": 0}
             db.execute("DELETE FROM robots")
-        self._facts = last
+        self._facts, self.floor = last, _FIRST_FLOOR
         self.first_new_id: int = last["first_new_id"]
         rows = db.execute(_CANDIDATES, [last["started_at"]]).fetchall()
         self.budget = budget or len(rows) + most_new
@@ -55,6 +55,11 @@ class Revisits:
     def used(self, spent: int) -> int:
         """`spent` is the crawl's count of pages, to which the new ones add."""
         return self._taken + spent - self._spent_before
+
+    def let_others_in(self) -> bool:
+        """They wait until no more new links can turn up. False if they are in already."""
+        was_higher, self.floor = self.floor > _FLOOR, _FLOOR
+        return was_higher
 
     def waiting(self) -> int:
         return int(self._db.execute("SELECT count(*) FROM revisits").fetchone()[0])

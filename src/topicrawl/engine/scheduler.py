@@ -7,7 +7,7 @@ from topicrawl.engine.dispatch import Dispatch
 from topicrawl.engine.frontier import EXAMPLE_SCORE, Frontier
 from topicrawl.engine.host_queue import HostQueue
 from topicrawl.engine.hosts import Host, Hosts, Request
-from topicrawl.engine.revisits import FLOOR, Revisits
+from topicrawl.engine.revisits import Revisits
 from topicrawl.store.urls import Entry, UrlTable
 
 _Kind = Literal["errand", "page", "listing", "revisit"]
@@ -86,7 +86,7 @@ class Scheduler:
         return self._dispatch.request_of(entry)
 
     def _update_queue(self) -> None:
-        lowest = EXAMPLE_SCORE if self.wants_examples_only else FLOOR if self._revisits else -math.inf
+        lowest = EXAMPLE_SCORE if self.wants_examples_only else self._revisits.floor if self._revisits else -math.inf
         floor = _ERRAND_SCORE if self.is_budget_spent else lowest
         touched = self._frontier.touched
         if floor != self._floor:

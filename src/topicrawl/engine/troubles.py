@@ -33,6 +33,8 @@ class Troubles:
             self._give_up(request, problem, fault, status, now)
             return
         crawl.scheduler.add_errand(request)
+        if request.robots_for and not retry_after:
+            request.host.problem = problem if fault else f"robots.txt: {problem}"
         if request.entry is not None and not request.is_revisit:
             entry = crawl.urls.get(request.entry)
             entry.attempts = request.attempts

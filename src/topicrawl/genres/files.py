@@ -106,9 +106,7 @@ def urls_in(path: Path) -> tuple[list[str], list[tuple[int, str]]]:
     """A list's URLs, and its numbered lines that have none. A header is not among those."""
     lines = _meant(_LINE_END.split(read_text(path)), 1)
     separator = _separator([line for _, line in lines], least_share=0.5)
-    found = [
-        (number, line, _url_in(line, separator) or _url_in(line, "") or _local_url(line)) for number, line in lines
-    ]
+    found = [(number, line, _url_in(line, separator) or _first_url(line)) for number, line in lines]
     found = [
         (number, line, url if url and resolve(url if "://" in url else f"http://{url}") else None)
         for number, line, url in found
@@ -117,8 +115,10 @@ def urls_in(path: Path) -> tuple[list[str], list[tuple[int, str]]]:
     return [url for _, _, url in found if url], bad
 
 
-def _local_url(line: str) -> str | None:
-    return match[1] if (match := _LOCAL_URL.match(line)) else None
+def _first_url(line: str) -> str | None:
+    """Of a line that is not like the others."""
+    local = _LOCAL_URL.match(line)
+    return local[1] if local else _url_in(line, "") or _url_in(re.split("[\t,;|]", line)[0], "")
 
 
 def _url_in(line: str, separator: str) -> str | None:

@@ -33,7 +33,7 @@ _FLAGS = [
     "--js-flags=--max-old-space-size=512",
     "--blink-settings=imagesEnabled=false",
 ]
-_AT_ONCE, _PAGES_A_BROWSER = 3, 500
+_PAGES_A_BROWSER = 500
 # Waiting for our own politeness does not count toward these.
 MOST_SECONDS, _SETTLED_SECONDS, _UNCHANGED_SECONDS, _LOOK_SECONDS = 15.0, 0.6, 3.0, 0.1
 _MOST_REQUESTS = 80
@@ -64,7 +64,7 @@ class Browser:
         self._user_agent = user_agent
         self._playwright: Playwright | None = None
         self._chromium: Chromium | None = None
-        self._starting, self._room = asyncio.Lock(), asyncio.Semaphore(_AT_ONCE)
+        self._starting = asyncio.Lock()
         self._pages = 0
 
     async def start(self) -> "Chromium":
@@ -96,25 +96,23 @@ class Browser:
     async def render(self, page: Response, html: str, load: Load) -> Rendered:
         from playwright.async_api import Error
 
-        async with self._room:
-            chromium = await self.start()
-            self._pages += 1
-            context = None
-            try:
-                context = await chromium.new_context(
-                    user_agent=self._user_agent, service_workers="block", accept_downloads=False
-                )
-                visit = _Visit(page, html, load, await context.new_page())
-                await context.route("**/*", visit.answer)
-                return await visit.run()
-            except TimeoutError:
-                return Rendered(problem=f"its scripts ran for over {MOST_SECONDS:g} seconds")
-            except Error:
-                return Rendered(problem="the browser crashed on it")
-            finally:
-                if context:
-                    with suppress(Error, TimeoutError):
-                        await asyncio.wait_for(context.close(), 10)
+        chromium, context = await self.start(), None
+        self._pages += 1
+        try:
+            context = await chromium.new_context(
+                user_agent=self._user_agent, service_workers="block", accept_downloads=False
+            )
+            visit = _Visit(page, html, load, await context.new_page())
+            await context.route("**/*", visit.answer)
+            return await visit.run()
+        except TimeoutError:
+            return Rendered(problem=f"its scripts ran for over {MOST_SECONDS:g} seconds")
+        except Error:
+            return Rendered(problem="the browser crashed on it")
+        finally:
+            if context:
+                with suppress(Error, TimeoutError):
+                    await asyncio.wait_for(context.close(), 10)
 
 
 class _Visit:

@@ -88,7 +88,7 @@ class Response:
 
 def decoded(body: bytes, codings: str, most: int) -> bytes:
     for coding in reversed(codings.lower().replace(",", " ").split()[:_MOST_CODINGS]):
-        if coding in ("gzip", "x-gzip", "deflate"):
+        if coding == "deflate" or (coding in ("gzip", "x-gzip") and body.startswith(b"\x1f\x8b")):
             body = inflate(body, most)
         elif coding in ("br", "zstd", "compress"):  # Other values, such as "utf-8", are slips that browsers ignore.
             raise ValueError(f"sent as {coding}, which was not asked for")

@@ -18,6 +18,7 @@ from topicrawl.pages.formats import UnreadableError
 MOST_PAGES, _MOST_CHARACTERS = 1000, 3_000_000
 _LINE = re.compile(r"[^\r\n]*[^\s]")
 _BREAK_HYPHENS = str.maketrans("", "", "\x02\ufffe")  # PDFium has joined the two halves already.
+_INDIC_SPACE = re.compile("(?<=[\u0900-\u0d7f]) ")
 _ONE_AT_A_TIME = threading.Lock()  # PDFium is not safe for threads.
 
 
@@ -69,6 +70,7 @@ def _lines(page: pdfium.PdfTextPage, most: int) -> list[Line]:
     text, count = page.get_text_range(count=min(most, page.count_chars())), min(most, page.count_chars())
     if len(text) != count:  # Places in the text must be those of PDFium's characters.
         text = "".join(chr(min(raw.FPDFText_GetUnicode(page, n), 0x10FFFF)) for n in range(count))
+    text = _without_false_spaces(page, text)
     lines, matrix, x, y = [], raw.FS_MATRIX(), ctypes.c_double(), ctypes.c_double()
     for line in _LINE.finditer(text):
         start, end = line.start() + len(line[0]) - len(line[0].lstrip()), line.end() - 1
@@ -83,6 +85,15 @@ def _lines(page: pdfium.PdfTextPage, most: int) -> list[Line]:
             html = _with_fonts(page, text, start, end + 1)
         lines.append(Line(own, html, round(size, 1), first_y, y.value, x.value))
     return lines
+
+
+def _without_false_spaces(page: pdfium.PdfTextPage, text: str) -> str:
+    """PDFium misjudges the width of Indic syllables, and makes up spaces within words. A page's own can be trusted."""
+    spaces = [found.start() for found in _INDIC_SPACE.finditer(text)]
+    made_up = {at for at in spaces if raw.FPDFText_IsGenerated(page, at) == 1}
+    if not made_up or len(made_up) > 0.85 * len(spaces):
+        return text
+    return "".join("\x02" if at in made_up else own for at, own in enumerate(text))
 
 
 def _with_fonts(page: pdfium.PdfTextPage, text: str, start: int, end: int) -> str:

@@ -22,12 +22,13 @@ def facets_of(view: View, matching: Matching, workload: Mapping[str, int]) -> tu
     """`workload` is how often each attribute has been asked for."""
     rated = []
     # Records count for attributes, as a filter on one brings them in.
-    for field, query in (GROUPS, matching.matches()), (VALUES, matching.matches(with_records=True)):
+    passes = [([GROUPS], False), ([VALUES], True)] if matching.hides_records else [([GROUPS, VALUES], True)]
+    for fields, with_records in passes:
+        found, total = view.counted(matching.matches(with_records=with_records), fields, _COUNTED)
         counts: dict[tuple[str, str], dict[str, int]] = defaultdict(dict)
-        for value, count in view.counted(query, field, _COUNTED).items():
+        for value, count in found.items():
             name, kind, text = parts_of(value)
             counts[name, kind][text] = count
-        total = view.count(query) if counts else 0
         for (name, kind), own in counts.items():
             values = _ranges(name, own) if kind == BAND else _choices(name, kind, own, total)
             demand = 1 + math.log1p(workload.get(name, 0))

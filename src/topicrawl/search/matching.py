@@ -19,6 +19,7 @@ from topicrawl.text.words import script
 _OTHER_SCRIPT = 0.5  # The worth of a word in another script, where the index also has the word as it was typed.
 _PAIR = 0.25  # Of two words that stand together as in the query. Small, as Cranfield's questions gain little.
 _MOST_PAIRS = 16
+_LEAST_RARITY = 1.0  # A pair of words that a third of all pages have says little, and in a large index costs most.
 _UNSPACED = ("CJK", "HIRAGANA", "KATAKANA")
 
 
@@ -62,17 +63,23 @@ class Matching:
     def missing_words(self) -> list[str]:
         return [word for word, forms in self._forms.items() if not forms]
 
+    @property
+    def hides_records(self) -> bool:
+        return not self.has_records and self._view.pages_with(terms.RECORD, TAGS) > 0
+
     def matches(self, *, with_records: bool = False) -> Query:
         return self.allowed(any_of(self._queries) if self.has_words else Query.all_query(), with_records=with_records)
 
     def allowed(self, query: Query, *, with_records: bool = False) -> Query:
-        hides = not (with_records or self.has_records) and self._view.pages_with(terms.RECORD, TAGS)
-        return narrowed(query, self.required, [*self.excluded, *[tagged(terms.RECORD)] * bool(hides)])
+        hides = self.hides_records and not with_records
+        return narrowed(query, self.required, [*self.excluded, *[tagged(terms.RECORD)] * hides])
 
     def score(self) -> Query:
         """BM25 of the words and of their pairs. It matches everything, and is for a few candidates."""
         pairs = [(self._forms.get(one), self._forms.get(other)) for one, other in pairwise(self._typed)]
-        phrases = [Query.phrase_query(SCHEMA, BODY, [a[0].term, b[0].term]) for a, b in pairs if a and b][:_MOST_PAIRS]
+        stems = [[a[0].term, b[0].term] for a, b in pairs if a and b]
+        telling = [own for own in stems if max(map(self._view.rarity, own)) > _LEAST_RARITY or self._view.is_small]
+        phrases = [Query.phrase_query(SCHEMA, BODY, list(own)) for own in telling[:_MOST_PAIRS]]
         nothing = Query.const_score_query(Query.all_query(), 0.0)
         return any_of([nothing, *self._queries, *(Query.boost_query(own, _PAIR) for own in phrases)])
 

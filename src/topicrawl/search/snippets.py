@@ -1,6 +1,8 @@
 """Picks the passage of a text that best shows why it was found, and marks the query's words in it."""
 
 import re
+from bisect import bisect
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
 
@@ -13,6 +15,7 @@ Spans = tuple[tuple[int, int], ...]
 _LENGTH, _LEAD = 240, 60
 _STRETCH, _MOST_STRETCHES = 6000, 30  # A long text is read only until a stretch of it has a match.
 _SENTENCE = re.compile(r"[^\n.!?।。]{1,200}(?:[.!?।。]\S{0,30}|[^\s]{0,30})")
+_PIECE = re.compile(r"\S+")
 # A mark is never parted from its letter, or the two would be drawn apart.
 _RUN = regex.compile(r"[\p{L}\p{N}][\p{L}\p{M}\p{N}\u200c\u200d\u00ad]*")
 
@@ -49,21 +52,21 @@ def _matches(text: str, wanted: set[str], language: str | None) -> Iterator[tupl
 
 
 def _best_start(text: str, wanted: set[str], language: str | None) -> int:
-    heads = {own for term in wanted for own in (term[:2], term[:2].title(), term[:2].upper())}
-    for offset in range(0, min(len(text), _STRETCH * _MOST_STRETCHES), _STRETCH):
-        end = offset + _STRETCH + _LEAD
-        pieces = set(text[offset:end].split())
-        if language == "en":  # Only to save time: an English stem starts as its words do.
-            pieces = {own for own in pieces if own[:2] in heads or not (own.isalpha() and own.isascii())}
-        terms = ((piece, _terms_in(piece, language)) for piece in pieces)
-        if not (telling := {piece: own & wanted for piece, own in terms if not own.isdisjoint(wanted)}):
-            continue
-        sentences = _SENTENCE.finditer(text, offset, end)
-        found = [
-            (own, {term for piece in telling.keys() & own[0].split() for term in telling[piece]}) for own in sentences
-        ]
-        if best := max(found, key=lambda pair: (len(pair[1]), len(pair[0][0]) > _LEAD), default=None):
-            return best[0].start()
+    """Most words start as their stems do, and only those are looked at unless none of them matches."""
+    heads = "|".join(sorted({re.escape(term[: max(2, len(term) - 2) if term.isascii() else 1]) for term in wanted}))
+    for pieces in re.compile(rf"(?:{heads})\S*"), _PIECE:
+        for offset in range(0, min(len(text), _STRETCH * _MOST_STRETCHES), _STRETCH):
+            stretch = text[offset : offset + _STRETCH + _LEAD].replace("İ", "I").lower()
+            found = [
+                (at.start(), own) for at in pieces.finditer(stretch) if (own := _terms_in(at[0], language) & wanted)
+            ]
+            if found and (sentences := [own.span() for own in _SENTENCE.finditer(stretch)]):
+                terms: dict[tuple[int, int], set[str]] = defaultdict(set)
+                for at, own in found:
+                    if not stretch[at - 1 : at].isalpha():
+                        terms[sentences[max(0, bisect(sentences, (at, len(stretch))) - 1)]] |= own
+                if terms:
+                    return offset + max(terms, key=lambda span: (len(terms[span]), span[1] - span[0] > _LEAD))[0]
     return 0
 
 

@@ -14,6 +14,7 @@ from topicrawl.search.ledger import Ledger
 from topicrawl.search.vocabulary import Vocabulary
 from topicrawl.text.embeddings import Vector
 
+_LARGE = 20_000
 _SKETCH_DIMENSIONS = 64  # The embeddings are trained so that their first dimensions say most.
 
 
@@ -30,6 +31,10 @@ class View:
         count = self.pages_with(term)
         return math.log(1 + (max(0, self.searcher.num_docs - count) + 0.5) / (count + 0.5))
 
+    @property
+    def is_small(self) -> bool:
+        return self.searcher.num_docs < _LARGE
+
     def count(self, query: Query) -> int:
         return self.best(query, 1)[1]
 
@@ -41,10 +46,12 @@ class View:
         numbers = self.searcher.fast_field_values(ID, [address for _, address in found.hits])
         return dict(zip(numbers, found.hits, strict=True)), found.count  # type: ignore[arg-type, attr-defined]
 
-    def counted(self, query: Query, field: str, most: int) -> dict[str, int]:
-        """The commonest values of a field among the matches."""
-        found = self.searcher.aggregate(query, {"values": {"terms": {"field": field, "size": most}}})
-        return {bucket["key"]: bucket["doc_count"] for bucket in found["values"]["buckets"]}
+    def counted(self, query: Query, fields: list[str], most: int) -> tuple[dict[str, int], int]:
+        """The commonest values of each field among the matches, and the number of matches."""
+        asked = {field: {"terms": {"field": field, "size": most, "segment_size": 2 * most}} for field in fields}
+        found = self.searcher.aggregate(query, {**asked, ID: {"value_count": {"field": ID}}})
+        counts = {bucket["key"]: bucket["doc_count"] for field in fields for bucket in found[field]["buckets"]}
+        return counts, int(found[ID]["value"])
 
     def tags(self, prefix: str, among: Query | None = None, most: int | None = None) -> dict[str, int]:
         """What follows the prefix in each tag, and how many documents have it."""

@@ -14,7 +14,7 @@ from topicrawl.store.warc import timestamp
 
 _ADD = """
     INSERT INTO fetches VALUES (:id, :status, :fetched_at, :file, :offset, :etag, :modified, :hash, :since, :at, 0)
-    ON CONFLICT DO UPDATE SET status = :status, fetched_at = :fetched_at, archive_file = :file, 
+    ON CONFLICT DO UPDATE SET status = :status, fetched_at = :fetched_at, archive_file = :file,
         archive_offset = :offset, etag = :etag, last_modified = :modified, body_hash = :hash, checked_at = :at
 """
 
