@@ -1,8 +1,8 @@
 """A long crawl of a generated web that misbehaves, killed at random moments. Linux only.
 
 A tenth of the responses are bad: errors, refusals with Retry-After, dropped connections, cut bodies, broken HTTP and
-silences. Each host has a folder that robots.txt forbids, and every tenth has a Crawl-delay. The servers judge politeness
-by their own clocks.
+silences. Each host has a folder that robots.txt forbids, and every tenth has a Crawl-delay. The servers judge
+politeness by their own clocks.
 
   missing, extra, twice   pages of the export, against those that can be reached
   forbidden               requests that robots.txt forbids, or that came before it was read

@@ -93,7 +93,8 @@ def test_retries_back_off_and_end(site, crawl, out, fault):
     site.star(1)["/0"] = fault
     crawl(site.url)
     assert site.paths == ["/", "/0", "/0", "/0", "/0"]
-    assert all(gap >= least for gap, least in zip(site.gaps[2:], [0.5, 1, 2], strict=True))
+    assert all(gap >= least for gap, least in zip(site.gaps[2:5], [0.5, 1, 2], strict=True))
+    assert site.log[-2].path == "/robots.txt"
     assert "4 attempts" in topicrawl.open(out).explain(f"{site.origin}/0").detail
 
 

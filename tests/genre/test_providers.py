@@ -14,6 +14,7 @@ from running import run, wait_until
 from web import Reply, in_turn, prose
 
 from topicrawl import CrawlError, ProviderError
+from topicrawl.net.options import FetchOptions
 from topicrawl.net.providers import connect
 
 MEDIAWIKI = Path("/usr/share/mediawiki")
@@ -77,7 +78,7 @@ def engine(site):
 
 def search(engine, query="a&b=c", most=3):
     async def ask():
-        async with connect(None, engine.url, "test/1", 0) as (_, provider):
+        async with connect(None, engine.url, FetchOptions("test/1"), 0) as (_, provider):
             return [hit.url for hit in await provider.search(query, most)]
 
     return asyncio.run(ask())

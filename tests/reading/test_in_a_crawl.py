@@ -147,10 +147,10 @@ def test_the_extract_command(site, tmp_path):
     assert run("extract", file, "--to", tmp_path / "blocks.html").returncode == 0
     assert "<small>navigation</small>" in (tmp_path / "blocks.html").read_text(encoding="utf-8")
 
-    (tmp_path / "paper.pdf").write_bytes(b"%PDF-1.7")
+    (tmp_path / "paper.zip").write_bytes(b"PK\x03\x04\0\01.7")
     for words, cause in [
         ([f"{site.origin}/private"], "robots.txt"),
-        ([tmp_path / "paper.pdf"], "binary"),
+        ([tmp_path / "paper.zip"], "binary"),
         ([tmp_path / "missing.html"], "Cannot read"),
         ([file, "--to", file], "the page itself"),
     ]:

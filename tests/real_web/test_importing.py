@@ -60,6 +60,7 @@ def test_wgets_archive_and_mirror_and_our_own_give_what_a_crawl_gives(site, craw
         ["wget", "-qr", "-nH", "--no-proxy", "-P", "mirror", "--warc-file=w", f"{site.origin}/index.html"], cwd=tmp_path
     )
     (tmp_path / "whole.warc.gz").write_bytes(gzip.compress(gzip.decompress((tmp_path / "w.warc.gz").read_bytes())))
+    (tmp_path / "mirror/old").unlink()  # wget saves a redirect as a copy.
     site.log.clear()
     for n, source in enumerate(["w.warc.gz", "whole.warc.gz", "mirror", "crawl/archive"]):
         copy = tmp_path / str(n)

@@ -1,7 +1,9 @@
 """Seeded property tests: damaged input never crashes a parser of ours, and the frontier loses nothing."""
 
+import asyncio
 import gzip
 import random
+import re
 import warnings
 from contextlib import suppress
 
@@ -15,7 +17,7 @@ from web import html, redirect
 import topicrawl
 from topicrawl.engine.order import make_order
 from topicrawl.engine.reading import ListingReading, PageReading, read
-from topicrawl.net.cookies import SiteCookies
+from topicrawl.net.cookies import SetCookie, SiteCookies
 from topicrawl.net.messages import Response
 from topicrawl.net.robots import RobotsRules, robots_text
 from topicrawl.pages.classifier.model import built_in_model
@@ -94,9 +96,12 @@ def test_any_robots_txt_gives_rules(content):
 
 @given(damaged("a=b; Path=/; Max-Age=5; Expires=Mon, 01 Jan 2035 00:00:00 GMT", "Mon, 01 Jan 2024 00:00:00 GMT", "12"))
 def test_any_header_value(content):
-    value, cookies = " ".join(content.decode("latin-1").split()), SiteCookies(lambda _: ())
-    cookies.receive(URL, [value])
-    assert cookies.header_for(URL).isprintable() or not value.replace("\0", "").isprintable()
+    async def sent_back():
+        (cookies := SiteCookies(lambda _: [SetCookie(URL, value)])).receive(URL, [value])
+        return cookies.header_for(URL)
+
+    value = " ".join(content.decode("latin-1").split())
+    assert not re.search("[\0-\x1f\x7f]", asyncio.run(sent_back()))
     assert (response(b"", **{"retry-after": value}).retry_after() or 0) >= 0
 
 

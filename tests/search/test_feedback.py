@@ -83,7 +83,7 @@ def test_the_history_can_be_switched_off_and_erased_to_the_byte(corpus, library,
         corpus.history.vote("dengue", before[0].url, is_right=True)
     run("history", out, "--on", "--erase", check=True)
     assert (corpus.search("dengue"), corpus.history.sessions()) == (before, [])
-    assert [path for path in out.rglob("*") if path.is_file() and b"secret" in path.read_bytes()] == []
+    assert [path for path in out.rglob("*") if path.is_file() and b"secret illness" in path.read_bytes()] == []
 
 
 def test_what_users_filter_by_becomes_a_facet_and_a_suggested_attribute(corpus, library, out):

@@ -8,6 +8,7 @@ from pathlib import Path
 from topicrawl.corpus.logs import log_rows
 from topicrawl.corpus.warc_clusters import WarcClusters
 from topicrawl.engine.skipping import sites_in
+from topicrawl.errors import InputError
 from topicrawl.store.observations import ObservationTable
 from topicrawl.store.sources import is_warc
 from topicrawl.urls.rules.learner import UrlRules, rules_for
@@ -33,4 +34,6 @@ def rules_of_files(paths: Sequence[Path], warn: Callable[[str], object]) -> UrlR
                     known.add(hash(url))
                     rules.duplicate_of(url)
                     rules.observe(url, cluster, is_weak=is_weak)
+    if not known:
+        raise InputError(f"There is no page in {paths[0]}. Give WARC files with responses, or logs of URL and hash.")
     return rules

@@ -25,6 +25,7 @@ _LOCAL_URL = re.compile(r"""["'\s]*((?:localhost|\d{1,3}(?:\.\d{1,3}){3})(?::\d+
 _URL_HEADER = re.compile(
     r"^[^/]*\b(?:urls?|links?|seeds?|(?:web)?sites?|address|domains?|pages?)\b[^/]*$", re.IGNORECASE
 )
+_QUOTED = re.compile(r'\s*"([^"]+)"\s*[\t,;|]')
 _SEPARATORS = "\t,;| "
 _LINE_END = re.compile(r"\r\n|[\r\n]")
 _LABEL_HEADER = re.compile(r"(?:label|class|genre|categor|topic|section|tag)", re.IGNORECASE)
@@ -105,24 +106,28 @@ def stream_urls(stream: io.BufferedIOBase) -> Iterator[list[tuple[int, str, str 
 def urls_in(path: Path) -> tuple[list[str], list[tuple[int, str]]]:
     """A list's URLs, and its numbered lines that have none. A header is not among those."""
     lines = _meant(_LINE_END.split(read_text(path)), 1)
-    separator = _separator([line for _, line in lines], least_share=0.5)
+    has_header = bool(lines and _URL_HEADER.search(lines[0][1]))
+    heading = [own for own in _SEPARATORS.strip(" ") if has_header and own in lines[0][1]]
+    separator = heading[0] if heading else _separator([line for _, line in lines], least_share=0.5)
     found = [(number, line, _url_in(line, separator) or _first_url(line)) for number, line in lines]
     found = [
         (number, line, url if url and resolve(url if "://" in url else f"http://{url}") else None)
         for number, line, url in found
     ]
-    bad = [(n, line) for n, line, url in found if not url and not (n == lines[0][0] and _URL_HEADER.search(line))]
+    bad = [(n, line) for n, line, url in found if not url and not (has_header and n == lines[0][0])]
     return [url for _, _, url in found if url], bad
 
 
 def _first_url(line: str) -> str | None:
     """Of a line that is not like the others."""
     local = _LOCAL_URL.match(line)
-    return local[1] if local else _url_in(line, "") or _url_in(re.split("[\t,;|]", line)[0], "")
+    return local[1] if local else _url_in(re.split("[\t,;|]", line)[0], "")
 
 
 def _url_in(line: str, separator: str) -> str | None:
-    return next(filter(_URL.fullmatch, _cells(line, separator) if separator else [line.strip().strip("\"'<>")]), None)
+    quoted = _QUOTED.match(line)
+    cells = _cells(line, separator) if separator else [quoted[1] if quoted else line.strip().strip("\"'<>")]
+    return next(filter(_URL.fullmatch, cells), None)
 
 
 def _add_file(found: Labelled, path: Path) -> None:

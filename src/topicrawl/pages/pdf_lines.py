@@ -8,6 +8,7 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from html import escape
 from itertools import groupby
+from typing import Any
 
 import pypdfium2 as pdfium
 from pypdfium2 import raw
@@ -18,7 +19,8 @@ from topicrawl.pages.formats import UnreadableError
 MOST_PAGES, _MOST_CHARACTERS = 1000, 3_000_000
 _LINE = re.compile(r"[^\r\n]*[^\s]")
 _BREAK_HYPHENS = str.maketrans("", "", "\x02\ufffe")  # PDFium has joined the two halves already.
-_INDIC_SPACE = re.compile("(?<=[\u0900-\u0d7f]) ")
+_INDIC_SPACE = re.compile("(?<=[\u0900-\u0d7f]) (?=[\u0900-\u0d7f])")
+_LEAST_SPACE = 0.13  # Of the size. A space is about twice that, and the letters of a word touch or nearly so.
 _ONE_AT_A_TIME = threading.Lock()  # PDFium is not safe for threads.
 
 
@@ -71,29 +73,42 @@ def _lines(page: pdfium.PdfTextPage, most: int) -> list[Line]:
     if len(text) != count:  # Places in the text must be those of PDFium's characters.
         text = "".join(chr(min(raw.FPDFText_GetUnicode(page, n), 0x10FFFF)) for n in range(count))
     text = _without_false_spaces(page, text)
-    lines, matrix, x, y = [], raw.FS_MATRIX(), ctypes.c_double(), ctypes.c_double()
+    lines, x, y = [], ctypes.c_double(), ctypes.c_double()
     for line in _LINE.finditer(text):
         start, end = line.start() + len(line[0]) - len(line[0].lstrip()), line.end() - 1
         middle = (start + end) // 2 if not text[(start + end) // 2].isspace() else start
-        raw.FPDFText_GetMatrix(page, middle, matrix)
-        size = raw.FPDFText_GetFontSize(page, middle) * math.hypot(matrix.c, matrix.d)
         raw.FPDFText_GetCharOrigin(page, start, x, y)
         first_y = y.value
         raw.FPDFText_GetCharOrigin(page, end, x, y)
         html = escape(own := _whole(text[start : end + 1]))
         if any(is_legacy_font(_font(page, at)) for at in (start, middle, end)):
             html = _with_fonts(page, text, start, end + 1)
-        lines.append(Line(own, html, round(size, 1), first_y, y.value, x.value))
+        lines.append(Line(own, html, round(_size(page, middle), 1), first_y, y.value, x.value))
     return lines
 
 
 def _without_false_spaces(page: pdfium.PdfTextPage, text: str) -> str:
-    """PDFium misjudges the width of Indic syllables, and makes up spaces within words. A page's own can be trusted."""
-    spaces = [found.start() for found in _INDIC_SPACE.finditer(text)]
-    made_up = {at for at in spaces if raw.FPDFText_IsGenerated(page, at) == 1}
-    if not made_up or len(made_up) > 0.85 * len(spaces):
+    """PDFium takes an Indic syllable to end with its first glyph, and makes up a space for the rest. The ink tells."""
+    made_up = [own.start() for own in _INDIC_SPACE.finditer(text) if raw.FPDFText_IsGenerated(page, own.start()) == 1]
+    if not made_up:
         return text
-    return "".join("\x02" if at in made_up else own for at, own in enumerate(text))
+    pieces, letters = list(page.page.get_objects([raw.FPDF_PAGEOBJ_TEXT], max_depth=3)), list(text)
+    places, bounds = {_address(own.raw): n for n, own in enumerate(pieces)}, [own.get_bounds() for own in pieces]
+    for at in made_up:
+        before, after = (places.get(_address(raw.FPDFText_GetTextObject(page, own)), -1) for own in (at - 1, at + 1))
+        if 0 <= before < after:
+            end = max((right for left, _, right, _ in bounds[before:after] if right > left), default=0.0)
+            letters[at] = " " if bounds[after][0] - end > _LEAST_SPACE * _size(page, at + 1) else "\x02"
+    return "".join(letters)
+
+
+def _address(handle: Any) -> int | None:
+    return ctypes.cast(handle, ctypes.c_void_p).value
+
+
+def _size(page: pdfium.PdfTextPage, at: int) -> float:
+    raw.FPDFText_GetMatrix(page, at, matrix := raw.FS_MATRIX())
+    return float(raw.FPDFText_GetFontSize(page, at) * math.hypot(matrix.c, matrix.d))
 
 
 def _with_fonts(page: pdfium.PdfTextPage, text: str, start: int, end: int) -> str:
