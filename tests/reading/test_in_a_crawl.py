@@ -147,7 +147,7 @@ def test_the_extract_command(site, tmp_path):
     assert run("extract", file, "--to", tmp_path / "blocks.html").returncode == 0
     assert "<small>navigation</small>" in (tmp_path / "blocks.html").read_text(encoding="utf-8")
 
-    (tmp_path / "paper.zip").write_bytes(b"PK\x03\x04\0\01.7")
+    (tmp_path / "paper.zip").write_bytes(b"PK\x03\x04\0\0")
     for words, cause in [
         ([f"{site.origin}/private"], "robots.txt"),
         ([tmp_path / "paper.zip"], "binary"),

@@ -27,11 +27,8 @@ from topicrawl.store.warc import exchange_records, response_in
 from topicrawl.urls.parsing import resolve
 
 URL = "https://a.invalid/x"
-_SPLICES = (
-    b"""< > </ " ' & &#xD800; &#0; \xff \0 \xe0\xa4\xbf = ; : , [ ] { } 1e999 -1 99999999999999999999 <table> <!-- ]]>
-    <svg> <base\thref="http://[">  %00 <pre> \\ \\ud800 <a\thref=//%> null""".split(b" ")
-    + [b"\n", b"\r\n\r\n", b"\t"]
-)
+_SPLICES = b"""<|>|</|"|'|&|&#xD800;|&#0;|\xff|\0|\xe0\xa4\xbf|=|;|:|,|[|]|{|}|1e999|-1|99999999999999999999|<table>|<!--
+|]]>|<svg>|<base href="http://[">|%00|<pre>|\\|\\ud800|<a href=//%>|null|\n|\r\n\r\n|\t""".split(b"|")
 
 
 def damaged(*samples):
@@ -56,9 +53,10 @@ def response(body, **headers):
     )
 
 
-_DECLARED = """<html lang=hi><meta charset=utf-8><meta http-equiv=refresh content="9;url=/a"><link rel=canonical href=/c>
-    <script type="application/ld+json">{"@type": "Product", "name": "x", "author": {"name": "A B"}, "offers": {"price": 5},
-    "datePublished": "2024-01-02"}</script><h1>मौसम</h1><font face="Kruti Dev 010">Hkkjr esa</font><time datetime=2024-01-02>"""
+_DECLARED = """<html lang=hi><meta charset=utf-8><meta http-equiv=refresh content="9;url=/a">
+    <link rel=canonical href=/c><script type="application/ld+json">{"@type": "Product", "name": "x",
+    "author": {"name": "A B"}, "offers": {"price": 5}, "datePublished": "2024-01-02"}</script><h1>मौसम</h1>
+    <font face="Kruti Dev 010">Hkkjr esa</font><time datetime=2024-01-02>"""
 _SITEMAP = (
     f"<?xml version='1.0'?><urlset><url><loc>{URL}</loc></url><url><loc><![CDATA[{URL}?a&b]]></loc></url></urlset>"
 )

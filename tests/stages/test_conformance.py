@@ -61,3 +61,33 @@ def test_sitemaps_as_sites_serve_them(name):
     entries = read_listing(shared(f"conformance/sitemaps/{name}").read_bytes(), may_be_text=True)
     assert entries
     assert all(entry.href.startswith("http") and entry.is_listing == ("index" in name) for entry in entries)
+
+
+def test_sitemaps_with_extensions_give_their_pages_only():
+    for path in shared("conformance/sitemaps/extension").iterdir():
+        assert len(read_listing(content := path.read_bytes(), may_be_text=True)) == content.count(b"<loc>") > 0
+
+
+@pytest.mark.parametrize(
+    ("name", "agent", "allowed", "forbidden"),
+    [
+        ("crawl-delay-group-merging", "yourbot", "/a", "/private/ /login/"),
+        ("directive-typos-robots", "bot1", "/useragent/", "/dissalow/"),
+        ("directive-typos-robots", "bot2", "/dissalow/", "/useragent/"),
+        ("format-errors-robots", "bot1", "/no-colon-useragent/", "/whitespace-before-colon/ /no-colon/"),
+        ("format-errors-robots", "bot2", "/no-colon/", "/no-colon-useragent/"),
+        ("malformed-path", "a", "/wiki/", "/wiki/Wikipedia_talk:Mediation_Committee/"),
+        ("merge-rules", "wget", "/foo/bar /ckh/bar", "/tmp/bar"),
+        ("precedence-of-rules", "testy", "/foo/bar", "/foo /foo/baz"),
+        ("precedence-of-rules", "wget", "/foo /index.html", "/other"),
+        ("rfc9309-example-rule-group-merging", "examplebot", "/other", "/foo /bar /baz"),
+        ("robots-with-utf16be-bom", "a", "/", "/profile /a/output/print"),
+        ("robots-with-utf16le-bom", "a", "/", "/profile"),
+        ("robots-with-utf8-bom", "a", "/", "/profile"),
+    ],
+)
+def test_robots_txt_as_sites_serve_it(name, agent, allowed, forbidden):
+    rules = RobotsRules(robots_text(shared(f"conformance/robots-samples/{name}.txt").read_bytes()), agent)
+    assert [
+        path for path in f"{allowed} {forbidden}".split() if rules.allow(f"http://a.invalid{path}")
+    ] == allowed.split()

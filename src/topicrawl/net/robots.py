@@ -7,7 +7,7 @@ from protego import Protego
 
 MOST_BYTES = 512 * 1024  # The RFC asks for at least 500 KiB.
 _AGENT_LINE = re.compile(
-    r"^([ \t]*user[- ]?agent[ \t]*:[ \t]*)([A-Za-z_-][\w-]*)[^\r\n]*", re.IGNORECASE | re.MULTILINE
+    r"^([ \t]*user[- ]?agent(?:[ \t]*:|[ \t])[ \t]*)([A-Za-z_-][\w-]*)[^\r\n]*", re.IGNORECASE | re.MULTILINE
 )
 _COMPATIBLE = re.compile(r"\bcompatible;\s*([\w-]+)")
 _TOKEN = re.compile(r"[\w-]+")

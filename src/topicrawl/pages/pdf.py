@@ -1,13 +1,13 @@
 """Makes a PDF's lines into a title, headings and paragraphs, without running heads and page numbers."""
 
 import datetime
+import math
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from html import escape
 from itertools import pairwise
-from statistics import median
 
 from topicrawl.pages.blocks import tidy
 from topicrawl.pages.formats import PDF, ScanError
@@ -75,14 +75,16 @@ def _without_edges(pages: list[list[Line]]) -> list[list[Line]]:
 
 
 def _paragraphs(pages: list[list[Line]]) -> Iterator[list[Line]]:
-    steps = [a.last_y - b.first_y for page in pages for a, b in pairwise(page) if a.size == b.size]
-    steps = sorted(step for step in steps if step > 1)
-    step = median(steps[: 1 + len(steps) // 2]) if steps else 0.0
+    drops = defaultdict(list)
+    for last, line in (pair for page in pages for pair in pairwise(page)):
+        if last.size == line.size and last.last_y - line.first_y > line.size / 2:
+            drops[line.size].append(last.last_y - line.first_y)
+    steps = {size: sorted(own)[len(own) // 4] for size, own in drops.items()}  # Most of them lie within paragraphs.
     held: list[Line] = []
     for page in pages:
         widest = max((line.right for line in page), default=0.0)
         for line in page:
-            if held and _is_break(held[-1], line, step, widest):
+            if held and _is_break(held[-1], line, steps.get(line.size, 0.0), widest):
                 yield held
                 held = []
             held.append(line)
@@ -96,8 +98,10 @@ def _is_break(last: Line, line: Line, step: float, widest: float) -> bool:
         return True
     if drop < -last.size:  # A new column or page.
         return ends_sentence
-    is_far = drop > min(2.5 * line.size, max(_PARAGRAPH_GAP * step, 1.4 * line.size))
-    return is_far or (ends_sentence and last.right < _SHORT_LINE * widest)
+    is_short = last.right < _SHORT_LINE * widest
+    runs_on = not (ends_sentence or is_short) and line.text[0].islower()
+    is_far = drop > min(2.5 * line.size, math.inf if runs_on else max(_PARAGRAPH_GAP * step, 1.4 * line.size))
+    return is_far or (ends_sentence and is_short)
 
 
 def _text(lines: list[Line]) -> str:

@@ -76,7 +76,7 @@ def _lines(page: pdfium.PdfTextPage, most: int) -> list[Line]:
     lines, x, y = [], ctypes.c_double(), ctypes.c_double()
     for line in _LINE.finditer(text):
         start, end = line.start() + len(line[0]) - len(line[0].lstrip()), line.end() - 1
-        middle = (start + end) // 2 if not text[(start + end) // 2].isspace() else start
+        middle = next((at for at in range((start + end) // 2, end) if text[at].isalnum()), start)
         raw.FPDFText_GetCharOrigin(page, start, x, y)
         first_y = y.value
         raw.FPDFText_GetCharOrigin(page, end, x, y)
