@@ -27,8 +27,8 @@ from topicrawl.store.warc import exchange_records, response_in
 from topicrawl.urls.parsing import resolve
 
 URL = "https://a.invalid/x"
-_SPLICES = b"""<|>|</|"|'|&|&#xD800;|&#0;|\xff|\0|\xe0\xa4\xbf|=|;|:|,|[|]|{|}|1e999|-1|99999999999999999999|<table>|<!--
-|]]>|<svg>|<base href="http://[">|%00|<pre>|\\|\\ud800|<a href=//%>|null|\n|\r\n\r\n|\t""".split(b"|")
+_SPLICES = b"""<|>|</|"|'|&|&#xD800;|&#0;|\xff|\0|\xe0\xa4\xbf|=|;|:|,|[|]|{|}|1e999|-1|99999999999999999999|<!--
+|]]>|<svg>|<table>|<base href="http://[">|%00|<pre>|\\|\\ud800|<a href=//%>|null|\n|\r\n\r\n|\t""".split(b"|")
 
 
 def damaged(*samples):
