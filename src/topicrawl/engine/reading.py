@@ -35,6 +35,7 @@ from topicrawl.urls.patterns import MOST_CHARACTERS
 
 # Far beyond the largest real pages at hand: the full index of Python's manual has 70,000 tags and 17,000 links.
 MOST_TAGS, MOST_LINKS, _MOST_UNUSABLE_LINKS = 1_000_000, 50_000, 1000
+_SCRIPT = re.compile(r"<script\b.*?(?:</script|\Z)", re.IGNORECASE | re.DOTALL)
 _URL_LINES = re.compile(rb"(?:\xef\xbb\xbf)?(?:\s*+https?://\S++)++\s*")
 _MOST_STUB_WORDS = 30
 _MOST_FEEDS = 2
@@ -59,8 +60,7 @@ class FoundLink(NamedTuple):
         return cls(url, key_for(url, is_listing=is_listing), anchor, is_listing=is_listing)
 
     @classmethod
-    def of(cls, link: Link, context: str) -> "FoundLink":
-        block = key_of_block(link.block) if link.block and link.label in BODY_LABELS else None
+    def of(cls, link: Link, context: str, block: int | None) -> "FoundLink":
         return cls(link.url, key_for(link.url), link.text, link.label, block, language=link.language, context=context)
 
     @property
@@ -160,7 +160,8 @@ def read(model: BlockModel, response: Response, agent: str, is_listing: bool) ->
         source = source_of(response, body)
     except UnreadableError as error:
         return Unread(Reason.SCAN if isinstance(error, ScanError) else Reason.ERROR, str(error))
-    if (source.html if isinstance(source, Plain) else source).count("<") > MOST_TAGS:
+    html = source.html if isinstance(source, Plain) else source
+    if html.count("<") > MOST_TAGS and _SCRIPT.sub("", html).count("<") > MOST_TAGS:
         return Unread(Reason.TOO_LARGE, f"it has more than {MOST_TAGS:,} tags")
     return _read_page(Page(source, response.url, model), source, response, agent)
 
@@ -171,7 +172,9 @@ def read_records(response: Response, sign: ListSign, wrappers: list[str], may_le
 
 def _read_page(page: Page, source: str | Plain, response: Response, agent: str) -> Reading:
     declared, text_words = page.declarations, words(page.text)
-    links = list(map(FoundLink.of, page.links, _contexts(page.links)))
+    keys = {block: key_of_block(block) for block in {own.block for own in page.links} if block and block.label in BODY_LABELS}
+    blocks = (link.block and keys.get(link.block) for link in page.links)
+    links = list(map(FoundLink.of, page.links, _contexts(page.links), blocks))
     refresh = declared.refresh or refresh_target(response.header("refresh"))
     if refresh and (url := resolve(refresh, page.base)) and url != response.url:
         if len(text_words) <= _MOST_STUB_WORDS and not declared.refresh_needs_no_script:
