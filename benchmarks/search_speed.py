@@ -21,6 +21,7 @@ from statistics import median, quantiles
 from common import parser, read_jsonl, read_tsv, serve, verdict
 
 import topicrawl
+from topicrawl.focus.features import page_features
 from topicrawl.focus.topic import Judgement
 from topicrawl.pages.facts.annotations import Annotation
 from topicrawl.pages.fingerprints import fingerprint
@@ -69,7 +70,7 @@ def fill(out: Path, articles: list[Article], count: int) -> None:
             notes = [Annotation(name, value, "table") for name, value in facts.items()] * (n % 2)
             date = f"{chance.randrange(2005, 2026)}-{chance.randrange(1, 13):02}-15"
             content = Content(title, text, text, b"", None, date, language, None, rights, mark, True, notes)
-            pages.add(entry, content, Judgement(chance.uniform(0.5, 1)))
+            pages.add(entry, content, Judgement(chance.uniform(0.5, 1)), page_features(title, text, language).vector)
             urls.finish(entry, Reason.KEPT)
             urls.set_links(entry.id, [1 + int(count * chance.random() ** 3) for _ in range(15)])
         urls.save_tally()

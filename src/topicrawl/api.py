@@ -111,6 +111,8 @@ class CrawlOptions(TypedDict, total=False):
     """A cookies.txt file."""
     ca_file: _Path | None
     """Certificates to trust besides the system's."""
+    cluster: object
+    """For this run: a Dask scheduler's address or file, or a Dask client or cluster, whose workers fetch and read."""
     seeds: _Path | Iterable[_Path] | None
     """Files of start URLs."""
     config: _Path | None
@@ -142,6 +144,7 @@ def refresh(folder: _Path, **options: Unpack[CrawlOptions]) -> Refreshed:
     """Ask again for a crawl's pages, take in what has changed, follow new links, and drop what has gone.
 
     `max_pages` is this refresh's own budget; by default it covers all known pages, and as many new ones as the crawl's.
+    Raises CrawlError if no page could be checked.
     """
     Corpus(folder).close()
     home, order = _order_of((), folder, options)
@@ -149,7 +152,13 @@ def refresh(folder: _Path, **options: Unpack[CrawlOptions]) -> Refreshed:
     check_options(Settings(max_pages=1 if order.refresh_pages is None else order.refresh_pages))
     _run(home, partial(run_crawl, home, order, options.get("on_progress"))).complete()
     with home.errors(), closing(home.read()) as db:
-        return read_refreshed(db)
+        found = read_refreshed(db)
+    if not found.checked and (found.failed or found.ending == Ending.HOSTS_PAUSED):
+        paused = [f"{host}: {why}" for host, why in Corpus(folder).status().paused_hosts.items()]
+        raise CrawlError(
+            f"No page could be checked, and all stay as they were. {found.problem or ' '.join(paused[:1])}"
+        )
+    return found
 
 
 def import_pages(

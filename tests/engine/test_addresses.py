@@ -6,7 +6,6 @@ import socket
 import pytest
 from aiohttp.abc import AbstractResolver
 
-from topicrawl.net.cookies import SiteCookies
 from topicrawl.net.fetcher import Fetcher
 from topicrawl.net.messages import Ask, Fault
 from topicrawl.net.options import FetchOptions
@@ -64,7 +63,7 @@ class ToLoopback(AbstractResolver):
 def test_the_fetcher_asks_the_guard_before_it_connects(site, name, allow_all):
     async def fetch():
         guard = AddressGuard(["start:80"], {"start:80": ["public"]}, allow_all=allow_all)
-        fetcher = Fetcher(FetchOptions("test"), guard, SiteCookies(lambda _: []), ToLoopback())
+        fetcher = Fetcher(FetchOptions("test"), guard, ToLoopback())
         answer = await fetcher.fetch(Ask(site.star(0).url.replace("127.0.0.1", name)))
         await fetcher.close()
         return answer

@@ -105,7 +105,7 @@ def test_bodies(site, crawl, out):
 
 
 def test_a_page_that_hangs_its_reader_costs_that_page_only(site, crawl, out, monkeypatch):
-    monkeypatch.setattr("topicrawl.engine.readers.SECONDS_A_PAGE", 1.0)
+    monkeypatch.setattr("topicrawl.engine.reader_pool.SECONDS_A_PAGE", 1.0)
     site.star(3)["/0"] = "<p>word" * 900_000
     assert crawl(site.url).kept == 3
     assert "took over 1 seconds" in topicrawl.open(out).explain(f"{site.origin}/0").detail

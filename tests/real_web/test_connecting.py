@@ -116,14 +116,19 @@ def test_with_several_sites_a_password_must_name_its_own(new_site, crawl, out):
 
 
 def test_a_password_for_https_goes_neither_to_http_nor_to_a_sister_host():
-    options = make_order("https://example.org/", auth="ana:x").settled(None)[1]
+    options = make_order("https://example.org/", auth="ana:x").settled(None)[2]
     urls = [
         "https://www.example.org/a",
         "http://example.org/",
         "https://blog.example.org/",
         "https://example.org:8443/",
     ]
-    assert [bool(options.secrets_for(url)) for url in urls] == [True, False, False, False]
+    assert [bool(options.headers_for(url)) for url in urls] == [True, False, False, False]
+
+
+def test_a_url_that_is_refused_is_named_without_its_password(out):
+    done = run("crawl", "http://ana:s3cret/x#y@a.invalid/", "--out", out)
+    assert (done.returncode, "s3cret" in done.stderr, "%2F" in done.stderr) == (2, False, True)
 
 
 @pytest.mark.parametrize("header", ["no colon", "X-A: b\r\nX-B: c", "Host: a.invalid"])

@@ -115,3 +115,13 @@ def test_check_finds_damage(library, out, damage, message):
     damage(out)
     done = run("check", out)
     assert (done.returncode, message in done.stdout) == (1, True), done.stdout
+
+
+def test_an_archive_that_was_moved_away_can_be_put_back(site, crawl, out, tmp_path):
+    crawl(site.star(3).url, max_pages=2)
+    moved = (out / "archive/00001.warc.gz").rename(tmp_path / "moved")
+    with pytest.warns(topicrawl.InputWarning, match="is missing"):
+        crawl(max_pages=9)
+    assert "is missing" in topicrawl.open(out).check()[0]
+    moved.rename(out / "archive/00001.warc.gz")
+    assert (topicrawl.open(out).check(), topicrawl.reread(out).kept) == ([], 4)

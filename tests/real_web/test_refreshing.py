@@ -35,7 +35,7 @@ def test_a_refresh_takes_in_what_has_changed_and_nothing_else(site, crawl, out):
     site.robots("User-agent: *\nDisallow: /9")
     site.log.clear()
     said = run("refresh", out).stderr
-    assert "3 are new, 1 have changed and 5 have gone" in said
+    assert "3 new, 1 changed and 5 gone" in said
     assert changes(out) == sorted(
         [
             ("/2", "changed"),
@@ -114,3 +114,18 @@ def test_a_killed_refresh_loses_nothing_and_goes_on(site, crawl, out):
     assert len(kept(out)) == 31
     assert topicrawl.refresh(out, delay=0).changed == 30
     assert len(site.paths) < 50
+
+
+def test_a_refresh_that_can_check_nothing_fails_and_says_why(site, crawl, out, tmp_path):
+    crawl(site.star(1).url)
+    topicrawl.import_pages(out / "archive", out=tmp_path / "imported")
+    with pytest.raises(topicrawl.CrawlError, match="add --allow-private"):
+        topicrawl.refresh(tmp_path / "imported", delay=0)
+    assert topicrawl.refresh(tmp_path / "imported", allow_private=True).checked == 2
+    site.update(dict.fromkeys(site, Reply(status=401)))
+    with pytest.raises(topicrawl.CrawlError, match="HTTP 401"):
+        topicrawl.refresh(out)
+    site.close()
+    with pytest.raises(topicrawl.CrawlError, match="could not connect"):
+        topicrawl.refresh(out)
+    assert len(kept(out)) == 2

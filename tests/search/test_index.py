@@ -77,6 +77,16 @@ def test_it_catches_up_during_a_crawl_and_after_a_kill(site, crawl, out):
         assert corpus.search("*").total == 31
 
 
+def test_a_long_crawl_indexes_as_it_goes_though_nobody_searches(site, crawl, out, monkeypatch):
+    def last_page(_):
+        wait_until(lambda: any(out.glob("index/*/*.idx")))
+        return html("last")
+
+    monkeypatch.setattr("topicrawl.search.upkeep._EVERY_SECONDS", 6)
+    site.star(2)["/1"] = last_page
+    assert (crawl(site.url, timeout=200).kept, site.paths.count("/1")) == (3, 1)
+
+
 def test_it_follows_what_is_kept(site, crawl, out):
     site.update({"/a": html("a"), "/b": html("b", about="cricket"), "/": html(0, ["/a", "/b"])})
     crawl(site.url, topic="diseases")

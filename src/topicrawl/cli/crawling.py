@@ -67,12 +67,6 @@ def crawl(
     user_agent: Annotated[
         str | None, Option(metavar="TEXT", help='Who is asking, such as "mybot/1.0 (+https://example.org/bot)".')
     ] = None,
-    allow_private: Annotated[
-        bool | None,
-        Option(
-            "--allow-private/--no-allow-private", help="Follow links to loopback and private addresses.  [default: no]"
-        ),
-    ] = None,
     workers: Workers = None,
     model: Annotated[
         Path | None, Option(metavar="FILE", help="A block model from `blocks adapt`.  [default: built-in]")
@@ -87,7 +81,9 @@ def crawl(
     auth: fetch_options.Auth = None,
     cookies: fetch_options.Cookies = None,
     ca_file: fetch_options.CaFile = None,
+    allow_private: fetch_options.AllowPrivate = None,
     config: fetch_options.Config = None,
+    cluster: fetch_options.Cluster = None,
 ) -> None:
     """Crawl a topic into a folder.
 
@@ -117,7 +113,9 @@ def resume(
     auth: fetch_options.Auth = None,
     cookies: fetch_options.Cookies = None,
     ca_file: fetch_options.CaFile = None,
+    allow_private: fetch_options.AllowPrivate = None,
     config: fetch_options.Config = None,
+    cluster: fetch_options.Cluster = None,
 ) -> None:
     """Continue a crawl with the settings that it had."""
     given = dict(locals())
@@ -144,7 +142,9 @@ def refresh(
     auth: fetch_options.Auth = None,
     cookies: fetch_options.Cookies = None,
     ca_file: fetch_options.CaFile = None,
+    allow_private: fetch_options.AllowPrivate = None,
     config: fetch_options.Config = None,
+    cluster: fetch_options.Cluster = None,
 ) -> None:
     """Bring a crawl up to date: take in changed and new pages, and drop those that have gone."""
     given = dict(locals())

@@ -31,3 +31,10 @@ Auth = Annotated[
 Cookies = Annotated[str | None, Option(metavar="FILE", help="A cookies.txt file, from a browser.")]
 CaFile = Annotated[str | None, Option(metavar="FILE", help="Certificates to trust besides the system's.")]
 Config = Annotated[Path | None, Option(metavar="FILE", help="Options in a TOML file. Those given here go first.")]
+Cluster = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Fetch and read on a Dask cluster: its scheduler's address or file.")
+]
+AllowPrivate = Annotated[
+    bool | None,
+    Option("--allow-private/--no-allow-private", help="Follow links to loopback and private addresses.  [default: no]"),
+]

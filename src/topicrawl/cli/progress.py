@@ -64,7 +64,8 @@ class _PlainLines:
 
 def _describe(progress: Progress) -> str:
     left = "" if progress.seconds_left is None else f", {duration(progress.seconds_left)} left"
+    harvest = "" if progress.is_refresh else f"harvest {progress.harvest_rate:.0%}, "
     return (
         f"fetched {progress.fetched:,}/{progress.max_pages:,}, kept {progress.kept:,}, "
-        f"harvest {progress.harvest_rate:.0%}, {progress.pages_per_second:.1f} pages/s{left}"
+        f"{harvest}{progress.pages_per_second:.1f} pages/s{left}"
     )

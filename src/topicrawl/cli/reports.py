@@ -41,6 +41,8 @@ def describe_status(status: "Status") -> str:
         lines.append(f"To go further:    {command_line('resume', folder, '--max-pages', 2 * status.fetched)}")
     elif status.ending == Ending.DRIED_UP:
         lines.append(f"To go on anyway:  {command_line('resume', folder, '--min-harvest', 0)}")
+    elif status.ending in (Ending.INTERRUPTED, Ending.KILLED) and not status.start_urls:
+        lines.append("To go on, run the same import again.")
     elif status.ending not in (Ending.RUNNING, Ending.EXHAUSTED, Ending.IMPORTED, Ending.REFRESHED):
         lines.append(f"To go on:         {command_line('resume', folder)}")
     return "\n".join(lines).rstrip()
@@ -48,10 +50,11 @@ def describe_status(status: "Status") -> str:
 
 def describe_refresh(found: "Refreshed", status: "Status") -> str:
     lines = [
-        f"Checked {counted(found.checked, 'known URL')}. Of the kept pages, {found.added:,} are new, "
-        f"{found.changed:,} have changed and {found.removed:,} have gone; there are {status.kept:,} now.",
-        f"{found.failed:,} gave no usable answer, and stay as they were." * bool(found.failed),
-        f"{found.left:,} were not reached. The next refresh will put them further ahead." * bool(found.left),
+        f"Checked {counted(found.checked, 'known URL')}. Kept pages: {status.kept:,}, with {found.added:,} new, "
+        f"{found.changed:,} changed and {found.removed:,} gone.",
+        f"No usable answer for {counted(found.failed, 'URL')}, left unchanged. The first: {found.problem}"
+        * bool(found.failed),
+        f"Not reached: {counted(found.left, 'URL')}, which the next refresh will put further ahead." * bool(found.left),
         *(f"Paused: {host}: {problem}" for host, problem in list(status.paused_hosts.items())[:_MOST_LISTED]),
         "The refresh was stopped. Run it again to go on." * (found.ending == Ending.INTERRUPTED),
     ]

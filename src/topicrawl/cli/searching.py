@@ -44,6 +44,8 @@ def search(
         (say if as_json else show)(
             f"{facet.name}: {', '.join(f'{own.filter} ({own.count:,})' for own in facet.values)}"
         )
+    if facets and hits and not hits.facets:
+        say("No site, language, date or attribute divides these results.")
     _say_outcome(hits, offset, page)
     if hits.suggestion:
         say(f"Did you mean: {command_line('search', folder, hits.suggestion)}")

@@ -37,6 +37,8 @@ def advise(
     db: sqlite3.Connection, settings: Settings, ending: Ending, reasons: dict[Reason, int], paused: dict[str, str]
 ) -> str:
     read = sum(reasons.get(reason, 0) for reason in READ - {Reason.LISTING})
+    if not settings.start_urls and not read:
+        return "No file has been read to its end. Run the import again, or crawl from a URL."
     if ending == Ending.NO_START:
         return _about_start(UrlTable(db).given(), paused)
     if ending == Ending.HOSTS_PAUSED and paused:
@@ -102,7 +104,7 @@ def _about_start(given: list[Entry], paused: dict[str, str]) -> str:
     problem = paused.get(host) if reason in (Reason.WAITING, Reason.FETCHING) else None
     remedy = _REMEDY_FOR_START.get(reason, "Check the URL and the connection, then run the command again.")
     if entry.detail and entry.detail.startswith(("HTTP 401", "HTTP 403")):
-        remedy = "The site wants a login, which --auth or --cookies can give, or it turns crawlers away."
+        remedy = "The site or the proxy wants a login (see --auth, --cookies and --proxy), or turns crawlers away."
     return f"{entry.url}: {problem or entry.detail or reason.meaning}. {remedy}"
 
 

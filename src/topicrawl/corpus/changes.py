@@ -31,6 +31,8 @@ class Refreshed:
     added: int
     changed: int
     removed: int
+    problem: str | None
+    """With the first URL that failed."""
 
 
 def read_changes(db: sqlite3.Connection) -> dict[int, Change]:
@@ -48,4 +50,6 @@ def read_refreshed(db: sqlite3.Connection) -> Refreshed:
     state, kinds = State(db), Counter(differences(db).values())
     facts = state.get("refresh")
     counts = facts["checked"], facts["failed"], facts.get("left", 0)
-    return Refreshed(Ending(state.get("ending")), *counts, kinds["added"], kinds["changed"], kinds["removed"])
+    return Refreshed(
+        Ending(state.get("ending")), *counts, kinds["added"], kinds["changed"], kinds["removed"], facts.get("problem")
+    )

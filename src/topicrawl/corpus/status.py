@@ -81,11 +81,16 @@ def paused_hosts(db: sqlite3.Connection, only: str | None = None) -> dict[str, s
         SELECT name, problem, crawl_delay FROM hosts
         WHERE (problem IS NOT NULL OR not_before > :soon) AND name = coalesce(:only, name) AND (
             EXISTS (SELECT 1 FROM urls WHERE reason = 'waiting' AND host = hosts.id)
-            OR id IN (SELECT host FROM urls WHERE reason = 'fetching')
+            OR id IN (SELECT host FROM urls WHERE reason = 'fetching') OR :is_refresh
         )
         ORDER BY pages DESC, id LIMIT :most
         """,
-        {"soon": time.time() + 60, "only": only, "most": _MOST_HOSTS_NAMED},
+        {
+            "is_refresh": bool((State(db).get("refresh") or {}).get("left")),
+            "soon": time.time() + 60,
+            "only": only,
+            "most": _MOST_HOSTS_NAMED,
+        },
     )
     return {
         name: problem or f"its Crawl-delay is {delay:g} seconds (to wait that long, use --delay {delay:g})"

@@ -23,6 +23,7 @@ class Answers:
         """Return the response if it is for a reader; else deal with it to the end."""
         crawl = self._crawl
         if isinstance(answer, Response):
+            crawl.identity.note(answer)
             crawl.sites.add_cookies(answer)
         if isinstance(answer, Failure) or is_trouble(answer, request):
             self._troubles.take(request, answer, now)
@@ -94,9 +95,11 @@ class Answers:
             else:
                 crawl.urls.finish(entry, Reason.GONE, describe(response))
         else:
-            crawl.revisits.note(is_checked=False)
+            crawl.revisits.note(
+                request.url, "it is too large, or not a page any more" if response.is_success else describe(response)
+            )
             return None
-        crawl.revisits.note(is_checked=True)
+        crawl.revisits.note(request.url)
         return None
 
     def _take_robots(self, request: Request, response: Response, now: float) -> None:

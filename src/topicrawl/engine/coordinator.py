@@ -5,21 +5,22 @@ import math
 import threading
 import time
 from collections.abc import Callable
-from contextlib import closing, suppress
+from contextlib import AsyncExitStack, closing, suppress
 
 from topicrawl.engine.answers import Answers
+from topicrawl.engine.cluster.crew import ClusterCrew, connect
 from topicrawl.engine.crawl import Crawl
+from topicrawl.engine.crew import Crew, LocalCrew
 from topicrawl.engine.discovery import discover
 from topicrawl.engine.hosts import Request
 from topicrawl.engine.intake import Intake
 from topicrawl.engine.order import Order
 from topicrawl.engine.progress import Progress
+from topicrawl.engine.recording import Recorder
 from topicrawl.engine.rendering import Rendering
 from topicrawl.engine.resources import Resources
 from topicrawl.engine.troubles import is_trouble
 from topicrawl.net.browser import has_extra
-from topicrawl.net.cookies import SiteCookies
-from topicrawl.net.fetcher import Fetcher
 from topicrawl.net.messages import Response
 from topicrawl.store.claims import ClaimJournal
 from topicrawl.store.folder import Folder
@@ -53,22 +54,33 @@ async def run_crawl(
         if order.wiki or order.searxng:
             order.given |= {"discovered": await discover(order), "wiki": order.wiki}
         order.settled(None)  # Bad arguments must not leave a folder behind.
-    clock = Clock()
-    with folder.write() as db, closing(ClaimJournal(folder.claims)) as journal:
-        await Coordinator(Crawl(folder, db, journal, order, clock()), clock, stop, on_progress).run()
+    async with AsyncExitStack() as stack:
+        if order.cluster is not None:
+            client = await stack.enter_async_context(await connect(order.cluster))
+        db, clock = stack.enter_context(folder.write()), Clock()
+        crawl = Crawl(folder, db, stack.enter_context(closing(ClaimJournal(folder.claims))), order, clock())
+        if order.cluster is None:
+            crew: Crew = LocalCrew(crawl.briefing)
+        else:
+            crew = ClusterCrew(client, crawl.state.get("identity"), crawl.briefing, crawl.settings.patience)
+        await Coordinator(crawl, crew, clock, stop, on_progress).run()
 
 
 class Coordinator:
     def __init__(
-        self, crawl: Crawl, clock: Clock, stop: threading.Event, on_progress: Callable[[Progress], object] | None
+        self,
+        crawl: Crawl,
+        crew: Crew,
+        clock: Clock,
+        stop: threading.Event,
+        on_progress: Callable[[Progress], object] | None,
     ) -> None:
         settings = crawl.settings
         self._crawl, self._clock, self._stop, self._on_progress = crawl, clock, stop, on_progress
-        self._answers, self._wake, options = Answers(crawl), asyncio.Event(), crawl.fetch_options
-        self._fetcher = Fetcher(options, crawl.guard, SiteCookies(crawl.sites.cookies, options.cookies))
+        self._crew, self._answers, self._wake = crew, Answers(crawl), asyncio.Event()
         may_render = settings.render != "never" and has_extra()
         self._rendering = Rendering(crawl.db, settings, Resources(crawl, self._wake, clock)) if may_render else None
-        self._intake = Intake(crawl, self._answers, self._rendering)
+        self._intake = Intake(crawl, self._answers, Recorder(crawl.records, crew.ask, settings.agent), self._rendering)
         self._tasks: dict[Request, asyncio.Task[None]] = {}
         self._fetching: set[Request] = set()
         self._unread_bytes = 0
@@ -91,10 +103,9 @@ class Coordinator:
             for task in tasks:
                 task.cancel()
             await asyncio.gather(*tasks, return_exceptions=True)
-            await self._intake.close()
             if self._rendering:
                 await self._rendering.close()
-            await self._fetcher.close()
+            await self._crew.close()
         if self._error:
             raise self._error
         for request in self._fetching:
@@ -124,7 +135,7 @@ class Coordinator:
             if crawl.scheduler.wants_examples_only and not self._end_examples():
                 return Ending.NO_START
             # Errands go even when the window is full, as the pages in it may be waiting for their scripts.
-            while len(self._fetching) < _MOST_IN_FLIGHT and (
+            while len(self._fetching) < _MOST_IN_FLIGHT * self._crew.size and (
                 request := crawl.scheduler.next(self._clock(), errands_only=not self._has_room())
             ):
                 self._fetching.add(request)
@@ -145,17 +156,17 @@ class Coordinator:
     def _has_room(self) -> bool:
         crawl, slow_before = self._crawl, self._clock() - _SLOW_SECONDS
         first, pages_a_widening = _FOCUSED_WINDOW if crawl.scorer.is_focused else _UNFOCUSED_WINDOW
-        window = min(_WIDEST_WINDOW, first + crawl.frontier.spent // pages_a_widening)
+        window = min(_WIDEST_WINDOW * self._crew.size, first + crawl.frontier.spent // pages_a_widening)
         if self._unread_bytes > _MOST_UNREAD_BYTES or len(self._tasks) < window:
             return self._unread_bytes <= _MOST_UNREAD_BYTES
         outside = sum(request.entry is None or request.sent_at < slow_before for request in self._fetching)
-        return len(self._tasks) < min(_MOST_IN_FLIGHT, window + outside)
+        return len(self._tasks) < min(_MOST_IN_FLIGHT * self._crew.size, window + outside)
 
     async def _handle(self, request: Request) -> None:
         try:
             if self._clock() >= self._deadline:
                 return
-            answer = await self._fetcher.fetch(request.ask)
+            answer = await self._crew.fetch(self._crawl.identity.sign(request.ask))
             self._fetching.remove(request)
             response = self._answers.take(request, answer, self._clock())
             if not (request.robots_for or is_trouble(answer, request)):
@@ -216,4 +227,8 @@ class Coordinator:
                 if speed
                 else None
             )
-            self._on_progress(Progress(spent, crawl.urls.tally[Reason.KEPT], waiting, limit, seconds, speed, left))
+            self._on_progress(
+                Progress(
+                    spent, crawl.urls.tally[Reason.KEPT], waiting, limit, seconds, speed, left, bool(crawl.revisits)
+                )
+            )

@@ -5,6 +5,7 @@ from dataclasses import asdict, astuple
 
 from topicrawl.engine.clusters import Clusters
 from topicrawl.engine.correcting import take_corrections
+from topicrawl.engine.crew import Briefing
 from topicrawl.engine.dispatch import Dispatch
 from topicrawl.engine.frontier import Frontier
 from topicrawl.engine.hosts import Hosts
@@ -20,6 +21,7 @@ from topicrawl.engine.verdicts import Verdicts
 from topicrawl.errors import InputError
 from topicrawl.focus.links import REMEMBERED, LinkScorer
 from topicrawl.net.browser import has_extra
+from topicrawl.net.identity import Identity
 from topicrawl.net.resolving import guard_name
 from topicrawl.store.archive import Archive, Position
 from topicrawl.store.claims import ClaimJournal
@@ -49,7 +51,7 @@ class Crawl:
         folder.stop_request.unlink(missing_ok=True)
         self.state = state = State(db)
         before = Settings(**stored) if (stored := state.get("settings")) else None
-        settings, self.fetch_options = order.settled(before)
+        settings, fetch_options, credentials = order.settled(before)
         self.settings = settings
         self.urls, self.pages, self.sites = UrlTable(db), PageTable(db), SiteTables(db)
         self.sections, self.templates, self.records = SectionTable(db), Templates(db), RecordTable(db)
@@ -83,13 +85,15 @@ class Crawl:
         self.scheduler = Scheduler(settings.max_pages, self.urls, self.hosts, self.frontier, dispatch, self.revisits)
         given = [*settings.urls, *settings.example_urls, *settings.counter_example_urls, *filter(None, [settings.wiki])]
         self.guard = AddressGuard(map(guard_name, given), state.get("pinned", {}), allow_all=settings.allow_private)
+        self.briefing = Briefing(fetch_options, self.guard, self.model, settings.workers)
+        self.identity = Identity(credentials, self.sites.cookies)
         committed = Position(*state.get("archive", (1, 0)))
         self.archive = Archive(folder.archive, committed, f"topicrawl/{VERSION}")
         self.must_commit = False
         """Set when something has been learnt that a kill must not undo, such as a Retry-After."""
         self._saved_pins = len(self.guard.pinned)
 
-        if self.archive.end != committed:
+        if self.archive.end < committed:
             self.fetches.forget_archive_from(self.archive.end)
         if before:
             self.hosts.keep_gaps_after_restart(now, was_killed=state.get("ending") == Ending.RUNNING)

@@ -1,11 +1,10 @@
 """Finds start pages for a topic through a search provider."""
 
 import re
-from dataclasses import replace
 from itertools import chain, zip_longest
 
 from topicrawl.engine.order import Order
-from topicrawl.engine.secrets import Secrets, fetch_options
+from topicrawl.engine.secrets import fetch_options
 from topicrawl.engine.settings import Settings, check_options
 from topicrawl.errors import InputError, ProviderError
 from topicrawl.focus.examples import common_stems
@@ -25,7 +24,7 @@ async def discover(order: Order) -> list[str]:
     texts = texts or [" ".join(common_stems(shown, [])[:_EXAMPLE_WORDS])] * bool(shown)
     if not texts:
         raise InputError("--discover needs something to search for. Add a --topic, a --node or an --example file.")
-    options = fetch_options(replace(asked, cookies=None), Secrets(proxy=order.secrets.proxy))
+    options = fetch_options(asked, order.secrets)
     async with connect(order.wiki, order.searxng, options, asked.delay) as providers:
         found = [await _search(provider, text) for provider in providers if provider for text in texts]
     if urls := list(dict.fromkeys(filter(None, chain.from_iterable(zip_longest(*found))))):

@@ -72,6 +72,8 @@ class Dispatch:
         revisits.take(entry.id, is_fetched=is_wanted)
         if verdict:
             self._refuse(entry, verdict, is_revisit=True)
+            remedy = ". If you trust it, add --allow-private" * (verdict[0] == Reason.PRIVATE_ADDRESS)
+            revisits.note(entry.url, None if verdict[0] == Reason.ROBOTS else f"{verdict[1]}{remedy}")
         return self.request_of(entry, is_revisit=True) if is_wanted else None
 
     def _refuse(self, entry: Entry, refusal: Refusal, *, is_revisit: bool) -> None:

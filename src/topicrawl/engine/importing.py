@@ -11,13 +11,15 @@ from topicrawl.engine.crawl import Crawl
 from topicrawl.engine.intake import Intake
 from topicrawl.engine.order import Order
 from topicrawl.engine.progress import Progress
+from topicrawl.engine.reader_pool import ReaderPool
+from topicrawl.engine.recording import Recorder
 from topicrawl.errors import InputError
 from topicrawl.net.media import may_be_readable
 from topicrawl.net.messages import Response
 from topicrawl.store.claims import ClaimJournal
 from topicrawl.store.folder import Folder
 from topicrawl.store.reasons import READ, Ending, Reason
-from topicrawl.store.urls import Entry
+from topicrawl.store.urls import Entry, Standing
 from topicrawl.urls.parsing import resolve
 
 _AT_ONCE, _MOST_BYTES, _COMMIT_SECONDS = 32, 50_000_000, 1.0
@@ -48,7 +50,10 @@ class _Import:
     def __init__(self, crawl: Crawl, on_progress: Callable[[Progress], object] | None) -> None:
         self._crawl, self._on_progress = crawl, on_progress
         self._answers = Answers(crawl)
-        self._intake = Intake(crawl, self._answers, None)
+        self._readers = ReaderPool(crawl.settings.workers, crawl.model)
+        self._intake = Intake(
+            crawl, self._answers, Recorder(crawl.records, self._readers.ask, crawl.settings.agent), None
+        )
         self._tasks: dict[int, tuple[asyncio.Task[None], int]] = {}  # By the URL's id, with the body's size.
         self._started = self._committed = time.monotonic()
         self._spent_before, self._seconds_before = crawl.frontier.spent, crawl.state.get("seconds", 0.0)
@@ -70,7 +75,7 @@ class _Import:
             for task, _ in self._tasks.values():
                 task.cancel()
             await asyncio.gather(*(task for task, _ in self._tasks.values()), return_exceptions=True)
-            await self._intake.close()
+            await self._readers.close()
 
     async def _take(self, response: Response) -> None:
         crawl = self._crawl
@@ -84,7 +89,7 @@ class _Import:
         if (is_again and not (is_page and is_newer)) or not (is_newer or (is_page and entry.reason == Reason.REDIRECT)):
             return
         if not is_again:
-            entry.url = response.url
+            entry.url, entry.standing = response.url, Standing.ENDORSED
             crawl.frontier.claim(entry, is_free=not is_page)
         if is_page:
             task = asyncio.create_task(self._intake.take(entry.id, response, is_again=is_again))

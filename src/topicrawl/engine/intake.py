@@ -3,7 +3,6 @@
 from topicrawl.engine.answers import Answers
 from topicrawl.engine.crawl import Crawl
 from topicrawl.engine.judging import Judge
-from topicrawl.engine.readers import Readers, usable_cores
 from topicrawl.engine.reading import Forward, ListingReading, PageReading, Unread
 from topicrawl.engine.recording import Recorder
 from topicrawl.engine.rendering import Rendering
@@ -12,14 +11,10 @@ from topicrawl.store.reasons import Reason
 
 
 class Intake:
-    def __init__(self, crawl: Crawl, answers: Answers, rendering: Rendering | None) -> None:
+    def __init__(self, crawl: Crawl, answers: Answers, recorder: Recorder, rendering: Rendering | None) -> None:
         self._crawl, self._answers, self._rendering = crawl, answers, rendering
         self.judge = Judge(crawl)
-        self._readers = Readers(crawl.settings.workers or usable_cores(), crawl.settings.agent, crawl.model)
-        self._recorder = Recorder(crawl.records, self._readers)
-
-    async def close(self) -> None:
-        await self._readers.close()
+        self._recorder = recorder
 
     async def take(self, url_id: int, response: Response, *, is_listing: bool = False, is_again: bool = False) -> None:
         """`is_again` if the URL has been read before. What it said then stands if it cannot be read now."""
@@ -30,7 +25,10 @@ class Intake:
         is_failure = isinstance(reading, Unread) and reading.reason in (Reason.ERROR, Reason.TOO_LARGE)
         is_failure |= isinstance(reading, PageReading) and reading.is_shell and crawl.pages.has(url_id)
         if is_again and crawl.revisits:
-            crawl.revisits.note(is_checked=not is_failure)
+            crawl.revisits.note(
+                response.url,
+                (reading.detail if isinstance(reading, Unread) else Reason.SHELL.meaning) if is_failure else None,
+            )
         if is_again and is_failure:
             return
         entry = self._answers.archive(url_id, response)

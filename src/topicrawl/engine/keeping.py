@@ -3,7 +3,7 @@
 from topicrawl.engine.reading import PageReading
 from topicrawl.engine.verdicts import Verdicts
 from topicrawl.focus.topic import Judgement
-from topicrawl.store.pages import Content, PageTable, Twin
+from topicrawl.store.pages import PageTable, Twin
 from topicrawl.store.reasons import Reason
 from topicrawl.store.urls import Entry, UrlTable
 
@@ -22,11 +22,13 @@ class Keeper:
             self._urls.finish(entry, Reason.SHELL if reading.is_shell else Reason.EMPTY, reading.note)
         else:
             note = f"unreadable, so judged by its URL: {content.unreadable}" if content.unreadable else reading.note
-            self._store(entry, content, judgement, twins, note)
+            self._store(entry, reading, judgement, twins, note)
 
-    def _store(self, entry: Entry, content: Content, judgement: Judgement, twins: list[Twin], note: str | None) -> None:
+    def _store(
+        self, entry: Entry, reading: PageReading, judgement: Judgement, twins: list[Twin], note: str | None
+    ) -> None:
         """Of pages that say the same, the best is stored, whichever came first."""
-        urls, pages = self._urls, self._pages
+        urls, pages, content = self._urls, self._pages, reading.content
         rivals = [(urls.get(twin.id), twin) for twin in twins]
         reason = self._verdicts.reason(entry, judgement.relevance, content.language)
         note = f"it is in {content.language}" if reason == Reason.OTHER_LANGUAGE else note
@@ -46,7 +48,7 @@ class Keeper:
                 if alias.reason != Reason.REDIRECT:
                     urls.finish(alias, Reason(alias.reason), alias.detail, entry.id)
             urls.finish(rival, Reason.DUPLICATE, _likeness(twin), entry.id)
-        pages.add(entry, content, judgement)
+        pages.add(entry, content, judgement, reading.features.vector)
         pages.add_fingerprint(content.fingerprint, entry.id)
         urls.finish(entry, reason, note)
 

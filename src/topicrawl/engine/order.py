@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from topicrawl.engine.documents import read_document, read_taxonomy
-from topicrawl.engine.secrets import Secrets, fetch_options
+from topicrawl.engine.secrets import Secrets, credentials_of, fetch_options
 from topicrawl.engine.settings import Settings, settle
 from topicrawl.engine.settings_file import read_seeds, read_settings_file
 from topicrawl.errors import InputError
@@ -16,6 +16,7 @@ from topicrawl.focus.bridge import DEFAULT_MODEL
 from topicrawl.focus.examples import Example
 from topicrawl.focus.outline import Node
 from topicrawl.focus.taxonomy import Taxonomy, built_in_taxonomy, described
+from topicrawl.net.identity import Credentials
 from topicrawl.net.options import FetchOptions
 from topicrawl.pages.classifier.model import model_file
 from topicrawl.text.languages import parse_language
@@ -44,12 +45,13 @@ class Order:
     secrets: Secrets = field(default_factory=Secrets)
     mentioned: set[str] = field(default_factory=set)
     """The options for secrets that were given, if only as "", which does without."""
+    cluster: Any = None
     retry_failed: bool = False
     is_import: bool = False
     is_refresh: bool = False
     refresh_pages: int | None = None
 
-    def settled(self, before: Settings | None) -> tuple[Settings, FetchOptions]:
+    def settled(self, before: Settings | None) -> tuple[Settings, FetchOptions, Credentials]:
         """Secrets that a crawl has had must come again, or it would spend its links on refusals."""
         needed = set(before.secrets if before and not self.is_import else ()) - self.mentioned
         if before and needed and before.config and Path(before.config).is_file():
@@ -64,7 +66,7 @@ class Order:
             )
         own = {"is_imported": True} if self.is_import else {"secrets": sorted(self.secrets.options)}
         settings = settle(before, self.given | own)
-        return settings, fetch_options(settings, self.secrets)
+        return settings, fetch_options(settings, self.secrets), credentials_of(settings, self.secrets)
 
 
 def make_order(urls: Any, **options: Any) -> Order:
@@ -74,7 +76,7 @@ def make_order(urls: Any, **options: Any) -> Order:
         urls = _texts("urls", urls) or stored.get("urls", [])
         options = {name: value for name, value in stored.items() if name != "urls"} | options
     order.out = next(iter(_texts("out", options.pop("out", None))), None)
-    order.retry_failed = bool(options.pop("retry_failed", False))
+    order.retry_failed, order.cluster = bool(options.pop("retry_failed", False)), options.pop("cluster", None)
     _take_providers(order, *(options.pop(name, None) for name in ("discover", "wiki", "searxng")))
     _take_secrets(order, {name: options.pop(name, None) for name in _FLAG_OF_SECRET})
     _take_files(order, options)

@@ -15,8 +15,10 @@ class Progress:
     pages_per_second: float
     seconds_left: float | None
     """At the present speed, until a limit is reached or the known links run out."""
+    is_refresh: bool = False
+    """Then `fetched`, `waiting` and `max_pages` are the refresh's own."""
 
     @property
     def harvest_rate(self) -> float:
         """The share of the fetched pages that were kept."""
-        return self.kept / self.fetched if self.fetched else 0.0
+        return min(1.0, self.kept / self.fetched) if self.fetched else 0.0

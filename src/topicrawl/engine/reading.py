@@ -172,8 +172,12 @@ def read_records(response: Response, sign: ListSign, wrappers: list[str], may_le
 
 def _read_page(page: Page, source: str | Plain, response: Response, agent: str) -> Reading:
     declared, text_words = page.declarations, words(page.text)
-    keys = {block: key_of_block(block) for block in {own.block for own in page.links} if block and block.label in BODY_LABELS}
-    blocks = (link.block and keys.get(link.block) for link in page.links)
+    keys = {
+        block: key_of_block(block)
+        for block in {own.block for own in page.links}
+        if block and block.label in BODY_LABELS
+    }
+    blocks = (keys.get(link.block) if link.block else None for link in page.links)
     links = list(map(FoundLink.of, page.links, _contexts(page.links), blocks))
     refresh = declared.refresh or refresh_target(response.header("refresh"))
     if refresh and (url := resolve(refresh, page.base)) and url != response.url:

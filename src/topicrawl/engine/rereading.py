@@ -7,7 +7,7 @@ from collections.abc import Callable
 from itertools import islice
 
 from topicrawl.engine.keeping import Keeper
-from topicrawl.engine.readers import Readers, usable_cores
+from topicrawl.engine.reader_pool import ReaderPool
 from topicrawl.engine.reading import PageReading, Unread
 from topicrawl.engine.recording import Recorder
 from topicrawl.engine.settings import Settings, settle
@@ -34,7 +34,7 @@ async def reread(
     with folder.write() as db:
         store_model(db, "blocks", choose_model(stored_model(db, "blocks")))
         settings = settle(Settings(**State(db).get("settings")), {})
-        readers = Readers(settings.workers or usable_cores(), settings.agent, stored_model(db, "blocks"))
+        readers = ReaderPool(settings.workers, stored_model(db, "blocks"))
         try:
             await _read_all(folder, db, readers, on_progress, stop)
         finally:
@@ -46,16 +46,16 @@ async def reread(
 async def _read_all(
     folder: Folder,
     db: sqlite3.Connection,
-    readers: Readers,
+    readers: ReaderPool,
     on_progress: Callable[[int, int], object] | None,
     stop: threading.Event,
 ) -> None:
     urls, pages = UrlTable(db), PageTable(db)
-    verdicts = Verdicts(db, Settings(**State(db).get("settings")), urls)
+    verdicts = Verdicts(db, settings := Settings(**State(db).get("settings")), urls)
     keeper, places, done = Keeper(urls, pages, verdicts), FetchTable(db).archived(), 0
     for url_id in places:
         pages.forget(url_id)
-    recorder = Recorder(records := RecordTable(db), readers)
+    recorder = Recorder(records := RecordTable(db), readers.ask, settings.agent)
     remaining = iter(places.items())
     while not stop.is_set() and (batch := dict(islice(remaining, _BATCH))):
         responses = [read_archived(folder.archive, place) for place in batch.values()]

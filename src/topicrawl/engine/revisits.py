@@ -79,8 +79,11 @@ class Revisits:
     def hurry(self, entry: Entry) -> None:
         self._db.execute("INSERT OR REPLACE INTO revisits VALUES (?, ?, ?, 0)", [entry.id, entry.host, _HUB])
 
-    def note(self, *, is_checked: bool) -> None:
-        self._facts["checked" if is_checked else "failed"] += 1
+    def note(self, url: str, problem: str | None = None) -> None:
+        """That it has been checked, or why it could not be."""
+        self._facts["failed" if problem else "checked"] += 1
+        if problem:
+            self._facts.setdefault("problem", f"{url}: {problem}")
 
     def save(self, *, is_over: bool = False) -> None:
         left = {"is_open": False, "left": self.waiting()} if is_over else {}

@@ -15,6 +15,7 @@ from topicrawl.engine.settings import Settings
 from topicrawl.errors import InputError
 from topicrawl.genres.files import read_text
 from topicrawl.net.cookies import SetCookie
+from topicrawl.net.identity import Credentials
 from topicrawl.net.options import DIRECT, FetchOptions
 from topicrawl.urls.addresses import is_address
 from topicrawl.urls.parsing import host_of, hostname_of, origin_of, parse_typed, resolve
@@ -76,6 +77,12 @@ class Secrets:
 
 
 def fetch_options(settings: Settings, secrets: Secrets) -> FetchOptions:
+    headers, proxies = dict(own.split(": ", 1) for own in settings.headers), _proxies(secrets.proxy or settings.proxy)
+    authorities = _authorities(Path(settings.ca_file)) if settings.ca_file else None
+    return FetchOptions(settings.user_agent, settings.timeout, headers, proxies, authorities)
+
+
+def credentials_of(settings: Settings, secrets: Secrets) -> Credentials:
     starts = settings.urls or settings.example_urls
     by_origin: dict[str, dict[str, str]] = defaultdict(dict)
     for url, name, value in secrets.headers:
@@ -87,15 +94,7 @@ def fetch_options(settings: Settings, secrets: Secrets) -> FetchOptions:
         own = [start for start in starts if not url or host_of(start) == host_of(url)] or [url]
         for origin in (origin for start in own for origin in _origins_like(start)):
             by_origin[origin][name] = value
-    return FetchOptions(
-        settings.user_agent,
-        settings.timeout,
-        dict(own.split(": ", 1) for own in settings.headers),
-        dict(by_origin),
-        _cookies(Path(settings.cookies), starts) if settings.cookies else {},
-        _proxies(secrets.proxy or settings.proxy),
-        _authorities(Path(settings.ca_file)) if settings.ca_file else None,
-    )
+    return Credentials(dict(by_origin), _cookies(Path(settings.cookies), starts) if settings.cookies else {})
 
 
 def _origins_like(url: str) -> set[str]:

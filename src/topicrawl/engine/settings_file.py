@@ -10,12 +10,13 @@ from typing import Any
 from topicrawl.engine.settings import Settings, check_options
 from topicrawl.errors import InputError, InputWarning
 from topicrawl.genres.files import read_text, urls_in
+from topicrawl.urls.parsing import without_password
 
 _FLAGS = "discover sitemaps url_rules allow_private retry_failed".split()
 _NUMBERS = (
     "max_pages max_depth max_pages_per_host workers delay max_time timeout patience min_relevance min_harvest".split()
 )
-_TEXTS = "scope focus render user_agent wiki searxng multilingual proxy auth".split()
+_TEXTS = "scope focus render user_agent wiki searxng multilingual proxy auth cluster".split()
 _PATHS = "out taxonomy model cookies ca_file".split()
 _LISTS = "urls topic node language include exclude headers examples counter_examples seeds rules".split()
 _OTHER_NAMES = {"url": "urls", "topics": "topic", "header": "headers", "example": "examples", "languages": "language"}
@@ -50,7 +51,7 @@ def read_settings_file(path: Path) -> dict[str, Any]:
 def read_seeds(path: Path) -> list[str]:
     """Lines that have no URL are left out, and named in a warning."""
     urls, bad = urls_in(path)
-    named = "".join(f"\n  line {number}: {line[:80]!r}" for number, line in bad[:_MOST_BAD_LINES])
+    named = "".join(f"\n  line {number}: {without_password(line)[:80]!r}" for number, line in bad[:_MOST_BAD_LINES])
     named += f"\n  and lines {', '.join(str(n) for n, _ in bad[_MOST_BAD_LINES:])}" * (len(bad) > _MOST_BAD_LINES)
     if not urls:
         raise InputError(f"{path} has no URL. Give a file with one on each line.{named}")

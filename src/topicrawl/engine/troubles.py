@@ -24,6 +24,9 @@ class Troubles:
     def take(self, request: Request, answer: Response | Failure, now: float) -> None:
         crawl, problem = self._crawl, describe(answer)
         fault = answer.fault if isinstance(answer, Failure) else None
+        if fault == Fault.LOST:
+            crawl.scheduler.add_errand(request)
+            return
         status, retry_after = (answer.status, answer.retry_after()) if isinstance(answer, Response) else (0, None)
         request.attempts += 1
         if fault not in _AT_ONCE:
@@ -74,7 +77,7 @@ class Troubles:
         elif request.entry is None:
             request.answer(problem)
         elif request.is_revisit and crawl.revisits:
-            crawl.revisits.note(is_checked=False)
+            crawl.revisits.note(request.url, problem)
         else:
             entry = crawl.urls.get(request.entry)
             entry.attempts = request.attempts

@@ -7,6 +7,7 @@ from functools import partial
 
 from topicrawl.engine.coordinator import Clock, Coordinator
 from topicrawl.engine.crawl import Crawl
+from topicrawl.engine.crew import LocalCrew
 from topicrawl.engine.hosts import Request
 from topicrawl.engine.order import Order
 from topicrawl.engine.run import Run
@@ -52,7 +53,7 @@ async def _run(guide: Guide, order: Order, stop: threading.Event) -> None:
 
 class _Visits(Coordinator):
     def __init__(self, crawl: Crawl, clock: Clock, stop: threading.Event, guide: Guide) -> None:
-        super().__init__(crawl, clock, stop, None)
+        super().__init__(crawl, LocalCrew(crawl.briefing), clock, stop, None)
         for entry in crawl.urls.given():  # Not even the start page is fetched unless the guide asks for it.
             crawl.urls.finish(entry, Reason.EXCLUDED)
         self._guide = guide

@@ -10,7 +10,6 @@ from aiohttp.abc import AbstractResolver
 from yarl import URL
 
 from topicrawl.net import media
-from topicrawl.net.cookies import SiteCookies
 from topicrawl.net.failures import MOST_HEADER_BYTES, MOST_HEADERS, PROXY_WANTS_PASSWORD, failure_of
 from topicrawl.net.messages import Ask, Cut, Failure, Fault, Response, decoded, media_type, read_headers
 from topicrawl.net.options import FetchOptions
@@ -28,10 +27,8 @@ class _DroppedError(Exception):
 
 
 class Fetcher:
-    def __init__(
-        self, options: FetchOptions, guard: AddressGuard, cookies: SiteCookies, resolver: AbstractResolver | None = None
-    ) -> None:
-        self._options, self._cookies = options, cookies
+    def __init__(self, options: FetchOptions, guard: AddressGuard, resolver: AbstractResolver | None = None) -> None:
+        self._options = options
         inner = resolver or aiohttp.ThreadedResolver()
         self._resolver = GuardedResolver(inner, guard)
         self._large = asyncio.Semaphore(_LARGE_AT_ONCE)
@@ -53,26 +50,18 @@ class Fetcher:
 
     async def _get(self, ask: Ask) -> Response | Failure:
         url, target, proxy = ask.url, URL(ask.url, encoded=True), self._options.proxy_for(ask.url)
-        secrets = {} if ask.is_anonymous else self._secrets_for(url)
         fetched_at, started = time.time(), time.monotonic()
         async with asyncio.timeout(self._options.timeout):
             await self._resolver.check(url, target.port or 0, is_proxied=bool(proxy))
             session = self._proxied if proxy else self._direct
-            reply = await session.get(target, headers=ask.headers | secrets, allow_redirects=False, proxy=proxy)
+            reply = await session.get(target, headers=ask.headers | ask.secrets, allow_redirects=False, proxy=proxy)
         async with reply:
             if proxy and reply.status == 407:
                 return PROXY_WANTS_PASSWORD
             latency, headers = time.monotonic() - started, read_headers(reply.raw_headers)
-            self._cookies.receive(url, [value for name, value in headers if name == "set-cookie"])
             body, cut = await self._body(reply, ask.most_bytes, self._options.timeout - latency)
-            hidden = {*_SECRET, *map(str.lower, secrets)}
+            hidden = {*_SECRET, *map(str.lower, ask.secrets)}
             return Response(url, reply.status, headers, body, cut, *_heads(reply, target, hidden), fetched_at, latency)
-
-    def _secrets_for(self, url: str) -> dict[str, str]:
-        secrets = dict(self._options.secrets_for(url))
-        if cookie := "; ".join(filter(None, [secrets.get("Cookie"), self._cookies.header_for(url)])):
-            secrets["Cookie"] = cookie
-        return secrets
 
     async def _body(self, reply: aiohttp.ClientResponse, most: int | None, seconds: float) -> tuple[bytes, Cut]:
         """With no `most`, the body's kind decides how much is read, and one that is too large is not kept in part."""

@@ -22,6 +22,8 @@ class Ask:
     headers: dict[str, str] = field(default_factory=dict)
     is_anonymous: bool = False
     """It goes without cookies and credentials."""
+    secrets: dict[str, str] = field(default_factory=dict, repr=False)
+    """Headers whose values are written down nowhere."""
 
 
 class Fault(Enum):
@@ -31,6 +33,8 @@ class Fault(Enum):
     """Not worth another try soon: no such name, a bad certificate."""
     FORBIDDEN_ADDRESS = auto()
     TOO_LARGE = auto()
+    LOST = auto()
+    """The worker that had it is gone, which is no fault of the URL or its host."""
 
 
 @dataclass(frozen=True, slots=True)

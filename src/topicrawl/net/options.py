@@ -1,12 +1,11 @@
-"""How a fetcher connects, and what it shows to whom. All of it is plain data."""
+"""How a fetcher connects. All of it is plain data."""
 
 import ipaddress
 import urllib.request
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from topicrawl.net.cookies import SetCookie
-from topicrawl.urls.parsing import host_of, hostname_of, origin_of
+from topicrawl.urls.parsing import host_of, hostname_of
 
 DIRECT = "none"
 
@@ -17,17 +16,10 @@ class FetchOptions:
     timeout: float = 60.0
     headers: dict[str, str] = field(default_factory=dict)
     """For every site."""
-    secret_headers: dict[str, dict[str, str]] = field(default_factory=dict, repr=False)
-    """By origin."""
-    cookies: dict[str, list[SetCookie]] = field(default_factory=dict, repr=False)
-    """The user's, by site."""
     proxies: dict[str, str] = field(default_factory=dict, repr=False)
     """By scheme, and under "no" the hosts that are reached directly."""
     authorities: str | bytes | None = None
     """Certificates to trust besides the system's, as PEM or DER."""
-
-    def secrets_for(self, url: str) -> dict[str, str]:
-        return self.secret_headers.get(origin_of(url), {})
 
     def proxy_for(self, url: str) -> str | None:
         proxy = self.proxies.get(url.partition(":")[0])

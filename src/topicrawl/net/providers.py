@@ -11,7 +11,6 @@ from typing import Any, Protocol
 from urllib.parse import urlencode
 
 from topicrawl.errors import InputError, ProviderError
-from topicrawl.net.cookies import SiteCookies
 from topicrawl.net.fetcher import Fetcher
 from topicrawl.net.messages import Ask, Failure, Response
 from topicrawl.net.options import FetchOptions
@@ -129,7 +128,7 @@ async def connect(
         raise InputError(f"--delay must be a number of seconds, 0 or more, not {delay!r}.")
     wiki, searxng = (url and parse_typed(url) for url in (wiki, searxng))
     guard = AddressGuard([guard_name(url) for url in (wiki, searxng) if url], {}, allow_all=False)
-    fetcher = Fetcher(options, guard, SiteCookies(lambda _: ()))
+    fetcher = Fetcher(options, guard)
     try:
         client = Client(fetcher, delay)
         yield MediaWiki(client, wiki) if wiki else None, SearXNG(client, searxng) if searxng else None

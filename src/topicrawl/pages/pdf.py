@@ -23,6 +23,7 @@ _NO_TITLE = re.compile(
 )
 _NO_AUTHOR = re.compile(r"admin\w*|user\d*|owner|unknown|anonymous|hp|dell|lenovo|pc|windows user|\W*", re.I)
 _ITEM = re.compile(r"[•▪◦‣\uf0b7]|\d{1,2}[.)] ")
+_LEADER = re.compile(r"(?: ?\.){5,} ?")
 # Many PDFs have the sign ि where it is drawn, before its consonants.
 _I_AT_START = re.compile("(?<![\u0900-\u094d])ि")
 _I_BEFORE = re.compile("ि((?:[क-ह]़?्)*[क-ह]़?)")
@@ -47,6 +48,7 @@ def plain_pdf(content: bytes) -> Plain:
         html = f'<div style="font-family: Kruti Dev">{html}</div>'
     if len(_I_AT_START.findall(html)) > 0.1 * html.count("ि"):
         html = _I_BEFORE.sub(r"\1ि", html)
+    html = _LEADER.sub(" … ", html)
     html += "".join(f'<a href="{escape(url)}"></a>' for url in dict.fromkeys(pdf.links))
     title, author = (tidy(pdf.metadata.get(name, ""))[:300] for name in ("Title", "Author"))
     note = (

@@ -5,6 +5,7 @@ import sqlite3
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from topicrawl.focus.features import page_features
 from topicrawl.pages.facts.annotations import MARKUP, Annotation
 from topicrawl.pages.template import without_template
 from topicrawl.records.tables import Record
@@ -17,7 +18,7 @@ _HEADING = re.compile(r"^#{2,6} (.+)", re.M)
 _LINK_TARGET = re.compile(r"\]\([^)\s]*\)")
 _PAGE = """
     SELECT url, urls.key, pages.host, pieces, annotations, title, text, markdown, author, date, language, topic, node,
-        relevance, unreadable
+        relevance, unreadable, vector
     FROM pages CROSS JOIN urls USING (id) WHERE id = ? AND reason = 'kept'
 """
 _RECORDS_AROUND = """
@@ -36,6 +37,7 @@ class Document:
     title: str
     text: str
     annotations: list[Annotation]
+    vector: bytes
     headings: list[str] = field(default_factory=list)
     anchors: list[str] = field(default_factory=list)
     date: str | None = None
@@ -69,11 +71,12 @@ def _page(db: sqlite3.Connection, url_id: int, records: StoredRecords, templates
         annotations.append(Annotation("author", author, MARKUP))
     headings = [_LINK_TARGET.sub("", line) for line in _HEADING.findall(markdown)]
     return Document(
-        url, title, text, annotations, headings, anchors_to(db, ids), date, language, topic, node, relevance
+        url, title, text, annotations, rest[1], headings, anchors_to(db, ids), date, language, topic, node, relevance
     )
 
 
 def _of_record(record: Record) -> Document:
     link = record.fields.get("link", "")
     url = link if link.startswith(("http://", "https://")) else str(record.url)
-    return Document(url, record.fields.get("title", ""), record.text, facts_of(record))
+    vector = page_features(title := record.fields.get("title", ""), record.text, None).vector
+    return Document(url, title, record.text, facts_of(record), vector.astype("<f2").tobytes())

@@ -44,8 +44,8 @@ def title_term(title_words: list[str]) -> str:
     return "_".join(title_words)[:200]
 
 
-def entry_of(number: int, document: Document, text_words: list[str]) -> tantivy.Document:
-    entry, title = tantivy.Document(), words(document.title)
+def entry_of(number: int, document: Document) -> tantivy.Document:
+    entry, title, text_words = tantivy.Document(), words(document.title), words(document.text)
     facts = [
         own.text for own in document.annotations if len(own.text) < _LONGEST_SEARCHED_VALUE and own.name != "title"
     ]

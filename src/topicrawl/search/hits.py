@@ -28,6 +28,7 @@ class Hit:
 def facts_in_brief(hit: Hit) -> list[Annotation]:
     """The few annotations to show beside it."""
     short = [own for own in hit.annotations if len(own.text) < _LONGEST_FACT and own.name != "title"]
+    short = [own for own in short if own.source != "text" or own.name in _FIRST_FACTS]  # Prose has many a colon.
     return sorted(short, key=lambda own: own.name not in _FIRST_FACTS)[:_MOST_FACTS]
 
 

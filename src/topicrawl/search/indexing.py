@@ -7,13 +7,11 @@ from contextlib import closing
 
 import tantivy
 
-from topicrawl.focus.features import page_features
 from topicrawl.search.documents import changed_documents
 from topicrawl.search.fields import ID, entry_of
 from topicrawl.search.ledger import Ledger
 from topicrawl.store.changes import changes_after, count_changes_after
 from topicrawl.store.folder import Folder
-from topicrawl.text.words import words
 
 OnProgress = Callable[[int, int], object]
 _BATCH, _BATCHES_A_COMMIT = 250, 80
@@ -52,10 +50,8 @@ def _take_batch(db: sqlite3.Connection, writer: tantivy.IndexWriter, ledger: Led
             if document is None:
                 ledger.drop(number)
                 continue
-            text_words = words(document.text)
-            writer.add_document(entry_of(number, document, text_words))
-            features = page_features(document.title, document.text, document.language, text_words)
-            ledger.put(number, document.url, features.vector)
+            writer.add_document(entry_of(number, document))
+            ledger.put(number, document.url, document.vector)
     if changes:
         state.set(change=max(changes), count=ledger.count(), unranked=state.get("unranked") + len(changes))
     return len(changes)

@@ -29,8 +29,8 @@ class Ledger:
         if is_new:
             self.db.executescript(f"PRAGMA journal_mode = WAL; {_SCHEMA}")
 
-    def put(self, number: int, url: str, vector: Vector) -> None:
-        self.db.execute("INSERT OR REPLACE INTO documents VALUES (?, ?, ?)", [number, url, vector.astype("<f2").data])
+    def put(self, number: int, url: str, vector: bytes) -> None:
+        self.db.execute("INSERT OR REPLACE INTO documents VALUES (?, ?, ?)", [number, url, vector])
 
     def drop(self, number: int) -> None:
         self.db.execute("DELETE FROM documents WHERE id = ?", [number])

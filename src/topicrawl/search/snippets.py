@@ -13,7 +13,10 @@ from topicrawl.text.words import words
 
 Spans = tuple[tuple[int, int], ...]
 _LENGTH, _LEAD = 240, 60
-_STRETCH, _MOST_STRETCHES = 6000, 30  # A long text is read only until a stretch of it has a match.
+_Sentence = tuple[int, bool, int]
+"""How many of the query's terms it has, whether it is prose, and where it starts."""
+# A long text is read in stretches, until one has a good match or a few have had one.
+_STRETCH, _MOST_STRETCHES, _MOST_COMPARED, _ENOUGH_TERMS = 6000, 30, 5, 3
 _SENTENCE = re.compile(r"[^\n.!?।。]{1,200}(?:[.!?।。]\S{0,30}|[^\s]{0,30})")
 _PIECE = re.compile(r"\S+")
 # A mark is never parted from its letter, or the two would be drawn apart.
@@ -55,19 +58,32 @@ def _best_start(text: str, wanted: set[str], language: str | None) -> int:
     """Most words start as their stems do, and only those are looked at unless none of them matches."""
     heads = "|".join(sorted({re.escape(term[: max(2, len(term) - 2) if term.isascii() else 1]) for term in wanted}))
     for pieces in re.compile(rf"(?:{heads})\S*"), _PIECE:
-        for offset in range(0, min(len(text), _STRETCH * _MOST_STRETCHES), _STRETCH):
-            stretch = text[offset : offset + _STRETCH + _LEAD].replace("İ", "I").lower()
-            found = [
-                (at.start(), own) for at in pieces.finditer(stretch) if (own := _terms_in(at[0], language) & wanted)
-            ]
-            if found and (sentences := [own.span() for own in _SENTENCE.finditer(stretch)]):
-                terms: dict[tuple[int, int], set[str]] = defaultdict(set)
-                for at, own in found:
-                    if not stretch[at - 1 : at].isalpha():
-                        terms[sentences[max(0, bisect(sentences, (at, len(stretch))) - 1)]] |= own
-                if terms:
-                    return offset + max(terms, key=lambda span: (len(terms[span]), span[1] - span[0] > _LEAD))[0]
+        offsets = range(0, min(len(text), _STRETCH * _MOST_STRETCHES), _STRETCH)
+        found: list[_Sentence] = []
+        for best in filter(None, (_best_in(text, offset, pieces, wanted, language) for offset in offsets)):
+            found.append(best)
+            if len(found) == _MOST_COMPARED or best[:2] >= (min(len(wanted), _ENOUGH_TERMS), True):
+                break
+        if found:
+            return max(found, key=lambda own: own[:2])[2]
     return 0
+
+
+def _best_in(
+    text: str, offset: int, pieces: re.Pattern[str], wanted: set[str], language: str | None
+) -> _Sentence | None:
+    stretch = text[offset : offset + _STRETCH + _LEAD].replace("İ", "I").lower()
+    starts = (at for at in pieces.finditer(stretch) if not stretch[at.start() - 1 : at.start()].isalpha())
+    found = [(at.start(), own) for at in starts if (own := _terms_in(at[0], language) & wanted)]
+    sentences = [own.span() for own in _SENTENCE.finditer(stretch)] if found else []
+    terms: dict[tuple[int, int], set[str]] = defaultdict(set)
+    for at, own in found if sentences else ():
+        terms[sentences[max(0, bisect(sentences, (at, len(stretch))) - 1)]] |= own
+    rated = [
+        (len(own), end - start > _LEAD and "…" not in stretch[start:end], offset + start)
+        for (start, end), own in terms.items()
+    ]
+    return max(rated, key=lambda own: own[:2], default=None)
 
 
 @lru_cache(maxsize=100_000)

@@ -2,13 +2,14 @@
 
 import os
 import time
+import warnings
 import zlib
 from collections.abc import Generator
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from topicrawl.errors import FolderError
+from topicrawl.errors import FolderError, InputWarning
 from topicrawl.net.messages import Response
 from topicrawl.store.warc import info_record, response_in
 
@@ -29,6 +30,12 @@ class Archive:
         folder.mkdir(exist_ok=True)
         self._path(committed.file + 1).unlink(missing_ok=True)
         path = self._path(committed.file)
+        if committed.offset and not path.exists():  # It may only have been moved, so its name and its places are kept.
+            warnings.warn(
+                InputWarning(f"{path} is missing. A new file is begun; put the old one back if you can."), stacklevel=1
+            )
+            self.end = Position(committed.file + 1, 0)
+            return
         size = path.stat().st_size if path.exists() else 0
         length = committed.offset if size >= committed.offset else _whole_length(path) if size else 0
         if length < size:

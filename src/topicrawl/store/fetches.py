@@ -74,9 +74,10 @@ class FetchTable:
         )
 
     def forget_archive_from(self, position: Position) -> None:
-        """Drop pointers into a part of the archive that was lost. The pages themselves stay."""
+        """Drop pointers into a part of the archive that was lost. The pages stay, and a refresh archives them anew."""
         where = "archive_file = ? AND archive_offset >= ?"
-        self._db.execute(f"UPDATE fetches SET archive_file = NULL, archive_offset = NULL WHERE {where}", position)
+        lost = "archive_file = NULL, archive_offset = NULL, etag = NULL, last_modified = NULL, body_hash = NULL"
+        self._db.execute(f"UPDATE fetches SET {lost} WHERE {where}", position)
 
     def archived(self) -> dict[int, Position]:
         """Where the response is, for each URL that was read as a page."""

@@ -11,6 +11,7 @@ from topicrawl.pages.formats import HTML
 from topicrawl.pages.rights import Rights
 from topicrawl.store.changes import note_changes
 from topicrawl.store.urls import Entry
+from topicrawl.text.embeddings import Vector
 
 # A bucket this full is one of shared boilerplate, and a true duplicate shares other buckets too.
 _MOST_CANDIDATES_A_BUCKET = 20
@@ -89,13 +90,13 @@ class PageTable:
         found = self._db.execute("DELETE FROM pages WHERE id = ? RETURNING content_hash", [url_id]).fetchall()
         return found[0][0] if found else None
 
-    def add(self, entry: Entry, content: Content, judgement: Judgement) -> None:
+    def add(self, entry: Entry, content: Content, judgement: Judgement, vector: Vector) -> None:
         rights = content.rights
         row: list[object] = [entry.id, entry.host, entry.key, judgement.relevance, judgement.topic, judgement.node]
         row += [judgement.grounds, content.media_type, content.title, content.author]
         row += [content.date, content.language, content.unreadable, rights.license, " ".join(rights.opt_outs)]
         annotations = json.dumps([(own.name, own.text, own.source) for own in content.annotations], ensure_ascii=False)
-        row += [content.is_canonical, content.fingerprint.content_hash, annotations]
+        row += [content.is_canonical, content.fingerprint.content_hash, vector.astype("<f2").data, annotations]
         row += [content.pieces, content.text, content.markdown]
         self._db.execute(f"INSERT INTO pages VALUES ({', '.join('?' * len(row))})", row)
         note_changes(self._db, [entry.id])

@@ -120,6 +120,7 @@ CREATE TABLE pages (
     opt_outs TEXT NOT NULL,
     is_canonical INTEGER NOT NULL,  -- It names no other URL as its canonical one.
     content_hash TEXT NOT NULL,
+    vector BLOB NOT NULL,  -- Its meaning, as little-endian 16-bit floats.
     annotations TEXT NOT NULL,  -- JSON: a name, a text and a source for each.
     pieces BLOB NOT NULL,  -- See `pages.template`. The text and the Markdown are stored with the template in them.
     text TEXT NOT NULL,

@@ -12,7 +12,7 @@ from datetime import UTC, datetime
 from itertools import chain
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 from warcio.archiveiterator import ArchiveIterator
 from warcio.exceptions import ArchiveLoadFailed
@@ -21,6 +21,7 @@ from topicrawl.errors import InputError, InputWarning
 from topicrawl.net.media import MOST_FILE_BYTES, may_be_readable
 from topicrawl.net.messages import Cut, Headers, Response, media_type
 from topicrawl.pages.formats import HTML, PDF, TEXT
+from topicrawl.urls.addresses import is_address
 from topicrawl.urls.parsing import resolve
 from topicrawl.urls.scope import is_public_name
 
@@ -157,12 +158,22 @@ def _saved_page(path: Path, home: Path, base_url: str | None) -> Response | None
         url = f"{base_url.rstrip('/')}/{'/'.join(steps)}"
     elif stated := _SAVED_FROM.search(body[:1000]):
         url, mark, query = re.sub("^(?!http)", "https://", stated[1].decode(errors="replace")), "", ""
-    elif is_public_name(top) or (len(steps) > 1 and is_public_name(steps[0])):
-        url = f"https://{'/'.join([top] * is_public_name(top) + steps)}"
+    elif origin := _origin_named(top):
+        url = "/".join([origin, *steps])
+    elif len(steps) > 1 and (origin := _origin_named(unquote(steps[0]))):
+        url = "/".join([origin, *steps[1:]])
     else:
         url = f"http://{re.sub('[^a-z0-9]+', '-', top.lower()).strip('-')[:50] or 'files'}.invalid/{'/'.join(steps)}"
     whole = resolve(url + mark + quote(os.fsencode(query), "=&%+"))
     return _made(whole, 200, [("content-type", kind)], body, "", max(0.0, saved_at)) if whole else None
+
+
+def _origin_named(folder: str) -> str | None:
+    """wget names a folder after each host, with any port."""
+    name, _, port = folder.partition(":")
+    if is_address(name) or name == "localhost" or (port.isdigit() and is_public_name(name)):
+        return f"http://{folder}"
+    return f"https://{folder}" if is_public_name(folder) else None
 
 
 def _made(url: str, status: int, headers: Headers, body: bytes, cut: Cut, fetched_at: float) -> Response:

@@ -47,11 +47,16 @@ class AddressGuard:
         self.pinned = dict(pinned)
         self._start_kinds = {kind for kinds in pinned.values() for kind in kinds}
 
+    def pin(self, pinned: Mapping[str, list[str]]) -> None:
+        """Also what a guard on another machine has found. The first word on a host holds."""
+        for host in [own for own in pinned if own not in self.pinned]:
+            self.pinned[host] = pinned[host]
+            self._start_kinds.update(pinned[host])
+
     def allowed(self, host: str, addresses: list[str]) -> list[str]:
         """Those of a host's addresses that may be connected to."""
         kinds = [kind_of(address) for address in addresses]
-        if host in self._given and host not in self.pinned:
-            self.pinned[host] = sorted(set(kinds))
-            self._start_kinds.update(kinds)
+        if host in self._given:
+            self.pin({host: sorted(set(kinds))})
         permitted = {PUBLIC, *self.pinned.get(host, ()), *(() if PUBLIC in self._start_kinds else self._start_kinds)}
         return [address for address, kind in zip(addresses, kinds, strict=True) if self._allow_all or kind in permitted]

@@ -51,10 +51,18 @@ def parse_typed(text: str) -> str:
         typed = ("http://" if _LOCAL_HOST.match(typed) else "https://") + typed
     url = resolve(typed)
     if url is None:
-        raise InputError(f"{text!r} is not an http or https URL. Give one like https://example.org/docs/.")
+        remedy = (
+            "In a password, write / ? # as %2F %3F %23." if "@" in text else "Give one like https://example.org/docs/."
+        )
+        raise InputError(f"{without_password(text)!r} is not an http or https URL. {remedy}")
     if ada_url.URL(typed).username:
-        raise InputError(f"The URL for {host_of(url)} holds a user name. Logging in is not supported: leave it out.")
+        raise InputError(f"The URL for {host_of(url)} holds a user name. Only a crawl's start URLs may: leave it out.")
     return url
+
+
+def without_password(text: str) -> str:
+    """For a message."""
+    return re.sub(r"(//[^\s:/]*:).*@", r"\1…@", text)
 
 
 def key_of(url: str) -> str:

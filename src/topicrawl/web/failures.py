@@ -33,7 +33,10 @@ def _described(error: Exception) -> tuple[int, str]:
     if isinstance(error, StarletteHTTPException):
         return error.status_code, "There is nothing at this address." if error.status_code == 404 else error.detail
     if isinstance(error, RequestValidationError):
-        faults = [f"{own['loc'][-1] if own['loc'] else 'body'}: {own['msg']}." for own in error.errors()[:5]]
+        faults = [
+            f"{[part for part in ('body', *own['loc']) if isinstance(part, str)][-1]}: {own['msg']}."
+            for own in error.errors()[:5]
+        ]
         return 422, " ".join(faults).encode(errors="replace").decode()
     status = next((own for kind, own in _STATUSES.items() if isinstance(error, kind)), 500)
     return status, str(error).encode(errors="replace").decode()

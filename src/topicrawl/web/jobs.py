@@ -1,7 +1,6 @@
 """Long work runs as topicrawl's own commands, in processes apart from the app, one job at a time."""
 
 import subprocess
-import sys
 import tempfile
 import threading
 from collections.abc import Sequence
@@ -9,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from topicrawl.engine.processes import command_for, process_options
 from topicrawl.errors import FolderBusyError
 from topicrawl.store.folder import Folder
 
@@ -66,7 +66,7 @@ class Jobs:
     def _work(self, job: Job, commands: Sequence[Sequence[object]]) -> None:
         try:
             for words in commands:
-                result, error = self._run(job.kind, [sys.executable, "-P", "-m", "topicrawl", *map(str, words)])
+                result, error = self._run(job.kind, [*command_for("topicrawl"), *map(str, words)])
                 job = replace(job, result=job.result + result, error=error)
                 if error or self._stopping.is_set():
                     break
@@ -77,9 +77,8 @@ class Jobs:
 
     def _run(self, kind: Kind, command: list[str]) -> tuple[str, str | None]:
         with tempfile.TemporaryFile() as results, tempfile.TemporaryFile() as messages:
-            # In a group of its own, so that Ctrl-C reaches the app alone, which then stops it in good order.
             with subprocess.Popen(
-                command, stdin=subprocess.DEVNULL, stdout=results, stderr=messages, start_new_session=True
+                command, stdin=subprocess.DEVNULL, stdout=results, stderr=messages, **process_options()
             ) as process:
                 while process.poll() is None:
                     if self._stopping.is_set():

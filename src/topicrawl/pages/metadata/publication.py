@@ -61,6 +61,8 @@ def _vote_by_blocks(ballot: Ballot, document: Document, beliefs: Beliefs, read: 
     most = _FEW_BLOCKS if ballot.candidates else _MOST_BLOCKS
     for number in dict.fromkeys([*(-chances).argsort()[:most].tolist(), *range(start, len(blocks))[:3]]):
         text = blocks[number].text
+        if blocks[number].box.tag == "pre":
+            continue  # A date in code is an example.
         if found >= _MOST_DATED_BLOCKS and not 0 <= number - start < 3:
             continue
         dates = read(text if len(text) <= _SHORT else f"{text[:_EDGE]} | {text[-_EDGE:]}")

@@ -7,57 +7,37 @@ import asyncio
 import os
 import pickle
 import subprocess
-import sys
 import time
 from contextlib import suppress
 from typing import Any
 
 from topicrawl.engine import reader_process
-from topicrawl.engine.reader_process import LENGTH_BYTES, PAGE, RECORDS, framed
-from topicrawl.engine.reading import Reading, Unread
+from topicrawl.engine.processes import command_for, process_options
+from topicrawl.engine.reader_process import LENGTH_BYTES, framed
+from topicrawl.engine.reading import Unread
 from topicrawl.errors import CrawlError
-from topicrawl.net.messages import Response
-from topicrawl.records.crawled import Harvest
-from topicrawl.records.recognition import ListSign
 from topicrawl.store.reasons import Reason
 
 SECONDS_A_PAGE = 30.0
-# Ctrl-C is for the coordinator, which then ends the readers itself.
-if sys.platform == "win32":
-    _OWN_GROUP: dict[str, Any] = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
-else:
-    _OWN_GROUP: dict[str, Any] = {"start_new_session": True}
 
 
-def usable_cores() -> int:
+def _usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-class Readers:
-    def __init__(self, count: int, agent: str, model: bytes | None) -> None:
+class ReaderPool:
+    def __init__(self, count: int | None, model: bytes | None) -> None:
         """`model` is the file of a block model; None for the built-in one."""
-        self._agent = agent
-        self._all = [_Reader(model) for _ in range(count)]
+        self._all = [_Reader(model) for _ in range(count or _usable_cores())]
         # Last in, first out: a process is started only when all that have been started are busy.
         self._idle: asyncio.LifoQueue[_Reader] = asyncio.LifoQueue()
         for reader in self._all:
             self._idle.put_nowait(reader)
 
-    async def read(self, response: Response, *, is_listing: bool) -> Reading:
-        reading: Reading = await self._ask(PAGE, response, self._agent, is_listing)
-        return reading
-
-    async def harvest(
-        self, response: Response, sign: ListSign, wrappers: list[str], *, may_learn: bool
-    ) -> Harvest | None:
-        """A failure here costs the page only its records."""
-        found = await self._ask(RECORDS, response, sign, wrappers, may_learn)
-        return found if isinstance(found, Harvest) else None
-
     async def close(self) -> None:
         await asyncio.gather(*(reader.stop() for reader in self._all))
 
-    async def _ask(self, *job: object) -> Any:
+    async def ask(self, job: tuple[object, ...]) -> Any:
         reader = await self._idle.get()
         try:
             for _ in range(2):  # The first death may not be the page's doing.
@@ -101,12 +81,10 @@ class _Reader:
             await process.communicate()
 
     async def _start(self) -> asyncio.subprocess.Process:
-        command = [sys.executable, "-P", "-m", reader_process.__name__]
-        # One thread each: the pool already fills the cores.
-        environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path)), "OPENBLAS_NUM_THREADS": "1"}
+        command = command_for(reader_process.__name__)
         for _ in range(3):
             self._process = await asyncio.create_subprocess_exec(
-                *command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment, limit=2**22, **_OWN_GROUP
+                *command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, limit=2**22, **process_options()
             )
             assert self._process.stdin
             try:

@@ -1,0 +1,1 @@
+"""Fetchers and readers on the workers of a Dask cluster."""

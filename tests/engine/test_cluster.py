@@ -1,0 +1,96 @@
+"""Crawls on a real Dask scheduler and workers, all on 127.0.0.1."""
+
+import json
+import os
+import subprocess
+import sys
+from contextlib import ExitStack
+
+import pytest
+import trustme
+from running import kept, run, start, wait_until
+from shop import open_shop
+from web import html, redirect
+
+import topicrawl
+
+
+class Cluster:
+    def __init__(self, stack, folder, protocol="tcp", variables=None):
+        self._stack, self.file, self.env = stack, folder / "scheduler.json", os.environ | (variables or {})
+        self._common = ["--host", "127.0.0.1", "--protocol", protocol, "--scheduler-file", self.file, "--no-dashboard"]
+        self._common += ["--dashboard-address", "127.0.0.1:0"]
+        self._start("scheduler", "--port", "0")
+        wait_until(lambda: self.file.exists() and self.file.read_text().endswith("}"))
+        self.address = json.loads(self.file.read_text())["address"]
+
+    def worker(self, *flags):
+        return self._start("worker", "--nthreads", "1", *flags, *["--no-nanny"] * (not flags))
+
+    def _start(self, *words):
+        command = [sys.executable, "-m", "dask", *words, *self._common]
+        process = self._stack.enter_context(subprocess.Popen(command, env=self.env, cwd=self.file.parent))
+        self._stack.callback(process.terminate)
+        return process
+
+
+@pytest.fixture
+def new_cluster(tmp_path):
+    with ExitStack() as stack:
+        yield lambda *settings: Cluster(stack, tmp_path, *settings)
+
+
+def contents(out):
+    with topicrawl.open(out) as corpus:
+        pages = sorted((page.url, page.text, page.relevance) for page in corpus.pages())
+        return pages, len(list(corpus.records())), corpus.status().reasons, corpus.check()
+
+
+def test_workers_join_and_die_and_the_coordinator_is_killed_with_nothing_lost(
+    new_cluster, new_site, crawl, out, tmp_path
+):
+    sites, shop = [new_site().star(50) for _ in range(3)], open_shop(new_site())
+    front = sites[0]["/"]
+    sites[0]["/"] = lambda hit: front if "Cookie" in hit.headers else redirect("/", **{"Set-Cookie": "a=b"})
+    shop["/"] = html("shop", ["/list/0", *(own.url for own in sites)])
+    crawl(shop.url, topic="diseases", scope="web", out=tmp_path / "local")
+    for own in sites:
+        own.log.clear()
+    cluster = new_cluster()
+    first = cluster.worker()
+    command = ["crawl", shop.url, "--out", out, "--topic", "diseases", "--scope", "web", "--delay", 0.2]
+    with start(*command, "--cluster", cluster.address) as process:
+        wait_until(lambda: len(sites[0].paths) > 5)
+        cluster.worker("--nanny")
+        first.kill()
+        wait_until(lambda: len(sites[0].paths) > 20)
+        process.kill()
+    done = run(*command, "--cluster", cluster.file)
+    assert (done.returncode, "Traceback" in done.stderr) == (0, False), done.stderr
+    assert contents(out) == contents(tmp_path / "local")
+    assert min(gap for own in sites for gap in own.gaps) >= 0.2
+    assert {hit.headers.get("Cookie") for hit in sites[0].log if hit.path[1:].isdigit()} == {"a=b"}
+
+
+def test_a_python_client_and_dasks_tls_settings(new_cluster, site, out, tmp_path):
+    authority, prefix = trustme.CA(), "DASK_DISTRIBUTED__COMM__"
+    (tmp_path / "ca.pem").write_bytes(authority.cert_pem.bytes())
+    (tmp_path / "own.pem").write_bytes(authority.issue_cert("127.0.0.1").private_key_and_cert_chain_pem.bytes())
+    variables = {f"{prefix}TLS__{role}__CERT": str(tmp_path / "own.pem") for role in ("CLIENT", "WORKER", "SCHEDULER")}
+    variables |= {f"{prefix}TLS__CA_FILE": str(tmp_path / "ca.pem"), f"{prefix}REQUIRE_ENCRYPTION": "True"}
+    cluster = new_cluster("tls", variables)
+    cluster.worker()
+    refused = run("crawl", site.star(3).url, "--out", out, "--cluster", cluster.address)
+    assert ("TLS settings" in refused.stderr, "Traceback" in refused.stderr, out.exists()) == (True, False, False)
+    code = f"""import distributed, topicrawl
+with distributed.Client({cluster.address!r}) as client:
+    topicrawl.crawl({site.url!r}, out={str(out)!r}, delay=0, cluster=client)
+    assert client.submit(abs, -1).result() == 1"""
+    subprocess.run([sys.executable, "-c", code], env=cluster.env, check=True)
+    assert len(kept(out)) == 4
+
+
+def test_a_cluster_with_no_worker_is_a_clear_stop(new_cluster, site, crawl, out):
+    done = run("crawl", site.star(1).url, "--out", out, "--cluster", new_cluster().address, "--patience", 1)
+    assert (done.returncode, "no worker for 1 seconds" in done.stderr, site.log) == (1, True, [])
+    assert crawl().kept == 2
