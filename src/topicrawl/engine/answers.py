@@ -60,9 +60,9 @@ class Answers:
         if not entry.is_listing:
             self._crawl.traps.take_miss(entry)
 
-    def archive(self, url_id: int, response: Response) -> Entry:
+    def archive(self, url_id: int, response: Response, packed: bytes = b"") -> Entry:
         """Archive a URL's last response. The URL must get its reason before the next commit, or it is stored twice."""
-        self._crawl.fetches.add(url_id, response, self._crawl.archive.append(exchange_records(response)))
+        self._crawl.fetches.add(url_id, response, self._crawl.archive.append(packed or exchange_records(response)))
         return self._crawl.urls.get(url_id)
 
     def follow(self, entry: Entry, location: str) -> None:

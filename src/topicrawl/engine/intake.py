@@ -31,7 +31,7 @@ class Intake:
             )
         if is_again and is_failure:
             return
-        entry = self._answers.archive(url_id, response)
+        entry = self._answers.archive(url_id, response, reading.packed if isinstance(reading, PageReading) else b"")
         if is_again:
             crawl.forget(entry, reading.content.fingerprint.content_hash if isinstance(reading, PageReading) else None)
         match reading:

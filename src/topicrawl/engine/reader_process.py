@@ -10,7 +10,7 @@ import pickle
 import sys
 from contextlib import suppress
 
-from topicrawl.engine.reading import Unread, read, read_records
+from topicrawl.engine.reading import Unread, read_and_pack, read_records
 from topicrawl.pages.classifier.model import model_in
 from topicrawl.store.reasons import Reason
 from topicrawl.text.embeddings import embed
@@ -43,7 +43,7 @@ def serve() -> None:
             # This watchdog is a C thread, so it also ends a process that is stuck inside the HTML parser.
             faulthandler.dump_traceback_later(seconds, exit=True, file=nowhere)
             try:
-                reading: object = read(model, *arguments) if job == PAGE else read_records(*arguments)
+                reading: object = read_and_pack(model, *arguments) if job == PAGE else read_records(*arguments)
             except MemoryError:
                 reading = Unread(Reason.TOO_LARGE, f"reading it takes more than {_MOST_MEMORY >> 30} GiB of memory")
             except Exception as error:  # noqa: BLE001 - whatever a page sets off must cost that page only.

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from topicrawl.focus.evidence import worth_of
@@ -28,6 +28,7 @@ from topicrawl.records.recognition import ListSign, list_sign
 from topicrawl.store.pages import Content
 from topicrawl.store.reasons import Reason
 from topicrawl.store.urls import key_for
+from topicrawl.store.warc import exchange_records
 from topicrawl.text.languages import code_of
 from topicrawl.text.words import words
 from topicrawl.urls.parsing import path_of, readable, resolve
@@ -83,6 +84,8 @@ class PageReading:
     """For the URL's detail."""
     harvest: Harvest | None = None
     """Its records, which take a second job."""
+    packed: bytes = b""
+    """The response as WARC records, which spares the coordinator the compressing."""
 
     @property
     def is_shell(self) -> bool:
@@ -164,6 +167,14 @@ def read(model: BlockModel, response: Response, agent: str, is_listing: bool) ->
     if html.count("<") > MOST_TAGS and _SCRIPT.sub("", html).count("<") > MOST_TAGS:
         return Unread(Reason.TOO_LARGE, f"it has more than {MOST_TAGS:,} tags")
     return _read_page(Page(source, response.url, model), source, response, agent)
+
+
+def read_and_pack(model: BlockModel, response: Response, agent: str, is_listing: bool) -> Reading:
+    """One that comes from an archive has no request, and needs no packing."""
+    reading = read(model, response, agent, is_listing)
+    if isinstance(reading, PageReading) and response.request_head:
+        return replace(reading, packed=exchange_records(response))
+    return reading
 
 
 def read_records(response: Response, sign: ListSign, wrappers: list[str], may_learn: bool) -> Harvest | None:

@@ -1,0 +1,148 @@
+"""The coordinator's ceiling: results are replayed into it, with no fetching and no reading. Linux only.
+
+Each page has the text of a real one, and 60 links to 1,000 hosts, of which 15 are new. The crawl has a topic and all
+its defaults, apart from the gap. Times are CPU time, after a warm-up.
+
+  pages_s    pages a second
+  mb         the peak of memory, without mapped files
+  status_s, resume_s, search_s   wall time of those commands on the folder, with their start
+"""
+
+import asyncio
+import pickle
+import random
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+
+from common import parser, read_jsonl, verdict
+
+from topicrawl.engine.coordinator import Clock, Coordinator
+from topicrawl.engine.crawl import Crawl
+from topicrawl.engine.order import make_order
+from topicrawl.engine.reading import FoundLink, PageReading, read_and_pack
+from topicrawl.net.messages import Ask, Response
+from topicrawl.pages.classifier.model import built_in_model
+from topicrawl.pages.fingerprints import fingerprint
+from topicrawl.store.claims import ClaimJournal
+from topicrawl.store.folder import Folder
+from topicrawl.store.urls import key_for
+
+HOSTS, LINKS, NEW_LINKS, WARM_UP, SAMPLE = 1000, 60, 15, 1000, 150
+ORDER = {"topic": "health and medicine", "scope": "web", "delay": 0, "render": "never"}
+
+
+def response(url: str, body: bytes) -> Response:
+    return Response(url, 200, [("content-type", "text/html")], body, "", b"HTTP/1.1 200 OK", b"GET /", time.time(), 0.0)
+
+
+def results(data: Path, count: int, spool: Path) -> None:
+    """Written to a file, so that they take no memory."""
+    bodies = [row["html"].encode() for row in read_jsonl(data / "wcxb.jsonl.xz")[:SAMPLE]]
+    real = [(own, read_and_pack(built_in_model(), response("http://a.invalid/", own), "", False)) for own in bodies]
+    real = [(body, own) for body, own in real if isinstance(own, PageReading) and own.content.text]
+    anchors = [link for _, own in real for link in own.links if link.anchor]
+    chance, links = random.Random(0), []
+    with spool.open("wb") as file:
+        for _ in range(count):
+            (body, own), host = chance.choice(real), chance.randrange(HOSTS)
+            for like in chance.choices(anchors, k=NEW_LINKS):
+                slug = "-".join(filter(str.isalnum, like.anchor.encode("ascii", "ignore").decode().lower().split()[:5]))
+                url = f"http://h{host if chance.random() < 0.8 else chance.randrange(HOSTS)}.invalid/a/{slug}-{len(links)}"
+                links.append(FoundLink(url, key_for(url), like.anchor, like.label, context=like.context))
+            words = [str(chance.random()) for _ in range(60)]
+            phrases = {chance.getrandbits(32): 5 for _ in own.traits.phrases}
+            traits = replace(own.traits, wording=chance.getrandbits(60), phrases=phrases)
+            content = replace(own.content, fingerprint=fingerprint("", own.content.text, words))
+            found = list(
+                {link.key: link for link in links[-NEW_LINKS:] + chance.choices(links, k=LINKS - NEW_LINKS)}.values()
+            )
+            pickle.dump((body, replace(own, content=content, traits=traits, links=found, list_sign=None)), file)
+
+
+class Replay:
+    size = 1
+
+    def __init__(self, spool: Path) -> None:
+        self._file, self._readings, self.times = spool.open("rb"), {}, []
+
+    async def fetch(self, ask: Ask) -> Response:
+        if ask.url.endswith("/robots.txt"):
+            return response(ask.url, b"")
+        body, self._readings[ask.url] = pickle.load(self._file)
+        return response(ask.url, body)
+
+    async def ask(self, job: tuple[object, ...]) -> PageReading:
+        self.times.append(time.process_time())
+        return self._readings.pop(job[1].url)
+
+    async def close(self) -> None:
+        self._file.close()
+
+
+def fill(out: Path, count: int) -> None:
+    """Waiting links that score under the replayed ones."""
+    with Folder(out).write() as db, closing(ClaimJournal(Folder(out).claims)) as journal:
+        crawl = Crawl(Folder(out), db, journal, make_order("http://h0.invalid/", **ORDER), time.time())
+        hosts = [crawl.hosts.of(f"http://h{n}.invalid/") for n in range(HOSTS)]
+        crawl.commit()
+        columns = [row[1] for row in db.execute("PRAGMA table_info(urls)")]
+        own = {
+            "id": "NULL",
+            "key": "random()",
+            "url": f"'http://h' || (n % {HOSTS}) || '.invalid/old/a-long-name-' || n",
+        }
+        own |= {"host": f"{hosts[0].id} + n % {HOSTS}", "score": "-9 + random() / 1e19", "role": "0", "depth": "3"}
+        own |= {"anchor": "'a long name'", "parent": "1", "parents": "1"}
+        numbers = "WITH RECURSIVE numbers (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers LIMIT ?)"
+        db.execute("PRAGMA cache_size = -2000000")
+        values = ", ".join(own.get(name, name) for name in columns)
+        db.execute(f"INSERT INTO urls {numbers} SELECT {values} FROM numbers, (SELECT * FROM urls LIMIT 1)", [count])
+        crawl.urls.tally["waiting"] += count
+        crawl.commit()
+
+
+async def replay(out: Path, spool: Path, pages: int) -> None:
+    def note_memory(_: object) -> None:
+        lines = Path("/proc/self/status").read_text().splitlines()
+        peak.append(sum(int(line.split()[1]) for line in lines if line.startswith("RssAnon")) / 1024)
+
+    folder, clock, crew, peak = Folder(out), Clock(), Replay(spool), []
+    with folder.write() as db, closing(ClaimJournal(folder.claims)) as journal:
+        crawl = Crawl(folder, db, journal, make_order((), max_pages=pages), clock())
+        await Coordinator(crawl, crew, clock, threading.Event(), note_memory).run()
+    print((len(crew.times) - WARM_UP) / (crew.times[-1] - crew.times[WARM_UP]), max(peak))
+
+
+def seconds(*words: object) -> float:
+    start = time.perf_counter()
+    subprocess.run([sys.executable, "-m", "topicrawl", *map(str, words)], check=True, capture_output=True)
+    return time.perf_counter() - start
+
+
+def main() -> None:
+    arguments = parser(__doc__, "pages")
+    arguments.add_argument("--frontier", type=int, default=100_000, help="waiting URLs at the start")
+    arguments.add_argument("--pages", type=int, default=5000)
+    args = arguments.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        out, spool = Path(scratch, "crawl"), Path(scratch, "results")
+        results(args.data, args.pages, spool)
+        fill(out, args.frontier)
+        command = [sys.executable, __file__, "--replay", out, spool, str(args.pages)]
+        pages_s, mb = map(float, subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout.split())
+        seconds("resume", out)  # The replay has left the index to it. The budget is spent, so nothing is fetched.
+        times = {f"{words[0]}_s": seconds(*words) for words in (["status", out], ["resume", out], ["search", out, "a"])}
+    verdict({"pages_s": pages_s, "mb": mb, **times}, args.want)
+
+
+if __name__ == "__main__":
+    if sys.argv[1:2] == ["--replay"]:
+        asyncio.run(replay(Path(sys.argv[2]), Path(sys.argv[3]), int(sys.argv[4])))
+    else:
+        main()
