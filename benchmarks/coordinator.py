@@ -11,6 +11,7 @@ its defaults, apart from the gap. Times are CPU time, after a warm-up.
 import asyncio
 import pickle
 import random
+import re
 import subprocess
 import sys
 import tempfile
@@ -52,8 +53,9 @@ def results(data: Path, count: int, spool: Path) -> None:
         for _ in range(count):
             (body, own), host = chance.choice(real), chance.randrange(HOSTS)
             for like in chance.choices(anchors, k=NEW_LINKS):
-                slug = "-".join(filter(str.isalnum, like.anchor.encode("ascii", "ignore").decode().lower().split()[:5]))
-                url = f"http://h{host if chance.random() < 0.8 else chance.randrange(HOSTS)}.invalid/a/{slug}-{len(links)}"
+                slug = "-".join(re.findall("[a-z]+", like.anchor.lower())[:5])
+                target = host if chance.random() < 0.8 else chance.randrange(HOSTS)
+                url = f"http://h{target}.invalid/a/{slug}-{len(links)}"
                 links.append(FoundLink(url, key_for(url), like.anchor, like.label, context=like.context))
             words = [str(chance.random()) for _ in range(60)]
             phrases = {chance.getrandbits(32): 5 for _ in own.traits.phrases}

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from topicrawl import InputError, UrlRules
 from topicrawl.urls.rules import site, sites
+from topicrawl.urls.rules.parts import Parts
 
 
 def replay(visits):
@@ -103,6 +104,16 @@ def test_many_sites_share_one_limit_and_keep_their_rules(monkeypatch):
     rules = replay((f"http://s{n // 80}.org/p?id={n // 2}&zq={n}", n // 2) for n in range(400))[0]
     assert rules.duplicate_of("http://s0.org/p?id=0&zq=x") is None
     assert len(rules.rules()) == 5
+
+
+def test_a_site_that_was_pushed_out_is_not_recalled_again_and_again(monkeypatch):
+    monkeypatch.setattr(sites, "_MOST_PAGES", 10)
+    made = []
+    known = sites.Sites(lambda site: made.append(site) or sites.SiteRules())
+    for n in range(200):
+        url = f"http://s{n % 40}.org/{n}"
+        known.observe(f"s{n % 40}.org", sites.Page.at(url, Parts.of(url)), n, is_weak=False)
+    assert len(made) == 40
 
 
 @pytest.mark.parametrize(

@@ -21,6 +21,8 @@ class Sites:
         """For a site that mirrors another, that one, whose rules it goes by."""
         self._sizes: OrderedDict[str, int] = OrderedDict()
         self._total = 0
+        self._forgotten: set[int] = set()
+        """Sites that start empty when they come up again. To make them anew would only push out others, in turn."""
         self._first_seen: OrderedDict[int, str] = OrderedDict()
         self._shared: Counter[tuple[str, str]] = Counter()
 
@@ -29,7 +31,7 @@ class Sites:
 
     def of(self, site: str) -> SiteRules:
         if (site := self.home_of(site)) not in self.rules:
-            self.rules[site] = self._make(site)
+            self.rules[site] = SiteRules() if hash(site) in self._forgotten else self._make(site)
         return self.rules[site]
 
     def observe(self, site: str, page: Page, cluster: Hashable, *, is_weak: bool) -> list[Change]:
@@ -75,3 +77,4 @@ class Sites:
             del self._sizes[oldest]
             if not self.rules[oldest].families:
                 del self.rules[oldest]
+                self._forgotten.add(hash(oldest))
