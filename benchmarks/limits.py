@@ -45,13 +45,17 @@ KINDS: dict[str, tuple[str, Callable[[int], str | bytes]]] = {
     "table cells": (HTML, lambda n: "<table>" + each(1000 * n, lambda k: f"<tr><td>{some(2)}<td>{k}<td>{some(5)}")),
     "nesting": (HTML, lambda n: each(5000 * n, lambda _: f"<div><b>{some(2)}")),
     "a script": (HTML, lambda n: f"<script>{'a<b;' * 400_000 * n}</script><p>{some(50)}"),
-    "attributes": (HTML, lambda n: f"<p {each(5000 * n, lambda k: f'a{k}=b ')}>{some(50)}"),
+    "attributes": (HTML, lambda n: f"<p {each(490 * n, lambda k: f'a{k}=b ')}>{some(50)}"),
     "meta tags": (HTML, lambda n: each(2000 * n, lambda k: f'<meta name=author content="{some(2)}">') + some(50)),
     "sitemap": ("text/xml", lambda n: "<urlset>" + each(5000 * n, lambda k: f"<url><loc>/{k}</loc></url>")),
     "plain text": ("text/plain", lambda n: each(1000 * n, lambda _: f"{some(50)}\n\n")),
     "PDF": ("application/pdf", lambda n: pdf(*([(11, some(10)) for _ in range(50)] for _ in range(40 * n)))),
 }
-BEYOND = {"a gzip bomb": lambda: gzip.compress(b"<p>a" * 250_000_000, 1), "tags": lambda: b"<p>a" * 4_000_000}
+BEYOND = {
+    "attributes": lambda: f"<p {each(500_000, lambda k: f'a{k}=b ')}>".encode(),
+    "a gzip bomb": lambda: gzip.compress(b"<p>a" * 250_000_000, 1),
+    "tags": lambda: b"<p>a" * 4_000_000,
+}
 
 
 def megabytes(field: str) -> float:

@@ -55,7 +55,7 @@ def test_pages_that_are_odd_but_can_be_read(site, crawl, out):
 
     table = f"<table><tr><td>a<td colspan={'9' * 16} rowspan={'9' * 16}>b<td>c</table>"
     cases = {
-        "script": f"<script>{'x' * 11_000_000}</script>" + html("script", ["/after"]),
+        "script": f"<script>{'x<y;' * 2_750_000}</script>" + html("script", ["/after"]),
         "colspan": html("colspan").replace("</main>", f"{table}</main>"),
         "deep": "<div>" * 50_000 + html("deep"),
         "nulls": html("nulls").replace("<title>", "\0\0<title>"),
@@ -102,6 +102,7 @@ def test_past_a_limit_a_url_gets_its_reason_in_one_request(site, crawl, out):
         "radio": lambda _: itertools.chain([OK.replace(b"text/html", b"audio/mpeg") + b"\r\n"], itertools.repeat(b"a")),
         "drip": drip,
         "tags": "<i>" * 1_100_000,
+        "attributes": f"<p {' '.join(f'a{n}=b' for n in range(6000))}>",
         "header": OK + b"X-Big: " + b"a" * 70_000 + b"\r\n\r\n",
         "headers": OK + b"X: y\r\n" * 600 + b"\r\n",
         "zstd": Reply(b"\x28\xb5\x2f\xfd\0\0", headers={"Content-Encoding": "zstd"}),
@@ -111,6 +112,7 @@ def test_past_a_limit_a_url_gets_its_reason_in_one_request(site, crawl, out):
         "radio": "unsupported: audio/mpeg",
         "drip": "error: it was still coming when --timeout was up",
         "tags": "too_large: it has more than 1,000,000 tags",
+        "attributes": "too_large: one of its tags has 5,000 attributes or more",
         "header": "too_large: one of its headers is larger than 64 KiB",
         "headers": "too_large: it has more than 500 headers",
         "zstd": "error: sent as zstd, which was not asked for",

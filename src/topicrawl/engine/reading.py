@@ -14,6 +14,7 @@ from topicrawl.pages.classifier.model import BlockModel
 from topicrawl.pages.dead_ends import says_not_found
 from topicrawl.pages.declarations import refresh_target
 from topicrawl.pages.decoding import decode
+from topicrawl.pages.excess import excess_in
 from topicrawl.pages.fingerprints import fingerprint
 from topicrawl.pages.formats import HTML, PDF, TEXT, ScanError, UnreadableError
 from topicrawl.pages.labels import BODY_LABELS
@@ -34,9 +35,7 @@ from topicrawl.text.words import words
 from topicrawl.urls.parsing import path_of, readable, resolve
 from topicrawl.urls.patterns import MOST_CHARACTERS
 
-# Far beyond the largest real pages at hand: the full index of Python's manual has 70,000 tags and 17,000 links.
-MOST_TAGS, MOST_LINKS, _MOST_UNUSABLE_LINKS = 1_000_000, 50_000, 1000
-_SCRIPT = re.compile(r"<script\b.*?(?:</script|\Z)", re.IGNORECASE | re.DOTALL)
+MOST_LINKS, _MOST_UNUSABLE_LINKS = 50_000, 1000  # As many as a sitemap may have.
 _URL_LINES = re.compile(rb"(?:\xef\xbb\xbf)?(?:\s*+https?://\S++)++\s*")
 _MOST_STUB_WORDS = 30
 _MOST_FEEDS = 2
@@ -163,9 +162,8 @@ def read(model: BlockModel, response: Response, agent: str, is_listing: bool) ->
         source = source_of(response, body)
     except UnreadableError as error:
         return Unread(Reason.SCAN if isinstance(error, ScanError) else Reason.ERROR, str(error))
-    html = source.html if isinstance(source, Plain) else source
-    if html.count("<") > MOST_TAGS and _SCRIPT.sub("", html).count("<") > MOST_TAGS:
-        return Unread(Reason.TOO_LARGE, f"it has more than {MOST_TAGS:,} tags")
+    if excess := excess_in(source.html if isinstance(source, Plain) else source):
+        return Unread(Reason.TOO_LARGE, excess)
     return _read_page(Page(source, response.url, model), source, response, agent)
 
 

@@ -8,7 +8,7 @@ from topicrawl.pages.decoding import decode, is_binary
 from topicrawl.pages.formats import HTML, PDF, TEXT, is_pdf
 
 MIB = 1024 * 1024
-# The first is ten times the largest page in Debian's manuals. The other is the limit of sitemaps.org.
+# The first is by judgement, far beyond real pages. The other is the limit of sitemaps.org.
 MOST_PAGE_BYTES, MOST_FILE_BYTES = 20 * MIB, 50 * MIB
 SNIFFED_BYTES = 2048
 XML = "application/xml"
