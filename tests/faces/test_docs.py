@@ -44,3 +44,9 @@ def test_the_python_examples_run(site, tmp_path, monkeypatch, capsys):
     examples = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(encoding="utf-8"), re.DOTALL)
     exec("\n".join(examples).replace("https://example.org", site.star(1).origin), {})
     assert f"{site.origin}/0" in capsys.readouterr().out
+
+
+def test_the_code_that_the_papers_are_mapped_to_exists():
+    paths = re.findall(r"`(\w+/[\w/.]*)`", (ROOT / "docs/papers.md").read_text(encoding="utf-8"))
+    assert len(paths) > 30
+    assert [path for path in paths[1:] if not (ROOT / "src/topicrawl" / path).exists()] == []
