@@ -20,6 +20,7 @@ from topicrawl.engine.recording import Recorder
 from topicrawl.engine.rendering import Rendering
 from topicrawl.engine.resources import Resources
 from topicrawl.engine.troubles import is_trouble
+from topicrawl.engine.window import MOST_IN_FLIGHT, has_room
 from topicrawl.net.browser import has_extra
 from topicrawl.net.messages import Response
 from topicrawl.store.claims import ClaimJournal
@@ -30,11 +31,7 @@ from topicrawl.store.urls import Role
 _COMMIT_SECONDS = 0.25
 _TICK_SECONDS = 0.1
 _GRACE_SECONDS = 1.0  # For requests under way at Ctrl-C.
-# Each link chosen before the last page is judged is chosen on older knowledge, which costs most while little is known.
-# These are the first width, and the pages after which it grows by one. With no topic, only URL rules are learnt.
-_FOCUSED_WINDOW, _UNFOCUSED_WINDOW, _WIDEST_WINDOW = (2, 40), (8, 10), 64
-_SLOW_SECONDS = 0.25  # A request that has taken this long leaves the window, so that slow hosts hold up nobody.
-_MOST_IN_FLIGHT, _MOST_UNREAD_BYTES = 200, 100_000_000
+_MOST_UNREAD_BYTES = 100_000_000
 
 
 class Clock:
@@ -122,6 +119,8 @@ class Coordinator:
                 raise self._error
             if self._stop.is_set():
                 return Ending.INTERRUPTED
+            if crawl.linking.held_pages >= len(self._tasks) - len(self._fetching):  # As many as are being read.
+                crawl.linking.flush()
             if crawl.must_commit or self._clock() >= self._committed + _COMMIT_SECONDS:
                 if crawl.is_asked_to_stop():
                     return Ending.INTERRUPTED
@@ -135,7 +134,7 @@ class Coordinator:
             if crawl.scheduler.wants_examples_only and not self._end_examples():
                 return Ending.NO_START
             # Errands go even when the window is full, as the pages in it may be waiting for their scripts.
-            while len(self._fetching) < _MOST_IN_FLIGHT * self._crew.size and (
+            while len(self._fetching) < MOST_IN_FLIGHT * self._crew.size and (
                 request := crawl.scheduler.next(self._clock(), errands_only=not self._has_room())
             ):
                 self._fetching.add(request)
@@ -154,13 +153,10 @@ class Coordinator:
                     await self._wake.wait()
 
     def _has_room(self) -> bool:
-        crawl, slow_before = self._crawl, self._clock() - _SLOW_SECONDS
-        first, pages_a_widening = _FOCUSED_WINDOW if crawl.scorer.is_focused else _UNFOCUSED_WINDOW
-        window = min(_WIDEST_WINDOW * self._crew.size, first + crawl.frontier.spent // pages_a_widening)
-        if self._unread_bytes > _MOST_UNREAD_BYTES or len(self._tasks) < window:
-            return self._unread_bytes <= _MOST_UNREAD_BYTES
-        outside = sum(request.entry is None or request.sent_at < slow_before for request in self._fetching)
-        return len(self._tasks) < min(_MOST_IN_FLIGHT * self._crew.size, window + outside)
+        unjudged = len(self._tasks) + self._crawl.linking.held_pages
+        return self._unread_bytes <= _MOST_UNREAD_BYTES and has_room(
+            self._crawl, unjudged, self._fetching, self._crew.size, self._clock()
+        )
 
     async def _handle(self, request: Request) -> None:
         try:
@@ -197,6 +193,7 @@ class Coordinator:
         if is_moving and any(entry.reason in open_reasons for entry in examples):
             return True
         crawl.scheduler.wants_examples_only = False
+        crawl.linking.flush()
         if examples and crawl.state.get("examples_applied") != len(crawl.verdicts.examples):
             crawl.state.set(examples_applied=len(crawl.verdicts.examples))
             crawl.frontier.reconsider([Reason.WAITING])

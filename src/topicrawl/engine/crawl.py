@@ -9,6 +9,7 @@ from topicrawl.engine.crew import Briefing
 from topicrawl.engine.dispatch import Dispatch
 from topicrawl.engine.frontier import Frontier
 from topicrawl.engine.hosts import Hosts
+from topicrawl.engine.linking import Linking
 from topicrawl.engine.order import Order
 from topicrawl.engine.permissions import Permissions
 from topicrawl.engine.rescoring import Rescoring
@@ -76,7 +77,8 @@ class Crawl:
             settings, db, self.urls, self.sections, self.hosts, self.scorer, self.traps, self.verdicts.removals
         )
         self.skipping = Skipping(db, self.urls, self.frontier, order.rules, is_on=settings.url_rules)
-        self.rescoring = Rescoring(db, self.urls, self.hosts, self.frontier, self.scorer)
+        self.linking = Linking(db, self.urls, self.frontier, self.scorer)
+        self.rescoring = Rescoring(db, self.urls, self.hosts, self.frontier, self.linking, self.scorer)
         self.permissions = Permissions(self.sites, settings.agent)
         self.revisits = self._plan_refresh(order, now)
         dispatch = Dispatch(
@@ -125,6 +127,7 @@ class Crawl:
 
     def commit(self) -> None:
         """The archive goes first: if we die before the database follows, the next run cuts it back."""
+        self.linking.flush()
         self.archive.sync()
         self.hosts.save()
         self.urls.save_tally()

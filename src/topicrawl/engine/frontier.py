@@ -1,21 +1,18 @@
-"""The frontier: takes in links, keeps their scores and depths current, and hands out places in the budget."""
+"""The frontier: admits URLs, keeps their scores and depths current, and hands out places in the budget."""
 
 import math
 import sqlite3
 from collections import deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 
 from topicrawl.engine.admission import Admission
 from topicrawl.engine.hosts import Host, Hosts
-from topicrawl.engine.reading import FoundLink
 from topicrawl.engine.revisits import NEW_LINK
 from topicrawl.engine.settings import Settings
 from topicrawl.engine.traps import Traps
-from topicrawl.focus.evidence import Parent
 from topicrawl.focus.links import LinkScorer
 from topicrawl.focus.shares import Shares
-from topicrawl.store.anchors import add_anchor
 from topicrawl.store.corrections import Removals
 from topicrawl.store.folder import State
 from topicrawl.store.reasons import UNDECIDED, Reason
@@ -81,36 +78,6 @@ class Frontier:
         entry = self.entry_for(url, depth, is_listing=True)
         entry.standing = Standing.ENDORSED
         self.save([entry])
-
-    def add_links(self, source: Entry, links: Sequence[FoundLink], standing: Standing, parent: Parent | None) -> None:
-        """`parent` is None for a listing, which says nothing of its links."""
-        known = self._urls.with_keys([link.key for link in links])
-        targets, changed, closer, sightings = [], [], [], []
-        seen_before = set(self._urls.links_of(source.id)) if self.is_outside_budget else ()
-        for link in links:
-            depth = source.depth + (not link.is_listing)
-            entry = known.get(link.key)
-            if entry is None:
-                entry = self._urls.new(link.key, link.url, is_listing=link.is_listing, depth=depth, parent=source.id)
-                entry.hops = source.hops + 1 if link.is_listing and source.is_listing else 0
-                entry.drought = source.drought
-            elif entry.id == source.id:
-                continue
-            elif standing != Standing.NOFOLLOW:
-                add_anchor(self._db, entry, link.anchor, link.label)
-            is_closer = standing != Standing.NOFOLLOW and _moved_closer(entry, depth, source.id)
-            targets.append(entry.id)
-            if entry.reason in UNDECIDED:
-                entry.standing, entry.drought = max(entry.standing, standing), min(entry.drought, source.drought)
-                sightings += [] if entry.id in seen_before else [(entry, link)]
-            if is_closer or entry.reason in UNDECIDED:
-                changed.append(entry)
-                closer += [entry] if is_closer else []
-        self._scorer.add_sightings(sightings, parent)
-        self.save(changed)
-        if standing != Standing.NOFOLLOW:
-            self._urls.set_links(source.id, targets)
-        self._pass_depth_on(closer)
 
     def add_invalid(self, source: Entry, hrefs: Iterable[str]) -> None:
         for href in hrefs:
@@ -226,10 +193,22 @@ class Frontier:
             entry.score = self._score(entry) if entry.role == Role.LINK else given
         self._urls.save(entries)
 
+    def pass_depth_on(self, moved: list[Entry]) -> None:
+        """Best-first order may reach a page by a long way. When a shorter one turns up, all below it moves up."""
+        pending = deque(moved)
+        while pending:
+            source = pending.popleft()
+            step = source.reason != Reason.REDIRECT
+            below = self._urls.linked_from(source.id, source.depth + step)
+            closer = [own for own in below if own.move_closer(source.depth + (step and not own.is_listing), source.id)]
+            if closer:
+                self.save(closer)
+                pending += closer
+
     def _admit(self, entry: Entry) -> bool:
-        if entry.stored_reason == Reason.WAITING:
-            self.touched.add(self._hosts.of(entry.url))
         if refusal := self.admission.refusal(entry):
+            if entry.stored_reason == Reason.WAITING:
+                self.touched.add(self._hosts.of(entry.url))
             entry.reason, entry.detail = refusal
             return False
         host = self._hosts.of(entry.url)
@@ -252,29 +231,6 @@ class Frontier:
             self.touched.update(self._hosts)
 
     def _save_closer(self, entry: Entry, depth: int, parent: int | None) -> None:
-        is_closer = _moved_closer(entry, depth, parent)
+        is_closer = entry.move_closer(depth, parent)
         self.save([entry])
-        self._pass_depth_on([entry] if is_closer else [])
-
-    def _pass_depth_on(self, moved: list[Entry]) -> None:
-        """Best-first order may reach a page by a long way. When a shorter one turns up, all below it moves up."""
-        pending = deque(moved)
-        while pending:
-            source = pending.popleft()
-            closer = [
-                entry
-                for entry in self._urls.with_ids(self._urls.links_of(source.id))
-                if _moved_closer(
-                    entry, source.depth + (not entry.is_listing and source.reason != Reason.REDIRECT), source.id
-                )
-            ]
-            self.save(closer)
-            pending += closer
-
-
-def _moved_closer(entry: Entry, depth: int, parent: int | None) -> bool:
-    is_orphan = entry.parent is None and depth == entry.depth > 0  # Its parent was lost in a kill.
-    if depth >= entry.depth and not is_orphan:
-        return False
-    entry.depth, entry.parent = depth, parent
-    return True
+        self.pass_depth_on([entry] if is_closer else [])

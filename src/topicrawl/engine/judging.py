@@ -34,13 +34,12 @@ class Judge:
         )
 
     def take_listing(self, entry: Entry, reading: ListingReading) -> None:
-        frontier = self._crawl.frontier
         self._crawl.urls.finish(
             entry, Reason.LISTING, f"it names {len(reading.links)} URLs{', and was read no further' * reading.is_cut}"
         )
         if entry.role != Role.LINK:
-            frontier.note_landing(entry)
-        frontier.add_links(entry, reading.links, Standing.ENDORSED, None)
+            self._crawl.frontier.note_landing(entry)
+        self._crawl.linking.add(entry, reading.links, Standing.ENDORSED, None)
 
     def take_page(self, entry: Entry, reading: PageReading, *, is_again: bool) -> None:
         """A page that is read again teaches nothing: it would pass for a copy of itself."""
@@ -64,7 +63,7 @@ class Judge:
         is_foreign = entry.reason == Reason.OTHER_LANGUAGE
         lent = judgement.relevance * (_DUPLICATE_DISCOUNT if is_copy else _OTHER_LANGUAGE_DISCOUNT if is_foreign else 1)
         standing = standing if content.rights.may_follow else Standing.NOFOLLOW
-        crawl.frontier.add_links(entry, self._links(entry, reading), standing, Parent(lent, judgement.subject))
+        crawl.linking.add(entry, self._links(entry, reading), standing, Parent(lent, judgement.subject))
         crawl.frontier.add_invalid(entry, reading.unusable_links)
         if is_again:
             return

@@ -4,6 +4,7 @@ import sqlite3
 
 from topicrawl.engine.frontier import Frontier
 from topicrawl.engine.hosts import Hosts
+from topicrawl.engine.linking import Linking
 from topicrawl.focus.distiller import distil, endorsements
 from topicrawl.focus.links import LinkScorer
 from topicrawl.store.folder import State
@@ -24,10 +25,16 @@ class Rescoring:
     """After each refresh, the best links are scored anew at once, and a slow sweep goes once over all the others."""
 
     def __init__(
-        self, db: sqlite3.Connection, urls: UrlTable, hosts: Hosts, frontier: Frontier, scorer: LinkScorer
+        self,
+        db: sqlite3.Connection,
+        urls: UrlTable,
+        hosts: Hosts,
+        frontier: Frontier,
+        linking: Linking,
+        scorer: LinkScorer,
     ) -> None:
         self._db, self._state, self._urls, self._hosts = db, State(db), urls, hosts
-        self._frontier, self._scorer = frontier, scorer
+        self._frontier, self._linking, self._scorer = frontier, linking, scorer
         self._refreshed_at = self._rows_left = 0
         self._cursor: int = self._state.get("sweep_cursor", 0)
 
@@ -40,6 +47,7 @@ class Rescoring:
         scorer = self._scorer
         if not scorer.is_focused:
             return
+        self._linking.flush()
         scorer.refresh()
         self._hosts.save()
         graph = read_graph(self._db, _GRAPH_PAGES)

@@ -6,10 +6,11 @@ from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import compress, repeat
 from typing import Protocol
 
 from topicrawl.focus.lexicon import meaning_of
-from topicrawl.text.embeddings import Vector, is_known, unit
+from topicrawl.text.embeddings import Vector, rows_of, unit
 from topicrawl.text.romanisation import loose_key
 from topicrawl.text.words import is_telling, stem, words
 from topicrawl.urls.parsing import readable
@@ -66,8 +67,8 @@ class PageFeatures:
 
 @dataclass(frozen=True, slots=True)
 class NameFeatures:
-    words: tuple[str, ...]
-    vector: Vector
+    weights: dict[str, float]
+    """Of its words."""
     stems: frozenset[str]
     sounds: frozenset[str]
     """The loose keys of its words, under which a romanised word meets its original."""
@@ -77,21 +78,20 @@ def page_features(title: str, text: str, language: str | None, text_words: list[
     """A caller that has the text's words may save cutting it again."""
     text_words = text_words or words(text)
     title_words = list(filter(is_telling, words(title)))
-    counts = dict(
-        [item for item in Counter(text_words).most_common(2 * _MOST_WORDS) if is_telling(item[0])][:_MOST_WORDS]
-    )
-    stems: Counter[str] = Counter()
-    for word, count in counts.items():
-        stems[stem(word, language)] += count
+    commonest = Counter(text_words).most_common()[: 2 * _MOST_WORDS]  # Sorting all is quicker than a heap.
+    counts = dict([item for item in commonest if is_telling(item[0])][:_MOST_WORDS])
+    stems: dict[str, int] = {}
+    for own, count in zip(map(stem, counts, repeat(language)), counts.values(), strict=True):
+        stems[own] = stems.get(own, 0) + count
     weights = {word: count**0.75 for word, count in counts.items()}
     body, translated = meaning_of(weights)
     vector = unit(_TITLE_SHARE * meaning_of(dict.fromkeys(title_words, 1.0))[0] + (1 - _TITLE_SHARE) * body)
-    understood = 2 * sum(weight for word, weight in weights.items() if is_known(word)) + translated / _LEXICON_SHARE
+    understood = 2 * sum(compress(weights.values(), map(rows_of, weights))) + translated / _LEXICON_SHARE
     vector *= min(1.0, understood / sum(weights.values())) if counts else 1.0
     vector *= language in UNDERSTOOD
     title_stems = frozenset(stem(word, language) for word in title_words)
     return PageFeatures(
-        vector, dict(stems), title_stems, len(text_words), language, f"{title}\n{text[:_OPENING_CHARACTERS]}".strip()
+        vector, stems, title_stems, len(text_words), language, f"{title}\n{text[:_OPENING_CHARACTERS]}".strip()
     )
 
 
@@ -100,7 +100,8 @@ def features_of(url: str, page: Text, text_words: list[str] | None = None) -> Pa
     if not page.unreadable:
         return page_features(page.title, page.text, page.language, text_words)
     name = name_features("", url, may_be_romanised=True)
-    return PageFeatures(name.vector, dict.fromkeys(name.stems, 1), name.stems, len(name.stems), sounds=name.sounds)
+    vector = meaning_of(name.weights, may_be_romanised=True)[0]
+    return PageFeatures(vector, dict.fromkeys(name.stems, 1), name.stems, len(name.stems), sounds=name.sounds)
 
 
 @lru_cache(maxsize=20_000)
@@ -108,15 +109,19 @@ def name_features(anchor: str, url: str, *, may_be_romanised: bool) -> NameFeatu
     """A link's name is its anchor text and the words of its URL, where the last segment counts most."""
     path, _, query = url.split("/", 3)[3].partition("?")
     folders, _, last = path.rstrip("/").rpartition("/")
-    weights: dict[str, float] = {}
-    for text, weight in (folders, 0.3), (query, 0.7), (last, 1.0):
-        in_url = words(_CAMEL_HUMP.sub(" ", readable(text[:1000])))
-        weights.update((word, weight) for word in in_url if _is_meant(word) and not _CODE.search(word))
+    weights = dict.fromkeys(_url_words(folders), 0.3)
+    weights.update(dict.fromkeys(_url_words(query), 0.7))
+    weights.update(dict.fromkeys(_url_words(last), 1.0))
     for word in dict.fromkeys(filter(_is_meant, words(anchor))):
         weights[word] = weights.get(word, 0) + 0.7
-    vector = meaning_of(weights, may_be_romanised=may_be_romanised)[0]
     sounds = frozenset(map(loose_key, weights)) if may_be_romanised else frozenset()
-    return NameFeatures(tuple(weights), vector, frozenset(map(stem, weights)), sounds)
+    return NameFeatures(weights, frozenset(map(stem, weights)), sounds)
+
+
+@lru_cache(maxsize=2000)
+def _url_words(part: str) -> tuple[str, ...]:
+    found = words(_CAMEL_HUMP.sub(" ", readable(part[:1000])))
+    return tuple([word for word in found if _is_meant(word) and (word.isalpha() or not _CODE.search(word))])
 
 
 def _is_meant(word: str) -> bool:

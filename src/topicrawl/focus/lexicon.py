@@ -1,11 +1,11 @@
 """Gives the built-in taxonomy's Hindi words the vectors of their nodes, so that Hindi and English meet in one space."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache
 
 from topicrawl.focus.outline import Node, built_in_outline
-from topicrawl.text.embeddings import Vector, embed, is_known, unit, whole_words, zeros
+from topicrawl.text.embeddings import Vector, embed, embed_all, is_known, unit, whole_words, zeros
 from topicrawl.text.romanisation import loose_key
 from topicrawl.text.words import is_telling, script, stem, words
 
@@ -27,6 +27,15 @@ def meaning_of(weights: Mapping[str, float], *, may_be_romanised: bool = False) 
     translated = unit(sum((weights[word] * vector for word, vector in found.items()), zeros()))
     weight = sum(map(weights.__getitem__, found))
     return unit(weight * translated + sum(rest.values()) * embed(rest)), weight
+
+
+def meanings_of(bags: Sequence[Mapping[str, float]], *, may_be_romanised: bool) -> Vector:
+    """The vector of `meaning_of` for each, in rows."""
+    vectors = embed_all(bags)
+    for place, bag in enumerate(bags):
+        if (may_be_romanised or not "".join(bag).isascii()) and any(translation_of(own) is not None for own in bag):
+            vectors[place] = meaning_of(bag, may_be_romanised=may_be_romanised)[0]
+    return vectors
 
 
 def is_understood(word: str) -> bool:

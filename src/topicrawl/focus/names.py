@@ -9,7 +9,7 @@ import numpy as np
 from topicrawl.focus.bridge import is_english
 from topicrawl.focus.evidence import Evidence
 from topicrawl.focus.features import NameFeatures, name_features
-from topicrawl.focus.lexicon import translation_of
+from topicrawl.focus.lexicon import meanings_of, translation_of
 from topicrawl.focus.topic import Topic
 from topicrawl.text.embeddings import DIMENSIONS, Vector, embedding_table, rows_of
 from topicrawl.text.words import is_telling, words
@@ -22,7 +22,7 @@ _MOST_BRIDGED = 20_000
 class Names:
     def __init__(self, topic: Topic, *, may_be_romanised: bool) -> None:
         self._topic, self._may_be_romanised = topic, may_be_romanised
-        self._bridged: dict[tuple[str, ...], Vector] = {}
+        self._bridged: dict[str, Vector] = {}
         self._word = lru_cache(maxsize=100_000)(self._weigh_word)
         # A ridge regression from a name's vector to its page's worth, as running sums.
         self._products = _RIDGE * np.eye(DIMENSIONS)
@@ -87,12 +87,12 @@ class Names:
 
     def _look(self, links: Sequence[tuple[str, str]]) -> tuple[list[NameFeatures], Vector]:
         names = [name_features(anchor, url, may_be_romanised=self._may_be_romanised) for anchor, url in links]
+        vectors = meanings_of([name.weights for name in names], may_be_romanised=self._may_be_romanised)
         if not (bridge := self._topic.bridge):
-            return names, np.array([name.vector for name in names])
+            return names, vectors
         if len(self._bridged) > _MOST_BRIDGED:
             self._bridged.clear()
-        if new := [
-            own for own in {name.words for name in names} if own not in self._bridged and not is_english(" ".join(own))
-        ]:
-            self._bridged.update(zip(new, bridge.vectors([" ".join(own) for own in new]), strict=True))
-        return names, np.array([self._bridged.get(name.words, name.vector) for name in names])
+        texts = [" ".join(name.weights) for name in names]
+        if new := [text for text in set(texts) if text not in self._bridged and not is_english(text)]:
+            self._bridged.update(zip(new, bridge.vectors(new), strict=True))
+        return names, np.array(list(map(self._bridged.get, texts, vectors)))

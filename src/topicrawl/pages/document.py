@@ -15,13 +15,13 @@ from topicrawl.pages.preloaded import preloaded_html
 
 _SHELL_BLOCKS = 8  # A page with no more than these is a shell for its scripts.
 # XHTML may write an empty element as <script/>, which to an HTML parser opens one that swallows the page.
-_SELF_CLOSED = re.compile(r"<(a|div|span|p|script|style|title|textarea|iframe|i|b)\b((?:[^<>]{0,2000}))/>")
+_SELF_CLOSED = re.compile(r"<(a|div|span|p|script|style|title|textarea|iframe|i|b)\b[^<>]{0,2000}+(?<=/)>")
 
 
 def parse(html: str) -> tuple[LexborHTMLParser, Counter[str]]:
     """The tree, with text in legacy fonts converted, and the characters in each font that could not be."""
     if html.lstrip()[:5] == "<?xml":
-        html = _SELF_CLOSED.sub(r"<\1\2></\1>", html)
+        html = _SELF_CLOSED.sub(lambda tag: f"{tag[0][:-2]}></{tag[1]}>", html)
     tree = LexborHTMLParser(data := flattened(html.encode(errors="replace")))
     return tree, convert_legacy_fonts(tree) if may_have_legacy_fonts(data) else Counter()
 

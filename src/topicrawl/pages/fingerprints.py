@@ -65,4 +65,5 @@ def _sketch(words: list[str]) -> tuple[bytes, int]:
         shingles = (shingles ^ hashes[offset : offset + count]) * np.uint32(0x9E3779B1)
         shingles ^= shingles >> np.uint32(15)
     least = np.min([(_MULTIPLIERS * shingles[n : n + 1024]).min(axis=1) for n in range(0, count, 1024)], axis=0)
-    return bytes((least >> np.uint32(1)).astype("<u2").tobytes()), len(np.unique(shingles))
+    shingles.sort()  # Several times as fast as `np.unique`.
+    return bytes((least >> np.uint32(1)).astype("<u2").tobytes()), 1 + int(np.count_nonzero(np.diff(shingles)))

@@ -7,12 +7,13 @@ from topicrawl.pages.blocks import join_lines
 from topicrawl.pages.layout import HEADINGS, LINE_BREAK, Block, Box, Span
 from topicrawl.pages.tables import Table
 
-_INLINE_SYNTAX = re.compile(r"[\\`*\[\]<~]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)")
+# An underscore inside a word is none, nor is a lone ampersand. Starting with a plain set makes the search quick.
+_INLINE_SYNTAX = re.compile(r"[\\`*\[\]<~_&](?!(?<=[^\W_]_)[^\W_])(?!(?<=&)(?!#?\w+;))")
 _MAYBE_SYNTAX = re.compile(r"[\\`*\[\]<~_&]")
 _LINE_SYNTAX = re.compile(r"^(?:\d+(?=[.)](?:\s|$))|(?=[#>+=|-]))", re.MULTILINE)
 _CODE_LANGUAGE = re.compile(r"(?:language|lang|highlight)-(?!default|none)([\w+#]+)")
 _BACKTICKS = re.compile("`+")
-_UNSAFE_IN_TARGET = str.maketrans({"(": "%28", ")": "%29", "\\": "%5C", "|": "%7C", "`": "%60"})
+_UNSAFE_IN_TARGET = re.compile(r"[()\\|`]")
 
 Resolver = Callable[[str], str | None]
 
@@ -79,7 +80,10 @@ def _block(block: Block, resolve: Resolver) -> str:
         return f"{fence}{_code_language(block.box)}\n{block.text}\n{fence}"
     if tag in HEADINGS:
         return f"{'#' * max(2, int(tag[1]))} {_escape(_one_line([block.text]))}"
-    return _LINE_SYNTAX.sub(r"\g<0>\\", _inline(block, resolve)).replace("\n", "  \n")
+    text = _inline(block, resolve)
+    if "\n" in text or _LINE_SYNTAX.match(text):  # Looking for the starts of lines is slow.
+        return _LINE_SYNTAX.sub(r"\g<0>\\", text).replace("\n", "  \n")
+    return text
 
 
 def _table(table: Table, resolve: Resolver) -> str:
@@ -109,11 +113,15 @@ def _inline(block: Block, resolve: Resolver) -> str:
 def _marked(span: Span, core: str, resolve: Resolver) -> str:
     if span.href is not None:
         url = resolve(span.href)
-        return f"[{core}]({url.translate(_UNSAFE_IN_TARGET)})" if url else core
+        return f"[{core}]({_UNSAFE_IN_TARGET.sub(_percent_escape, url)})" if url else core
     if span.mark == "`":
         # Code next to code, or with a backtick in it, could end early and let markup out.
         return _escape(core) if "`" in core or "<" in core or "](" in core else f"`{core}`"
     return f"{span.mark}{core}{span.mark}"
+
+
+def _percent_escape(match: re.Match[str]) -> str:
+    return f"%{ord(match[0]):02X}"
 
 
 def _code_language(box: Box | None) -> str:
@@ -135,4 +143,4 @@ def _one_line(texts: list[str]) -> str:
 
 
 def _escape(text: str) -> str:
-    return _INLINE_SYNTAX.sub(r"\\\g<0>", text) if _MAYBE_SYNTAX.search(text) else text
+    return _INLINE_SYNTAX.sub(lambda match: f"\\{match[0]}", text)

@@ -1,6 +1,5 @@
 """What a page says, as hashes: for telling whether it is truly the same as another, and whether it brings news."""
 
-import heapq
 import re
 from dataclasses import dataclass
 from zlib import crc32
@@ -14,7 +13,6 @@ _FEWEST_WORDS = 20
 # A page may say when it was made and how long that took. A timetable has more than this many times.
 _CLOCK, _MOST_CLOCKS = re.compile(r"\d(?:\d?:\d\d:\d\d(?:\.\d+)?|\d{0,3}\.\d{1,9} ?(?:ms|s|sec|seconds)\b)"), 2
 _PHRASE_END = re.compile(r"[.!?,;|\n\t।。]")
-_NO_DIGITS = dict.fromkeys(range(ord("0"), ord("9") + 1))
 _PHRASES, _MOST_PHRASES, _MOST_PHRASE_CHARACTERS = 24, 400, 300
 _MOST_ITEMS = 500
 _LEAST_ITEM_CHARACTERS = 20
@@ -57,7 +55,7 @@ def traits_of(page: Page, url: str, text_words: list[str]) -> Traits:
         (declared and resolve(declared[0], page.base)) or url,
         len(text_words) < _FEWEST_WORDS or is_wall(page, len(text_words)),
         _phrases(f"{page.title}\n{page.text or chr(10).join(anchors)}", url),
-        heapq.nsmallest(_MOST_ITEMS, map(crc32, map(str.encode, [*anchors, *around]))),
+        sorted(map(crc32, map(str.encode, [*anchors, *around])))[:_MOST_ITEMS],
     )
 
 
@@ -72,9 +70,9 @@ def _numbers(some_words: list[str]) -> list[str]:
 def _phrases(text: str, url: str) -> dict[int, int]:
     """Those with the lowest hashes, so that a phrase is in the samples of most pages that have it or of none."""
     pieces = _PHRASE_END.split(text, _MOST_PHRASES)
-    distinct = {piece[:_MOST_PHRASE_CHARACTERS].translate(_NO_DIGITS).strip() for piece in pieces}
+    distinct = {piece[:_MOST_PHRASE_CHARACTERS].encode().translate(None, b"0123456789").strip() for piece in pieces}
     echoed, found = set(words(readable(url))), {}
-    for piece in heapq.nsmallest(_PHRASES, distinct, key=lambda own: crc32(own.encode())):
-        if own := [word for word in words(piece) if word not in echoed and not word.isdigit()]:
+    for piece in sorted(distinct, key=crc32)[:_PHRASES]:
+        if own := [word for word in words(piece.decode()) if word not in echoed and not word.isdigit()]:
             found[crc32(" ".join(own).encode())] = len(own)
     return found

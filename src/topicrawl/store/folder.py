@@ -14,6 +14,7 @@ from topicrawl.errors import FolderBusyError, FolderError
 from topicrawl.store.schema import APPLICATION_ID, FORMAT_VERSION, SCHEMA
 
 _CACHE_KIB = 65_536
+_CHECKPOINT_PAGES = 16_000  # 64 MB. With the usual 4 MB, every busy commit is written twice.
 
 
 class Folder:
@@ -55,6 +56,7 @@ class Folder:
                 db.execute("PRAGMA journal_mode = WAL")
                 db.execute("PRAGMA synchronous = NORMAL")  # A power cut may lose the last commits, but never in part.
                 db.execute(f"PRAGMA cache_size = -{_CACHE_KIB}")
+                db.execute(f"PRAGMA wal_autocheckpoint = {_CHECKPOINT_PAGES}")
                 db.executescript(f"BEGIN IMMEDIATE; {SCHEMA if is_new else ''}")
                 yield db
 

@@ -1,5 +1,6 @@
 """The table of every URL that a crawl has seen, and the links between them."""
 
+import math
 import sqlite3
 import struct
 from collections import Counter
@@ -17,6 +18,7 @@ from topicrawl.store.reasons import READ, Reason
 from topicrawl.urls.parsing import key_of
 
 _BATCH = 500
+_NO_TOP = (-math.inf, 0)
 _OF_PAGES = READ | {Reason.REDIRECT, Reason.SKIPPED}
 _WAITING = "reason = 'waiting' AND host = ? AND is_listing = ? AND subject = ?"
 
@@ -71,8 +73,17 @@ class Entry:
     stored_reason: str | None = None
     """The reason in the database; None if the entry is not there yet."""
 
+    def move_closer(self, depth: int, parent: int | None) -> bool:
+        """Take this way to it, if that is shorter."""
+        is_orphan = self.parent is None and depth == self.depth > 0  # Its parent was lost in a kill.
+        if depth >= self.depth and not is_orphan:
+            return False
+        self.depth, self.parent = depth, parent
+        return True
+
 
 _OWN = [f.name for f in fields(Entry)][:-2]
+_REASON = _OWN.index("reason")
 _EVIDENCE = [f.name for f in fields(Evidence)]
 _SELECT = f"SELECT {', '.join(_OWN + _EVIDENCE)} FROM urls"
 _INSERT = f"INSERT INTO urls ({', '.join(_OWN + _EVIDENCE)}) VALUES ({', '.join('?' * len(_OWN + _EVIDENCE))})"
@@ -93,6 +104,8 @@ class UrlTable:
         self.bonuses = [0.0]
         """What each topic's links gain over their stored scores."""
         self.tally: Counter[str] = Counter(dict(db.execute("SELECT reason, count FROM tally")))
+        self._tops: dict[tuple[int | None, bool], list[tuple[float, int]]] = {}
+        """By host and kind, as far as known: the score and id of each topic's best waiting URL."""
 
     def new(self, key: int, url: str, *, is_listing: bool, depth: int, parent: int | None) -> Entry:
         """An entry that `save` will add."""
@@ -111,6 +124,7 @@ class UrlTable:
                 decided.append(entry.id)
             self.tally[entry.reason] += 1
             entry.stored_reason = entry.reason
+            self._keep_tops(entry)
         if added:
             self._db.executemany(_INSERT, added)
         if changed:
@@ -161,9 +175,12 @@ class UrlTable:
         return sorted(found, key=lambda entry: -entry.score - self.bonuses[entry.evidence.subject])
 
     def best_score(self, host: int, *, is_listing: bool) -> float | None:
-        query = f"SELECT score + ? FROM urls WHERE {_WAITING} ORDER BY score DESC LIMIT 1"
-        asked = [[bonus, host, is_listing, subject] for subject, bonus in enumerate(self.bonuses)]
-        return max((row[0] for values in asked for row in self._db.execute(query, values)), default=None)
+        if (tops := self._tops.get((host, is_listing))) is None:
+            query = f"SELECT score, id FROM urls WHERE {_WAITING} ORDER BY score DESC LIMIT 1"
+            asked = ([host, is_listing, subject] for subject in range(len(self.bonuses)))
+            tops = self._tops[host, is_listing] = [self._db.execute(query, own).fetchone() or _NO_TOP for own in asked]
+        best = max([score + bonus for (score, _), bonus in zip(tops, self.bonuses, strict=True)])
+        return best if best > -math.inf else None
 
     def after(self, url_id: int, limit: int) -> list[Entry]:
         return self._select("id > ? ORDER BY id LIMIT ?", [url_id, limit])
@@ -187,14 +204,22 @@ class UrlTable:
         row = self._db.execute("SELECT targets FROM links WHERE source = ?", [source]).fetchone()
         return struct.unpack(f"<{len(row[0]) // 8}q", row[0]) if row else ()
 
+    def linked_from(self, source: int, depth: int) -> list[Entry]:
+        """Those of its links that might be brought closer by a way of this length, or a listing by one less."""
+        where = "id IN (SELECT value FROM json_each(?)) AND depth + (parent IS NULL) + is_listing > ?"
+        return self._select(where, [str(list(targets)), depth]) if (targets := self.links_of(source)) else []
+
+    def _keep_tops(self, entry: Entry) -> None:
+        if tops := self._tops.get(place := (entry.host, entry.is_listing)):
+            if entry.id in [url_id for _, url_id in tops]:
+                del self._tops[place]
+            elif entry.reason == Reason.WAITING and entry.score > tops[entry.evidence.subject][0]:
+                tops[entry.evidence.subject] = entry.score, entry.id
+
     def _among(self, column: str, values: Sequence[int]) -> list[Entry]:
         # One statement for any number of values, so that SQLite compiles it once.
         return self._select(f"{column} IN (SELECT value FROM json_each(?))", [str(list(values))])
 
     def _select(self, where: str, values: Sequence[Any] = ()) -> list[Entry]:
-        entries = []
-        for row in self._db.execute(f"{_SELECT} WHERE {where}", values):
-            entry = Entry(*row[: len(_OWN)], Evidence(*row[len(_OWN) :]))  # type: ignore[call-arg]
-            entry.stored_reason = entry.reason
-            entries.append(entry)
-        return entries
+        rows, own = self._db.execute(f"{_SELECT} WHERE {where}", values), len(_OWN)
+        return [Entry(*row[:own], Evidence(*row[own:]), row[_REASON]) for row in rows]  # type: ignore[call-arg]

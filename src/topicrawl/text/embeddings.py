@@ -1,8 +1,9 @@
 """Static English word embeddings, read straight from the two data files in the wordllama package."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache
 from importlib.util import find_spec
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -20,15 +21,22 @@ DIMENSIONS = 256
 
 def embed(weights: Mapping[str, float]) -> Vector:
     """The unit vector of weighted words, or zeros if the model knows none of them."""
-    rows: list[int] = []
-    row_weights: list[float] = []
-    for word, weight in weights.items():
-        for row in rows_of(word):
-            rows.append(row)
-            row_weights.append(weight)
-    if not rows:
-        return zeros()
-    return unit(np.array(row_weights, np.float32) @ _model()[1].take(rows, axis=0))
+    rows = list(map(rows_of, weights))
+    row_weights = np.fromiter(weights.values(), np.float32, len(rows)).repeat(list(map(len, rows)))
+    return unit(row_weights @ _model()[1].take(list(chain.from_iterable(rows)), axis=0)) if any(rows) else zeros()
+
+
+def embed_all(bags: Sequence[Mapping[str, float]]) -> Vector:
+    """`embed` for each, in rows. For many small bags it is several times as fast."""
+    from scipy.sparse import csr_array  # It takes long to import, and a search never needs it.
+
+    rows, table = [rows_of(word) for bag in bags for word in bag], _model()[1]
+    bounds = np.cumsum([0, *map(len, rows)])
+    weights = np.array([weight for bag in bags for weight in bag.values()], np.float32).repeat(np.diff(bounds))
+    parts = weights, np.fromiter(chain.from_iterable(rows), np.intp), bounds[np.cumsum([0, *map(len, bags)])]
+    vectors = csr_array(parts, shape=(len(bags), len(table))) @ table
+    lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))[:, None]
+    return np.asarray(vectors / np.where(lengths, lengths, np.float32(1)))
 
 
 @cache

@@ -17,7 +17,7 @@ _OPTIONAL = regex.compile("[\u00ad\u200c\u200d\u2060\u093c\u09bc\u0a3c\u0abc\u0b
 _FOLDED = str.maketrans("ँऩऱऴ", "ंनरळ")
 _HALF_NASAL = regex.compile("ङ्(?=[क-घ])|ञ्(?=[च-झ])|ण्(?=[ट-ढ])|न्(?=[क-घच-झट-ढत-धस])|म्(?=[प-भ])")
 _DIGIT = regex.compile(r"[^\P{Nd}0-9]")
-_ASCII_WORDS = bytes(ord(chr(n).lower()) if n < 128 and chr(n).isalnum() else 32 for n in range(256))
+_ASCII_WORDS = bytes(ord(chr(n).lower()) if chr(n).isalnum() else 32 for n in range(128)) + bytes(range(128, 256))
 
 _SNOWBALL = frozenset(Stemmer.algorithms())
 _COMMONEST = {"LATIN": "en", "DEVANAGARI": "hi", "CYRILLIC": "ru", "GREEK": "el", "ARABIC": "ar", "TAMIL": "ta"}
@@ -44,9 +44,9 @@ def words(text: str) -> list[str]:
     if text.isascii():
         return text.encode().translate(_ASCII_WORDS).decode().split()
     found: list[str] = []
-    for piece in text.split():
+    for piece in text.encode(errors="replace").translate(_ASCII_WORDS).decode().split():
         if piece.isascii():
-            found += piece.encode().translate(_ASCII_WORDS).decode().split()
+            found.append(piece)
         else:
             found += _words_of_piece(piece) if len(piece) < 40 else _words_of_piece.__wrapped__(piece)
     return found
@@ -69,6 +69,7 @@ def script(word: str) -> str:
     return unicodedata.name(word[0], "").partition(" ")[0]
 
 
+@lru_cache(maxsize=100_000)
 def is_telling(word: str) -> bool:
     """Whether a word can say something about a subject: no stop word, number, lone letter or hash."""
     return word not in STOP_WORDS and not word.isdigit() and len(word) < 32 and (len(word) > 1 or not word.isascii())

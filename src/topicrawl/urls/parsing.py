@@ -105,6 +105,7 @@ def path_of(url: str) -> str:
 
 def readable(url: str) -> str:
     """The URL as a browser's address bar shows it, with escapes decoded."""
-    with suppress(UnicodeDecodeError):
-        return unquote(url, errors="strict")
+    if "%" in url:
+        with suppress(UnicodeDecodeError):
+            return unquote(url, errors="strict")
     return url
