@@ -18,12 +18,12 @@ from topicrawl.version import VERSION
 
 if TYPE_CHECKING:
     from topicrawl.api import (
-        CrawlOptions,
         annotate,
         crawl,
         crawl_async,
         fetch_records,
         import_pages,
+        mark,
         name_column,
         refresh,
         rejudge,
@@ -32,13 +32,15 @@ if TYPE_CHECKING:
     )
     from topicrawl.corpus.changes import Change, Refreshed
     from topicrawl.corpus.corpus import Corpus, open
+    from topicrawl.corpus.corrections import Removed
     from topicrawl.corpus.explanation import Explanation
-    from topicrawl.corpus.hubs import RankedPage
+    from topicrawl.corpus.hubs import Hubs, RankedPage
     from topicrawl.corpus.record_exports import export_records
     from topicrawl.corpus.status import Status
     from topicrawl.engine.progress import Progress
     from topicrawl.learning.adaptation import Adaptation
     from topicrawl.learning.scores import BlockScore
+    from topicrawl.options import CrawlOptions, ImportOptions, RefreshOptions
     from topicrawl.pages.classifier.model import BlockModel
     from topicrawl.pages.facts.annotations import Annotation
     from topicrawl.pages.facts.values import Money
@@ -49,7 +51,7 @@ if TYPE_CHECKING:
     from topicrawl.search.attributes import AttributeSuggestion
     from topicrawl.search.history import History, LoggedSearch
     from topicrawl.search.hits import Facet, FacetValue, Hit, Hits
-    from topicrawl.search.questions import LabelQuestion
+    from topicrawl.search.questions import ColumnQuestion
     from topicrawl.store.reasons import Ending, Reason
     from topicrawl.store.stored_pages import StoredPage
     from topicrawl.store.stored_records import RecordList
@@ -66,6 +68,7 @@ __all__ = [
     "BlockScore",
     "Change",
     "Column",
+    "ColumnQuestion",
     "Corpus",
     "CrawlError",
     "CrawlOptions",
@@ -78,9 +81,10 @@ __all__ = [
     "History",
     "Hit",
     "Hits",
+    "Hubs",
+    "ImportOptions",
     "InputError",
     "InputWarning",
-    "LabelQuestion",
     "LoggedSearch",
     "MissingExtraError",
     "Money",
@@ -92,7 +96,9 @@ __all__ = [
     "Record",
     "RecordList",
     "Records",
+    "RefreshOptions",
     "Refreshed",
+    "Removed",
     "ResultPage",
     "Status",
     "StoredPage",
@@ -110,6 +116,7 @@ __all__ = [
     "extract_records",
     "fetch_records",
     "import_pages",
+    "mark",
     "name_column",
     "open",
     "refresh",
@@ -121,12 +128,12 @@ __all__ = [
 # Names are imported when first used, so that `--help` and each reader process start quickly.
 _HOMES = {
     "api": [
-        "CrawlOptions",
         "annotate",
         "crawl",
         "crawl_async",
         "fetch_records",
         "import_pages",
+        "mark",
         "name_column",
         "refresh",
         "rejudge",
@@ -136,11 +143,13 @@ _HOMES = {
     "search.attributes": ["AttributeSuggestion"],
     "search.history": ["History", "LoggedSearch"],
     "search.hits": ["Facet", "FacetValue", "Hit", "Hits"],
-    "search.questions": ["LabelQuestion"],
+    "search.questions": ["ColumnQuestion"],
     "corpus.changes": ["Change", "Refreshed"],
     "corpus.corpus": ["Corpus", "open"],
     "corpus.explanation": ["Explanation"],
-    "corpus.hubs": ["RankedPage"],
+    "corpus.hubs": ["Hubs", "RankedPage"],
+    "corpus.corrections": ["Removed"],
+    "options": ["CrawlOptions", "ImportOptions", "RefreshOptions"],
     "store.stored_pages": ["StoredPage"],
     "corpus.record_exports": ["export_records"],
     "store.stored_records": ["RecordList"],

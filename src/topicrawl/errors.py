@@ -37,7 +37,11 @@ class MissingExtraError(TopicrawlError, ImportError):
     """A feature needs an optional dependency."""
 
     def __init__(self, feature: str, extra: str) -> None:
-        super().__init__(
+        super().__init__(feature, extra)
+
+    def __str__(self) -> str:
+        feature, extra = self.args
+        return (
             f"{feature} needs the '{extra}' extra. In your clone of topicrawl, run: pip install \".[{extra}]\" "
             f'(or: pipx install --force ".[{extra}]")'
         )

@@ -16,7 +16,7 @@ _LONGEST_VALUE, _LONGEST_URL, _MOST_FIELDS = 200, 2000, 20
 
 def of_hits(hits: Hits, offset: int) -> str:
     facets = {own.name: {value.filter: value.count for value in own.values} for own in hits.facets}
-    head: Row = {"total": hits.total, "did_you_mean": hits.suggestion, "facets": facets}
+    head: Row = {"total": hits.total, "suggestion": hits.suggestion, "facets": facets}
     head |= {"no_page_has_the_words": hits.is_by_meaning or None, "unknown_attributes": hits.unknown_attributes[:5]}
     rows = [
         _about(hit.url, hit.title, hit.date, hit.language, hit.annotations)
@@ -68,7 +68,7 @@ def _paged(head: Row, name: str, rows: list[Row], offset: int, *, has_more: bool
 def _about(url: str, title: str, date: str | None, language: str | None, annotations: Iterable[Annotation]) -> Row:
     attributes = _fields((own.name, own.text) for own in annotations if own.name != "title")
     about = {"url": _cut(url, _LONGEST_URL), "title": _cut(title), "date": date, "language": language}
-    return _filled(about | {"attributes": attributes})
+    return _filled(about | {"annotations": attributes})
 
 
 def _fields(pairs: Iterable[tuple[str, str]]) -> Row:

@@ -1,1 +1,1 @@
-"""The command line, a thin face on the public API."""
+"""The command line."""

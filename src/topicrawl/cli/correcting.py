@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 import topicrawl
-from topicrawl.cli.options import Count, Folder
+from topicrawl.cli.options import Folder, Limit
 from topicrawl.cli.terminal import columns, command_line, counted, say, show
 
 
@@ -17,21 +17,21 @@ def remove(
 ) -> None:
     """Take pages or sites out of search and exports, or list those that are out."""
     if not (pages or site):
-        urls, sites = topicrawl.open(folder).removed()
-        show("\n".join([*urls, *(f"--site {own}" for own in sites)]) or "Nothing has been removed.")
+        out = topicrawl.open(folder).removed()
+        show("\n".join([*out.pages, *(f"--site {own}" for own in out.sites)]) or "Nothing has been removed.")
         return
     status = topicrawl.remove(folder, pages=pages or (), sites=site or (), undo=undo)
     is_running = status.ending == topicrawl.Ending.RUNNING
     say("The running crawl will take that in." if is_running else f"The crawl keeps {counted(status.kept, 'page')}.")
 
 
-def labels(
+def settle_columns(
     folder: Folder,
     list_number: Annotated[int | None, Option("--list", metavar="N", help="The list of the column.")] = None,
     column: Annotated[str | None, Option(metavar="NAME", help="The column to confirm, rename or drop.")] = None,
     name: Annotated[str | None, Option("--name", metavar="NAME", help="Its right name.  [default: as it is]")] = None,
     drop: Annotated[bool, Option("--drop", help="It is of no use.")] = False,
-    count: Count = 10,
+    limit: Limit = 10,
 ) -> None:
     """Settle the names of records' columns, those that matter most to searches first."""
     if list_number is not None and column and not (name and drop):
@@ -39,7 +39,7 @@ def labels(
         say(f"List {list_number} {'no longer has' if drop else 'now has'} the column {name or column}.\n")
     elif list_number is not None or column or name or drop:
         raise topicrawl.InputError("An answer needs --list and --column, and at most one of --name and --drop.")
-    questions = topicrawl.open(folder).label_questions(count)
+    questions = topicrawl.open(folder).column_questions(limit)
     rows = [["List", "Column", "Confidence", "Might be", "Examples"]]
     for own in questions:
         examples = " | ".join(text[:30] for text in own.examples)
@@ -49,7 +49,7 @@ def labels(
     show(columns(rows, left=5) if questions else "No column's name is in doubt.")
     if questions:
         words = "--list", questions[0].list_number, "--column", questions[0].column.name
-        say(f"\nTo confirm one: {command_line('labels', folder, *words)}; add --name NAME or --drop to correct it.")
+        say(f"\nTo confirm one: {command_line('columns', folder, *words)}; add --name NAME or --drop to correct it.")
 
 
 def annotate(

@@ -62,14 +62,14 @@ def crawl(
             "--url-rules/--no-url-rules", help="Skip URLs that are learnt to be duplicates or traps.  [default: yes]"
         ),
     ] = None,
-    rules: Annotated[Path | None, Option(metavar="FILE", help="URL rules to start from, from `rules --to`.")] = None,
+    rules: Annotated[list[Path] | None, Option(metavar="FILE", help="URL rules from `rules --to`. May repeat.")] = None,
     delay: Delay = None,
     user_agent: Annotated[
         str | None, Option(metavar="TEXT", help='Who is asking, such as "mybot/1.0 (+https://example.org/bot)".')
     ] = None,
     workers: Workers = None,
     model: Annotated[
-        Path | None, Option(metavar="FILE", help="A block model from `blocks adapt`.  [default: built-in]")
+        str | None, Option(metavar="FILE", help="A block model from `blocks adapt`.  [default: built-in]")
     ] = None,
     seeds: Annotated[list[Path] | None, Option(metavar="FILE", help="A list of start URLs. May repeat.")] = None,
     timeout: fetch_options.Timeout = None,

@@ -8,8 +8,9 @@ from typer import Argument, Option
 
 import topicrawl
 from topicrawl.cli.fetching import fetched
-from topicrawl.cli.streams import read_html
+from topicrawl.cli.streams import file_or_stream, read_html
 from topicrawl.cli.terminal import say, show_text
+from topicrawl.inputs.arguments import looks_like_url
 
 if TYPE_CHECKING:
     from topicrawl import Page
@@ -29,14 +30,15 @@ def extract(
     ] = None,
     to: Annotated[Path | None, Option(metavar="FILE", help="[default: standard output]")] = None,
     url: Annotated[str | None, Option("--url", metavar="URL", help="Where a file came from, for its links.")] = None,
-    model: Annotated[Path | None, Option(metavar="FILE", help="A block model to use.  [default: built-in]")] = None,
+    model: Annotated[str | None, Option(metavar="FILE", help="A block model to use.  [default: built-in]")] = None,
     user_agent: Annotated[str | None, Option(metavar="TEXT", help="Who is asking, for a URL.")] = None,
 ) -> None:
     """Read one page: its text, metadata and blocks."""
-    from topicrawl.urls.parsing import looks_like_url, parse_typed
+    from topicrawl.corpus.writers import write_text
+    from topicrawl.urls.parsing import parse_typed
 
-    chosen = topicrawl.BlockModel.load(model) if model else None
-    if looks_like_url(source, os.path.lexists(source.partition("/")[0])):
+    to, chosen = file_or_stream(to), None if model in (None, "built-in") else topicrawl.BlockModel.load(str(model))
+    if looks_like_url(source):
         with fetched([source], user_agent) as corpus:
             page = corpus.extract(source, model=chosen)
     else:
@@ -53,10 +55,7 @@ def extract(
     if to is None:
         show_text(output)
         return
-    try:
-        to.write_text(f"{output}\n", encoding="utf-8")
-    except OSError as error:
-        raise topicrawl.FolderError(f"Cannot write {to}: {error.strerror}. Give another place as --to.") from error
+    write_text(to, f"{output}\n")
 
 
 def _render(page: "Page", format: _Format) -> str:

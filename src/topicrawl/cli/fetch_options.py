@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from typer import Option
 
-MaxTime = Annotated[float | None, Option(metavar="SECONDS", help="Stop each run after this long.")]
+MaxTime = Annotated[float | None, Option(metavar="SECONDS", help="Stop each run after this long; inf lifts it.")]
 Delay = Annotated[
     float | None,
     Option(metavar="SECONDS", help="Least gap between requests to a host; with 0, several at once.  [default: 1]"),

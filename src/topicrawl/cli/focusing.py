@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 import topicrawl
 from topicrawl.cli import options
-from topicrawl.cli.options import AsJson, Count, Folder
+from topicrawl.cli.options import AsJson, Folder, Limit
 from topicrawl.cli.terminal import columns, command_line, counted, say, show
 
 
@@ -39,17 +39,17 @@ def mark(
     on_topic: Annotated[list[str] | None, Option(metavar="URL", help="A page that belongs. May repeat.")] = None,
     off_topic: Annotated[list[str] | None, Option(metavar="URL", help="One that does not. May repeat.")] = None,
     unmark: Annotated[list[str] | None, Option(metavar="URL", help="Take a mark back. May repeat.")] = None,
-    count: Count = 10,
+    limit: Limit = 10,
 ) -> None:
     """Say which pages belong, to retrain the topic; it then suggests further ones."""
     corpus = topicrawl.open(folder)
     if on_topic or off_topic or unmark:
         before = corpus.status().kept
-        status = topicrawl.rejudge(folder, on_topic=on_topic or (), off_topic=off_topic or (), unmark=unmark or ())
+        status = topicrawl.mark(folder, on_topic=on_topic or (), off_topic=off_topic or (), unmark=unmark or ())
         is_running = status.ending == topicrawl.Ending.RUNNING
         say("The running crawl will take the marks in.\n" if is_running else f"{_change(status.kept, before)}\n")
     rows = [
-        [own.reason, f"{own.relevance:.2f}", own.url, (own.title or "")[:60]] for own in corpus.least_certain(count)
+        [own.reason, f"{own.relevance:.2f}", own.url, (own.title or "")[:60]] for own in corpus.least_certain(limit)
     ]
     show(
         columns([["Now", "Relevance", "The least certain pages", ""], *rows], left=4)
@@ -68,13 +68,14 @@ def rejudge(
     say(_change(topicrawl.rejudge(folder, min_relevance=min_relevance).kept, before))
 
 
-def hubs(folder: Folder, count: Count = 10, as_json: AsJson = False) -> None:
+def hubs(folder: Folder, limit: Limit = 10, as_json: AsJson = False) -> None:
     """List the best hubs and authorities on the topic."""
     from topicrawl.corpus.writers import to_json
 
-    found = dict(zip(("hubs", "authorities"), topicrawl.open(folder).hubs(count), strict=True))
+    best = topicrawl.open(folder).hubs(limit)
+    found = {"hubs": best.hubs, "authorities": best.authorities}
     if as_json:
-        show(to_json({name: list(map(asdict, pages)) for name, pages in found.items()}))
+        show(to_json(asdict(best)))
         return
     rows = []
     for name, pages in found.items():
@@ -93,14 +94,13 @@ def report(
     compare: Annotated[Path | None, Option(metavar="DIR", help="A second crawl, to plot the overlap with.")] = None,
 ) -> None:
     """Write one HTML page with plots of how well the crawl kept to its topic."""
+    from topicrawl.corpus.writers import write_text
+
     page = topicrawl.open(folder).report(compare=topicrawl.open(compare) if compare else None)
     to = to or folder / "report.html"
     if to.exists() and to.suffix.lower() not in (".html", ".htm"):
         raise topicrawl.InputError(f"{to} is there already, and is no report. Give a name such as report.html as --to.")
-    try:
-        to.write_text(page, encoding="utf-8")
-    except OSError as error:
-        raise topicrawl.FolderError(f"Cannot write {to}: {error.strerror}. Give another place as --to.") from error
+    write_text(to, page)
     say(f"Wrote {to}.")
 
 

@@ -9,11 +9,10 @@ from typer import Argument, Option
 import topicrawl
 from topicrawl.cli.options import AsJson, Folder
 from topicrawl.cli.reports import describe_explanation, describe_status
-from topicrawl.cli.streams import output
+from topicrawl.cli.streams import file_or_stream, output
 from topicrawl.cli.terminal import counted, say, show
 
 _Format = Literal["jsonl", "csv", "parquet", "markdown"]
-_FORMAT_OF_SUFFIX: dict[str, _Format] = {".csv": "csv", ".parquet": "parquet"}
 _CHUNK_SIZE = 2000
 
 
@@ -67,13 +66,13 @@ def export(
     ] = False,
 ) -> None:
     """Write the kept pages as JSON Lines, CSV, Parquet or Markdown files."""
-    to = None if to == Path("-") else to
+    to = file_or_stream(to)
     size = _CHUNK_SIZE if chunks and chunk_size is None else chunk_size
     with topicrawl.open(folder) as corpus:
         with output() as stream:
             count = corpus.export(
                 to or stream,
-                format or _FORMAT_OF_SUFFIX.get(to.suffix.lower() if to else "", "jsonl"),
+                format,
                 chunk_size=size,
                 include_off_topic=include_off_topic,
                 licenses=licenses or (),

@@ -36,12 +36,13 @@ for command in (
     *(crawling.crawl, crawling.resume, crawling.refresh, inspecting.check),
     *(inspecting.status, inspecting.explain, inspecting.export),
     *(searching.search, serving.serve, serving.mcp, searching.history),
-    *(correcting.remove, correcting.labels, correcting.annotate),
+    *(correcting.remove, correcting.annotate),
     *(focusing.topic, focusing.mark, focusing.rejudge, focusing.hubs, focusing.report),
     *(records.records, rules.rules, extracting.extract, teaching.reread, demo.demo),
 ):
     # A query may start with a dash.
     app.command(context_settings={"ignore_unknown_options": command is searching.search})(command)
+app.command("columns")(correcting.settle_columns)
 app.command("import")(importing.import_pages)
 app.add_typer(teaching.blocks, name="blocks")
 app.add_typer(urls.urls, name="urls")

@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 Folder = Annotated[Path, Argument(metavar="DIR", help="A crawl's folder.")]
 AsJson = Annotated[bool, Option("--json", help="Print one JSON object.")]
-Count = Annotated[int, Option("--most", metavar="N", min=1, help="How many to list.")]
+Limit = Annotated[int, Option("--limit", metavar="N", min=1, help="How many to list.")]
 
 Topic = Annotated[
     list[str] | None, Option(metavar="TEXT", help="What to look for. May repeat. With no topic, every page is kept.")

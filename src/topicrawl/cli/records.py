@@ -2,15 +2,16 @@
 
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal, get_args
 
 from typer import Argument, Exit, Option
 
 import topicrawl
 from topicrawl.cli.progress import count_display
-from topicrawl.cli.streams import output, read_html
+from topicrawl.cli.streams import check_replaceable, file_or_stream, output, read_html
 from topicrawl.cli.terminal import INTERRUPTED, counted, say
 from topicrawl.errors import InputError
+from topicrawl.inputs.arguments import looks_like_url
 
 if TYPE_CHECKING:
     from topicrawl import Column, Records
@@ -45,11 +46,12 @@ def records(
     """Turn a listing, a directory or search results into a table with named columns."""
     from topicrawl.cli.record_views import show_columns, show_page_lists
     from topicrawl.engine.visits import visit
-    from topicrawl.records.files import load_rules, save_rules
+    from topicrawl.records.files import FORMAT, read_wrapper, write_wrapper
     from topicrawl.records.following import Following
     from topicrawl.records.wrapping import NO_LIST
 
-    to = None if to == Path("-") else to
+    to = file_or_stream(to)
+    check_replaceable(save_wrapper, FORMAT, "wrapper")
     _check_output(to, format, [*sources, *filter(None, [wrapper, save_wrapper])])
     if len(sources) == 1 and Path(sources[0]).is_dir():
         if query or details or wrapper:
@@ -61,17 +63,13 @@ def records(
         columns = _of_crawl(Path(sources[0]), to, format, list_number, include_off_topic, lists=lists)
         show_columns(columns if explain else ())
         return
-    if field and query is None:
-        raise InputError("--field says where to type a query. Give one, with --query.")
-    if wrapper and list_number:
-        raise InputError("A wrapper knows which list it reads. Leave out --list or --wrapper.")
-    following = Following(query, load_rules(wrapper) if wrapper else None, list_number)
+    following = Following(query, field, read_wrapper(wrapper) if wrapper else None, list_number)
     start, is_whole = _start_of(following, sources, url, details=details), True
     if start:
         try:
             with count_display("Fetching") as on_progress:
                 limit = 1 if lists else max_pages
-                guide = following.guide(start, limit, field, details=details and not lists, on_progress=on_progress)
+                guide = following.guide(start, limit, details=details and not lists, on_progress=on_progress)
                 visit(guide, start, delay, user_agent)
         except KeyboardInterrupt:
             following.stop, is_whole = "it was interrupted", False
@@ -91,7 +89,7 @@ def records(
         link, problem = next(iter(following.failures.items()))
         say(f"{counted(len(following.failures), 'record page')} could not be read, such as {link}: {problem}.")
     if table and save_wrapper:
-        save_rules(following.learnt(), save_wrapper)
+        write_wrapper(following.learnt(), save_wrapper)
         say(f"Saved the wrapper as {save_wrapper}. Rename or remove columns in it, and use it with --wrapper.")
     if not is_whole:
         raise Exit(INTERRUPTED)
@@ -104,22 +102,22 @@ def records(
 
 def _check_output(to: Path | None, format: _Format | None, inputs: list[str | Path]) -> None:
     """Before any fetching, so that none is wasted."""
-    from topicrawl.corpus.record_exports import format_for
-    from topicrawl.corpus.writers import check_writable
+    from topicrawl.corpus.record_exports import RecordFormat
+    from topicrawl.corpus.writers import check_writable, format_for
 
     if to and format == "table":
         raise InputError("A table is for the terminal. For a file, give another --format, such as csv.")
     if to and any(os.path.realpath(own) == os.path.realpath(to) for own in inputs):
         raise InputError(f"{to} is also given as a page or a wrapper. Give another place as --to.")
     if to or format not in (None, "table"):
-        check_writable(format_for(to, format), to)
+        check_writable(format_for(to, format, get_args(RecordFormat)), to)
 
 
 def _start_of(following: "Following", sources: list[str], url: str | None, *, details: bool) -> str | None:
     """The URL that fetching starts from, if there is anything to fetch. Files become the pages."""
-    from topicrawl.urls.parsing import looks_like_url, parse_typed
+    from topicrawl.urls.parsing import parse_typed
 
-    if any(looks_like_url(source, os.path.lexists(source.partition("/")[0])) for source in sources):
+    if any(looks_like_url(source) for source in sources):
         if len(sources) > 1:
             raise InputError("Give one URL, whose next pages are followed, or else only files.")
         return parse_typed(sources[0])
@@ -136,6 +134,8 @@ def _of_crawl(
     from topicrawl.cli.record_views import show_crawl_lists, show_records
 
     with topicrawl.open(folder) as corpus:
+        if number is not None:
+            corpus.wrapper(number)  # It names a list that is not there.
         found = [
             own for own in corpus.record_lists(include_off_topic=include_off_topic) if number in (None, own.number)
         ]

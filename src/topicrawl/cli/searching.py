@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 import topicrawl
-from topicrawl.cli.options import Count, Folder
+from topicrawl.cli.options import Folder, Limit
 from topicrawl.cli.progress import count_display
 from topicrawl.cli.terminal import command_line, counted, emphasised, say, show
 
@@ -23,8 +23,8 @@ def search(
     page: Annotated[int, Option(metavar="N", min=1, help="Which page of results.")] = 1,
     facets: Annotated[bool, Option("--facets", help="Also show ways to narrow the search.")] = False,
     as_json: Annotated[bool, Option("--json", help="Print one hit a line, as JSON.")] = False,
-    right: Annotated[list[str] | None, Option(metavar="URL", help="First mark this a right answer.")] = None,
-    wrong: Annotated[list[str] | None, Option(metavar="URL", help="First mark this a wrong answer.")] = None,
+    right: Annotated[list[str] | None, Option(metavar="URL", help="First vote this a right answer.")] = None,
+    wrong: Annotated[list[str] | None, Option(metavar="URL", help="First vote this a wrong answer.")] = None,
 ) -> None:
     """Search a crawl's pages and records."""
     from topicrawl.corpus.writers import to_json
@@ -64,8 +64,8 @@ def show_hit(rank: int, hit: "Hit") -> None:
 def history(
     folder: Folder,
     is_on: Annotated[bool | None, Option("--on/--off", help="Whether searches and clicks are logged and used.")] = None,
-    erase: Annotated[bool, Option("--erase", help="Delete all searches, clicks, their marks and tags.")] = False,
-    count: Count = 10,
+    erase: Annotated[bool, Option("--erase", help="Delete all searches, clicks, votes and tags.")] = False,
+    limit: Limit = 10,
 ) -> None:
     """Show the latest search sessions, or switch off or erase the history."""
     log = topicrawl.open(folder).history
@@ -74,7 +74,7 @@ def history(
     if erase:
         log.erase()
         say("Erased the history.")
-    for session in log.sessions(count) if is_on is None else ():
+    for session in log.sessions(limit) if is_on is None else ():
         show(f"Session of {session[0].at}")
         for own in session:
             show(f"  {'  then ' * own.is_reformulation}{' '.join(own.query.split())}  ({counted(own.total, 'hit')})")

@@ -24,11 +24,11 @@ blocks = typer.Typer(no_args_is_help=True, help="Teach the page reader a crawl's
 def sample(
     folder: Folder,
     to: Annotated[Path, Option(metavar="FILE", help="A new text file.")],
-    pages: Annotated[int, Option(metavar="N", help="How many of the least certain pages.")] = 3,
+    limit: Annotated[int, Option(metavar="N", help="How many of the least certain pages.")] = 3,
     url: Annotated[list[str] | None, Option("--url", metavar="URL", help="This page instead. May repeat.")] = None,
 ) -> None:
     """Write some pages' blocks and labels to a file, for you to correct."""
-    count = topicrawl.open(folder).sample_blocks(to, pages=pages, urls=url or ())
+    count = topicrawl.open(folder).sample_blocks(to, limit=limit, urls=url or ())
     say(f"Wrote {counted(count, 'page')} to {to}. Correct the labels there, then run:")
     say(f"  {command_line('blocks', 'adapt', folder, to, '--to', 'model.npz')}")
 

@@ -8,6 +8,8 @@ import sys
 from collections.abc import Iterable
 from typing import TextIO
 
+from topicrawl.text.cells import as_cell
+
 INTERRUPTED = 130
 _CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
@@ -40,7 +42,7 @@ def emphasised(text: str, spans: Iterable[tuple[int, int]]) -> str:
 
 def cell(text: str) -> str:
     """Text that stays one cell of a tab-separated line, and that no spreadsheet takes for a formula."""
-    return "'" * text.startswith(("=", "+", "-", "@")) + text.replace("\t", " ").replace("\n", " ")
+    return as_cell(text.replace("\t", " ").replace("\n", " "))
 
 
 def columns(rows: list[list[str]], *, left: int = 1) -> str:

@@ -1,6 +1,5 @@
 """What `topicrawl topic` shows."""
 
-import os
 from pathlib import Path
 
 from topicrawl.cli.fetching import fetched
@@ -15,7 +14,7 @@ from topicrawl.focus.features import PageFeatures, features_of
 from topicrawl.focus.outline import built_in_outline
 from topicrawl.focus.subject import Subject
 from topicrawl.focus.topic import Topic
-from topicrawl.urls.parsing import looks_like_url
+from topicrawl.inputs.arguments import looks_like_url
 
 _SUGGESTED_EXAMPLES = 5
 
@@ -64,7 +63,7 @@ def _suggestions(topic: Topic, subject: Subject, taxonomy: Path | None) -> str:
 
 
 def _read(names: list[str]) -> dict[str, PageFeatures]:
-    urls = [name for name in dict.fromkeys(names) if looks_like_url(name, os.path.lexists(name.partition("/")[0]))]
+    urls = [name for name in dict.fromkeys(names) if looks_like_url(name)]
     found = {name: read_document(Path(name).expanduser())[1] for name in names if name not in urls}
     if urls:
         with fetched(urls) as corpus:

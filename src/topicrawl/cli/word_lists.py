@@ -6,8 +6,9 @@ from typing import Annotated, Any, Literal
 from typer import Option
 
 from topicrawl.cli.options import Searxng, Wiki
+from topicrawl.cli.streams import file_or_stream
 from topicrawl.cli.terminal import counted, say, show
-from topicrawl.errors import FolderError, InputError
+from topicrawl.errors import InputError
 
 Features = Annotated[
     Literal["words", "4-grams", "5-grams", "6-grams", "7-grams", "8-grams", "all-grams"] | None,
@@ -29,45 +30,43 @@ def words(
     searxng: Searxng = None,
     features: Features = None,
     delay: Annotated[float, Option(metavar="SECONDS", help="Least gap between searches.")] = 1.0,
-    most: Annotated[int, Option(metavar="N", min=1, help="Entries, not counting synonyms.")] = 100,
+    limit: Annotated[int, Option(metavar="N", min=1, help="Entries, not counting synonyms.")] = 100,
     to: Annotated[Path | None, Option(metavar="FILE", help="A new file.  [default: standard output]")] = None,
 ) -> None:
     """Build a genre's word list from a corpus, or by searching."""
-    from topicrawl.genres.files import read_text
+    from topicrawl.corpus.writers import write_text
     from topicrawl.genres.nouns import english_nouns, hindi_nouns
     from topicrawl.genres.wordnet import FOLDER, WordNet
+    from topicrawl.inputs.text import read_text
 
     if sum(source is not None for source in (english, hindi, category)) != 1:
         raise InputError("Give one of --english FILE, --hindi FILE, or --category NAME with --wiki URL.")
-    if to and to.exists():
+    if (to := file_or_stream(to)) and to.exists():
         raise InputError(f"{to} is there already, perhaps with your own changes. Give another place as --to.")
     others = "" if category is not None else "\n".join(read_text(Path(path)) for path in against or ())
     if english:
-        entries = english_nouns(read_text(english), others, WordNet(wordnet or FOLDER), most, is_widened=widen)
+        entries = english_nouns(read_text(english), others, WordNet(wordnet or FOLDER), limit, is_widened=widen)
     elif hindi:
-        entries = hindi_nouns(read_text(hindi), others, read_text(synonyms) if synonyms else None, most)
+        entries = hindi_nouns(read_text(hindi), others, read_text(synonyms) if synonyms else None, limit)
     else:
-        entries = _retrieve(wiki, searxng, delay, category, against or [], features or "words", most)
+        entries = _retrieve(wiki, searxng, delay, category, against or [], features or "words", limit)
     if to is None:
         show("\n".join(entries), has_tabs=True)
         return
-    try:
-        to.write_text("".join(f"{entry}\n" for entry in entries), encoding="utf-8")
-    except OSError as error:
-        raise FolderError(f"Cannot write {to}: {error.strerror}. Give another place as --to.") from error
+    write_text(to, "".join(f"{entry}\n" for entry in entries))
     say(f"Wrote {counted(len(entries), 'line')} to {to}. Delete those that do not belong: each costs precision.")
 
 
 def _retrieve(wiki_url: str | None, searxng_url: str | None, delay: float, *asked: Any) -> list[str]:
     import asyncio
 
-    from topicrawl.engine.secrets import Secrets, fetch_options
+    from topicrawl.engine.connection import fetch_options
     from topicrawl.engine.settings import Settings
     from topicrawl.genres.retrieval import retrieve
     from topicrawl.net.providers import connect
 
     async def work() -> list[str]:
-        async with connect(wiki_url, searxng_url, fetch_options(Settings(), Secrets()), delay) as (wiki, searxng):
+        async with connect(wiki_url, searxng_url, fetch_options(Settings()), delay) as (wiki, searxng):
             if wiki is None:
                 raise InputError("A --category needs its wiki, as in --wiki https://en.wikipedia.org.")
             return await retrieve(wiki, searxng or wiki, *asked)

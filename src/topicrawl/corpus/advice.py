@@ -43,6 +43,8 @@ def advise(
         return _about_start(UrlTable(db).given(), paused)
     if ending == Ending.HOSTS_PAUSED and paused:
         return "{}: {}. Continue the crawl later.".format(*next(iter(paused.items())))
+    if 2 * reasons.get(Reason.REMOVED, 0) > read - reasons.get(Reason.DUPLICATE, 0):
+        return "You have removed most of the pages. `topicrawl remove` lists them, and with --undo brings them back."
     if 2 * reasons.get(Reason.NOINDEX, 0) > read:
         return "The pages ask not to be indexed (noindex), and topicrawl respects that."
     if 2 * reasons.get(Reason.SHELL, 0) > read:

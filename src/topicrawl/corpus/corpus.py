@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Self, TextIO
 
 from topicrawl.corpus.changes import Change, read_changes
 from topicrawl.corpus.checking import problems_of
-from topicrawl.corpus.corrections import least_certain, page_at, removed
+from topicrawl.corpus.corrections import Removed, least_certain, page_at, removed
 from topicrawl.corpus.explanation import Explanation, explain
 from topicrawl.corpus.exports import Format, export
 from topicrawl.corpus.record_exports import RecordFormat, write_records
@@ -22,7 +22,7 @@ from topicrawl.store.stored_pages import StoredPage, read_pages
 from topicrawl.store.stored_records import RecordList, StoredRecords
 
 if TYPE_CHECKING:  # These bring SciPy, autograd and tantivy, which `status` and `export` should not wait for.
-    from topicrawl.corpus.hubs import RankedPage
+    from topicrawl.corpus.hubs import Hubs
     from topicrawl.corpus.searches import Searches
     from topicrawl.corpus.teaching import Teaching
     from topicrawl.learning.adaptation import Adaptation
@@ -33,7 +33,7 @@ if TYPE_CHECKING:  # These bring SciPy, autograd and tantivy, which `status` and
     from topicrawl.search.attributes import AttributeSuggestion
     from topicrawl.search.history import History
     from topicrawl.search.hits import Hits
-    from topicrawl.search.questions import LabelQuestion
+    from topicrawl.search.questions import ColumnQuestion
     from topicrawl.urls.rules.learner import UrlRules
 
 
@@ -100,14 +100,14 @@ class Corpus:
     def history(self) -> "History":
         return self._searching().history
 
-    def suggest_attributes(self, url: str, count: int = 5) -> list["AttributeSuggestion"]:
+    def suggest_attributes(self, url: str, limit: int = 5) -> list["AttributeSuggestion"]:
         """Attributes that the page lacks and probably has, those that searches ask for first. See `annotate`."""
-        return self._searching().suggest_attributes(self.page(url), count)
+        return self._searching().suggest_attributes(self.page(url), limit)
 
-    def label_questions(self, count: int = 10) -> list["LabelQuestion"]:
+    def column_questions(self, limit: int = 10) -> list["ColumnQuestion"]:
         """The columns whose uncertain names it would help searches most to settle, with `name_column`."""
         with self._snapshot() as db:
-            return self._searching().label_questions(StoredRecords(db), count)
+            return self._searching().column_questions(StoredRecords(db), limit)
 
     def wrapper(self, list_number: int) -> "Wrapper":
         """The one that read a list, with your corrections."""
@@ -116,7 +116,7 @@ class Corpus:
         with self._snapshot() as db:
             return Wrapper(StoredRecords(db).rules(list_number))
 
-    def removed(self) -> tuple[list[str], list[str]]:
+    def removed(self) -> Removed:
         """The pages and the sites that `remove` has taken out."""
         with self._snapshot() as db:
             return removed(db)
@@ -124,7 +124,7 @@ class Corpus:
     def export(
         self,
         to: str | os.PathLike[str] | TextIO,
-        format: Format = "jsonl",
+        format: Format | None = None,
         *,
         chunk_size: int | None = None,
         include_off_topic: bool = False,
@@ -134,7 +134,8 @@ class Corpus:
     ) -> int:
         """Write the pages, or with `chunk_size` their chunks of at most so many characters. Returns how many.
 
-        With `changes`, only the pages among `changes()`, each with a field `change`.
+        The format is by default as the file's suffix says, else jsonl. With `changes`, only the pages among
+        `changes()`, each with a field `change`.
         """
         place = Path(to).expanduser() if isinstance(to, str | os.PathLike) else to
         self._check_output(place)
@@ -197,17 +198,17 @@ class Corpus:
         with self._snapshot() as db:
             return explain(db, url)
 
-    def least_certain(self, count: int = 10) -> list[Explanation]:
+    def least_certain(self, limit: int = 10) -> list[Explanation]:
         """The pages nearest to being kept or not, which teach most when they are marked with `rejudge`."""
         with self._snapshot() as db:
-            return [explain(db, url) for url in least_certain(db, count)]
+            return [explain(db, url) for url in least_certain(db, limit)]
 
-    def hubs(self, count: int = 10) -> tuple[list["RankedPage"], list["RankedPage"]]:
+    def hubs(self, limit: int = 10) -> "Hubs":
         """The best hubs, which link to many good pages on the topic, and the best authorities, which hubs link to."""
         from topicrawl.corpus.hubs import best_pages
 
         with self._snapshot() as db:
-            return best_pages(db, count)
+            return best_pages(db, limit)
 
     def url_rules(self) -> "UrlRules":
         """What the crawl has learnt about duplicate URLs."""
@@ -232,17 +233,17 @@ class Corpus:
         with self._teaching(model) as (teaching, chosen):
             return teaching.page(url, chosen)
 
-    def pages_to_label(self, count: int = 3) -> list[str]:
+    def pages_to_label(self, limit: int = 3) -> list[str]:
         """The URLs of pages whose body the block model is least sure of."""
         with self._teaching(None) as (teaching, model):
-            return [url for url, _ in teaching.least_sure(model, count)]
+            return [url for url, _ in teaching.least_sure(model, limit)]
 
-    def sample_blocks(self, to: str | os.PathLike[str], *, pages: int = 3, urls: Sequence[str] = ()) -> int:
+    def sample_blocks(self, to: str | os.PathLike[str], *, limit: int = 3, urls: Sequence[str] = ()) -> int:
         """Write a file of labelled blocks to correct: of `urls`, or of the least certain pages. Returns how many."""
-        if pages < 1:
-            raise InputError(f"--pages must be 1 or more, not {pages}.")
+        if limit < 1:
+            raise InputError(f"--limit must be 1 or more, not {limit}.")
         with self._teaching(None) as (teaching, model):
-            return teaching.sample(model, pages, [urls] if isinstance(urls, str) else urls, Path(to).expanduser())
+            return teaching.sample(model, limit, [urls] if isinstance(urls, str) else urls, Path(to).expanduser())
 
     def evaluate_blocks(self, labels: str | os.PathLike[str], *, model: "ModelChoice | None" = None) -> "BlockScore":
         """Score a model, by default the crawl's own, on a corrected file."""

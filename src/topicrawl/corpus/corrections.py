@@ -2,9 +2,10 @@
 
 import sqlite3
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 
 from topicrawl.corpus.explanation import find_entry
-from topicrawl.engine.settings import Settings
+from topicrawl.engine.settings import stored_settings
 from topicrawl.errors import InputError
 from topicrawl.pages.blocks import tidy
 from topicrawl.pages.facts.names import as_label
@@ -16,16 +17,19 @@ from topicrawl.store.stored_records import StoredRecords
 from topicrawl.store.urls import Entry, UrlTable
 from topicrawl.urls.parsing import host_of, parse_typed
 
-_MOST_HOPS = 20
 _LONGEST_ANNOTATION = 300
+
+
+@dataclass(frozen=True, slots=True)
+class Removed:
+    pages: list[str]
+    sites: list[str]
 
 
 def page_at(db: sqlite3.Connection, typed: str) -> Entry:
     """An alias stands for its page."""
     urls = UrlTable(db)
-    entry = find_entry(urls, typed)
-    for _ in range(_MOST_HOPS):
-        entry = urls.get(entry.target) if entry.target else entry
+    entry = urls.end_of(find_entry(urls, typed))
     if entry.reason not in JUDGED:
         raise InputError(f"{typed} is no page of the crawl: {Reason(entry.reason).meaning}. Give one that was read.")
     return entry
@@ -36,7 +40,7 @@ def marks(db: sqlite3.Connection, said: Mapping[str | None, Iterable[str]]) -> l
     for verdict, typed in [(verdict, url) for verdict, own in said.items() for url in own]:
         if found.setdefault(page_at(db, typed).key, verdict) != verdict:
             raise InputError(f"{typed} is marked in two ways. Leave one out.")
-    if found and not Settings(**State(db).get("settings")).has_topic:
+    if found and not stored_settings(db).has_topic:
         raise InputError("This crawl has no topic to retrain. Start one with a --topic or an --example.")
     return [Correction(Kind.MARK, key, "", verdict) for key, verdict in found.items()]
 
@@ -52,10 +56,9 @@ def removals(db: sqlite3.Connection, pages: list[str], sites: list[str], *, undo
     return found
 
 
-def removed(db: sqlite3.Connection) -> tuple[list[str], list[str]]:
-    """The pages' URLs, and the sites."""
+def removed(db: sqlite3.Connection) -> Removed:
     own = Removals(db)
-    return sorted(entry.url for entry in UrlTable(db).with_keys(list(own.keys)).values()), sorted(own.sites)
+    return Removed(sorted(entry.url for entry in UrlTable(db).with_keys(list(own.keys)).values()), sorted(own.sites))
 
 
 def column_name(db: sqlite3.Connection, number: int, column: str, name: str | None) -> Correction:

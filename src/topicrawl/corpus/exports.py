@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Literal, TextIO, get_args
 
 from topicrawl.corpus.changes import Change
-from topicrawl.corpus.writers import Row, check_writable, each, to_json, write_rows, writing_to
+from topicrawl.corpus.writers import Row, check_writable, each, format_for, to_json, write_rows, writing_to
 from topicrawl.errors import InputError
 from topicrawl.pages.chunks import chunks_of
 from topicrawl.store.stored_pages import StoredPage
@@ -23,11 +23,14 @@ _TYPES |= dict.fromkeys(["opt_outs", "aliases", "headings", "keywords"], "texts"
 
 
 def export(
-    pages: Iterable[StoredPage], format: Format, to: Path | TextIO, chunk_size: int | None, changes: list[Change] | None
+    pages: Iterable[StoredPage],
+    format: str | None,
+    to: Path | TextIO,
+    chunk_size: int | None,
+    changes: list[Change] | None,
 ) -> int:
     """Returns the number of rows or files written."""
-    if format not in get_args(Format):
-        raise InputError(f"--format must be one of {', '.join(get_args(Format))}, not {format!r}.")
+    format = format_for(to, format, get_args(Format))
     if chunk_size is not None and chunk_size < _LEAST_CHUNK_SIZE:
         raise InputError(f"--chunk-size is in characters, and must be {_LEAST_CHUNK_SIZE} or more.")
     columns = _PAGE_COLUMNS if chunk_size is None else _CHUNK_COLUMNS

@@ -25,7 +25,13 @@ class RankedPage:
     """Links away from a start page."""
 
 
-def best_pages(db: sqlite3.Connection, count: int) -> tuple[list[RankedPage], list[RankedPage]]:
+@dataclass(frozen=True, slots=True)
+class Hubs:
+    hubs: list[RankedPage]
+    authorities: list[RankedPage]
+
+
+def best_pages(db: sqlite3.Connection, count: int) -> Hubs:
     graph = read_graph(db, _MOST_PAGES)
 
     def best(scores: NDArray[Any]) -> list[RankedPage]:
@@ -36,4 +42,4 @@ def best_pages(db: sqlite3.Connection, count: int) -> tuple[list[RankedPage], li
         return [RankedPage(*row) for row in islice(rows, max(0, count))]
 
     hubs, authorities = distil(graph)
-    return best(hubs), best(authorities)
+    return Hubs(best(hubs), best(authorities))

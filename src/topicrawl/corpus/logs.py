@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from topicrawl.errors import InputError
-from topicrawl.genres.files import read_table
+from topicrawl.inputs.url_lists import read_table
 from topicrawl.urls.parsing import resolve
 
 _HASH_HEADER = re.compile(r"hash|digest|cluster|checksum|fingerprint|md5|sha", re.IGNORECASE)

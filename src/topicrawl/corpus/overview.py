@@ -48,7 +48,8 @@ class Overview:
 
 
 def read_overview(db: sqlite3.Connection) -> Overview:
-    hubs, authorities = best_pages(db, BEST)
+    best = best_pages(db, BEST)
+    hubs, authorities = best.hubs, best.authorities
     return Overview(
         hosts=[HostSummary(*row) for row in db.execute(_HOSTS, [_MOST_HOSTS])],
         latest=[FetchSummary(*row) for row in db.execute(_LATEST, [_LISTED])],

@@ -6,8 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Literal, TextIO, get_args
 
-from topicrawl.corpus.writers import Columns, Row, write_rows
-from topicrawl.errors import InputError
+from topicrawl.corpus.writers import Columns, Row, format_for, write_rows
 from topicrawl.pages.facts import kinds
 from topicrawl.pages.facts.values import TYPED, Money
 from topicrawl.records.naming import SOURCE_URL, free_name
@@ -40,18 +39,8 @@ def write_records(
             types[typed[key][0]] = "date" if kind == kinds.DATE else "real"
         if kind == kinds.MONEY:
             types[typed[name, False][1]] = "text"
-    return write_rows(_rows(records, types, typed), types | {SOURCE_URL: "text"}, format_for(place, format), place)
-
-
-def format_for(to: Path | TextIO | None, format: str | None) -> str:
-    suffix = to.suffix.lower().lstrip(".") if isinstance(to, Path) else ""
-    if (
-        format := format or (suffix if suffix in get_args(RecordFormat) or suffix == "xls" else "jsonl")
-    ) not in get_args(RecordFormat):
-        raise InputError(
-            f"Records are written as {', '.join(get_args(RecordFormat))}, not as {format!r}. Give one of those."
-        )
-    return format
+    format = format_for(place, format, get_args(RecordFormat))
+    return write_rows(_rows(records, types, typed), types | {SOURCE_URL: "text"}, format, place)
 
 
 def _rows(records: Iterable[Record], types: Columns, typed: dict[tuple[str, bool], tuple[str, str]]) -> Iterator[Row]:

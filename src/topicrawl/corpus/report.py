@@ -44,7 +44,8 @@ def history_of(db: sqlite3.Connection) -> list[Fetch]:
 
 
 def report(db: sqlite3.Connection, status: Status, other: list[Fetch] | None) -> str:
-    history, (hubs, authorities) = history_of(db), best_pages(db, BEST)
+    history, best = history_of(db), best_pages(db, BEST)
+    hubs, authorities = best.hubs, best.authorities
     query = """SELECT node, count(*) FROM pages CROSS JOIN urls USING (id) WHERE reason = 'kept' AND node IS NOT NULL
         GROUP BY node ORDER BY 2 DESC, 1 LIMIT ?"""
     nodes = [[escape(node), f"{count:,}"] for node, count in db.execute(query, [_LISTED])]

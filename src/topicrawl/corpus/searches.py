@@ -11,7 +11,7 @@ from topicrawl.search.hits import Hits
 from topicrawl.search.index import Index
 from topicrawl.search.indexing import OnProgress
 from topicrawl.search.queries import parse
-from topicrawl.search.questions import LabelQuestion, label_questions
+from topicrawl.search.questions import ColumnQuestion, column_questions
 from topicrawl.search.searching import search
 from topicrawl.search.sessions import asked_values, workload_of
 from topicrawl.store.feedback import open_feedback
@@ -44,8 +44,8 @@ class Searches:
         workload, _ = self._demand()
         return self.index.use(lambda view: suggest_attributes(view, page, workload, count))
 
-    def label_questions(self, records: StoredRecords, count: int) -> list[LabelQuestion]:
-        return label_questions(records, *self._demand(), count)
+    def column_questions(self, records: StoredRecords, count: int) -> list[ColumnQuestion]:
+        return column_questions(records, *self._demand(), count)
 
     def _demand(self) -> tuple[dict[str, int], dict[str, str]]:
         with open_feedback(self._folder) as db:

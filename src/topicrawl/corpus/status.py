@@ -5,7 +5,7 @@ import time
 from dataclasses import dataclass
 
 from topicrawl.corpus.advice import advise, language_hint, shell_hint
-from topicrawl.engine.settings import Settings
+from topicrawl.engine.settings import stored_settings
 from topicrawl.store.folder import State
 from topicrawl.store.reasons import Ending, Reason
 
@@ -49,7 +49,7 @@ class Status:
 
 def read_status(db: sqlite3.Connection, folder: str, *, is_locked: bool) -> Status:
     state = State(db)
-    settings, ending = Settings(**state.get("settings")), Ending(state.get("ending"))
+    settings, ending = stored_settings(db), Ending(state.get("ending"))
     if ending == Ending.RUNNING and not is_locked:
         ending = Ending.KILLED
     tally = dict(db.execute("SELECT reason, count FROM tally"))

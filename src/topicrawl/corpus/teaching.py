@@ -8,7 +8,6 @@ from pathlib import Path
 import numpy as np
 
 from topicrawl.corpus.explanation import find_entry
-from topicrawl.engine.admission import MOST_HOPS
 from topicrawl.engine.reading import html_of, source_of
 from topicrawl.errors import FolderError, InputError
 from topicrawl.learning.adaptation import CorrectedPage
@@ -98,9 +97,7 @@ class Teaching:
         return [url_id for url_id in ids if self._urls.get(url_id).reason != Reason.DUPLICATE][:count]
 
     def _id_of(self, url: str) -> int:
-        entry = find_entry(self._urls, url)
-        for _ in range(MOST_HOPS):
-            entry = self._urls.get(entry.target) if entry.reason == Reason.REDIRECT and entry.target else entry
+        entry = self._urls.end_of(find_entry(self._urls, url), by_redirects_only=True)
         if entry.id not in self._places:
             raise InputError(f"The archive has no page for {entry.url}. `topicrawl explain` tells what became of it.")
         return entry.id

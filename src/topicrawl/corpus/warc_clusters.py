@@ -4,8 +4,8 @@ import sqlite3
 from collections.abc import Iterator
 from pathlib import Path
 
-from topicrawl.engine.clusters import Clusters
 from topicrawl.engine.reading import PageReading, read
+from topicrawl.engine.sameness import Clusters
 from topicrawl.net.media import may_be_readable
 from topicrawl.net.messages import Response
 from topicrawl.pages.classifier.model import built_in_model

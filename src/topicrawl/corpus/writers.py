@@ -16,34 +16,48 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from topicrawl.errors import FolderError, InputError, InputWarning, MissingExtraError
+from topicrawl.text.cells import as_cell
 
 Row = dict[str, Any]
 Columns = dict[str, str]
 """For each name its type: text, texts, pairs, integer, real, truth or date."""
 
+_TELLING_SUFFIXES = ("csv", "xlsx", "xls", "parquet")
 _PARQUET_ROWS = 500
 _MOST_SHEET_ROWS, _WIDEST_SHEET_COLUMN = 1_048_575, 60
 _LONGEST_CELL = 32_767
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n", "＝", "＋", "－", "＠")
 # Valid in JSON, but some tools break lines at them and terminals obey the first.
 _UNSAFE_IN_JSON = re.compile("[\x7f-\x9f\u2028\u2029]")
 
 
+def format_for(to: Path | TextIO | None, format: str | None, choices: tuple[str, ...]) -> str:
+    """By default as the file's suffix says, else jsonl."""
+    suffix = to.suffix.lower().lstrip(".") if isinstance(to, Path) else ""
+    if (format := format or (suffix if suffix in _TELLING_SUFFIXES else "jsonl")) not in choices:
+        raise InputError(f"--format must be one of {', '.join(choices)}, not {format!r}.")
+    return format
+
+
+def write_text(path: Path, text: str) -> None:
+    with writing_to(path), replacing(path) as draft:
+        draft.write_text(text, encoding="utf-8")
+
+
 def write_rows(rows: Iterator[Row], columns: Columns, format: str, to: Path | TextIO) -> int:
     """Returns how many."""
-    write_text = {"jsonl": _write_jsonl, "csv": _write_csv}.get(format)
+    write_lines = {"jsonl": _write_jsonl, "csv": _write_csv}.get(format)
     check_writable(format, to)
-    if write_text and not isinstance(to, Path):
+    if write_lines and not isinstance(to, Path):
         if format == "csv" and _is_new_file(to):
             to.write("\ufeff")
-        return write_text(rows, columns, to)
+        return write_lines(rows, columns, to)
     assert isinstance(to, Path)
     with writing_to(to), replacing(to) as draft:
-        if write_text is None:
+        if write_lines is None:
             return (_write_xlsx if format == "xlsx" else _write_parquet)(rows, columns, draft)
         # Excel reads a CSV file as UTF-8 only if it starts with a byte order mark.
         with draft.open("w", encoding="utf-8-sig" if format == "csv" else "utf-8", newline="") as file:
-            return write_text(rows, columns, file)
+            return write_lines(rows, columns, file)
 
 
 def _is_new_file(stream: TextIO) -> bool:
@@ -134,7 +148,7 @@ def _cell(name: str, value: object) -> object:
         value = {"headings": " > ", "keywords": ", "}.get(name, " ").join(value)
     elif isinstance(value, dict):
         value = to_json(value) if value else ""
-    return f"'{value}" if isinstance(value, str) and value.lstrip(" ").startswith(_FORMULA_STARTS) else value
+    return as_cell(value) if isinstance(value, str) else value
 
 
 def _write_xlsx(rows: Iterator[Row], columns: Columns, path: Path) -> int:

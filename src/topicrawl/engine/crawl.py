@@ -1,9 +1,8 @@
 """A crawl's parts, put together from its folder, brought back to a sound state, and committed as one."""
 
 import sqlite3
-from dataclasses import asdict, astuple
+from dataclasses import asdict, astuple, replace
 
-from topicrawl.engine.clusters import Clusters
 from topicrawl.engine.correcting import take_corrections
 from topicrawl.engine.crew import Briefing
 from topicrawl.engine.dispatch import Dispatch
@@ -14,8 +13,9 @@ from topicrawl.engine.order import Order
 from topicrawl.engine.permissions import Permissions
 from topicrawl.engine.rescoring import Rescoring
 from topicrawl.engine.revisits import Revisits, end_series
+from topicrawl.engine.sameness import Clusters
 from topicrawl.engine.scheduler import Scheduler
-from topicrawl.engine.settings import Settings
+from topicrawl.engine.settings import Settings, stored_settings
 from topicrawl.engine.skipping import Skipping
 from topicrawl.engine.traps import Traps
 from topicrawl.engine.verdicts import Verdicts
@@ -51,7 +51,7 @@ class Crawl:
         self._journal = journal
         folder.stop_request.unlink(missing_ok=True)
         self.state = state = State(db)
-        before = Settings(**stored) if (stored := state.get("settings")) else None
+        before = stored_settings(db) if state.get("settings") else None
         settings, fetch_options, credentials = order.settled(before)
         self.settings = settings
         self.urls, self.pages, self.sites = UrlTable(db), PageTable(db), SiteTables(db)
@@ -113,7 +113,8 @@ class Crawl:
         self._reopen(order, before)
         for entry in self.urls.claimed():
             self.scheduler.add_errand(self.scheduler.request_of(entry))
-        state.set(settings=asdict(settings), ending=Ending.RUNNING)
+        lasting = replace(settings, max_time=before.max_time) if before and order.is_refresh else settings
+        state.set(settings=asdict(lasting), ending=Ending.RUNNING)
         self.commit()
 
     def take_corrections(self) -> None:

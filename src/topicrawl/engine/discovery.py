@@ -3,8 +3,8 @@
 import re
 from itertools import chain, zip_longest
 
+from topicrawl.engine.connection import fetch_options
 from topicrawl.engine.order import Order
-from topicrawl.engine.secrets import fetch_options
 from topicrawl.engine.settings import Settings, check_options
 from topicrawl.errors import InputError, ProviderError
 from topicrawl.focus.examples import common_stems
@@ -24,7 +24,7 @@ async def discover(order: Order) -> list[str]:
     texts = texts or [" ".join(common_stems(shown, [])[:_EXAMPLE_WORDS])] * bool(shown)
     if not texts:
         raise InputError("--discover needs something to search for. Add a --topic, a --node or an --example file.")
-    options = fetch_options(asked, order.secrets)
+    options = fetch_options(asked, order.secrets.proxy)
     async with connect(order.wiki, order.searxng, options, asked.delay) as providers:
         found = [await _search(provider, text) for provider in providers if provider for text in texts]
     if urls := list(dict.fromkeys(filter(None, chain.from_iterable(zip_longest(*found))))):

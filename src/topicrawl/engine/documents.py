@@ -8,7 +8,7 @@ from topicrawl.focus.examples import Example, common_stems
 from topicrawl.focus.features import PageFeatures, page_features
 from topicrawl.focus.lexicon import is_understood
 from topicrawl.focus.outline import Node, parse_outline
-from topicrawl.genres.files import read_text
+from topicrawl.inputs.text import read_text
 from topicrawl.pages.decoding import decode, is_binary
 from topicrawl.pages.formats import is_pdf
 from topicrawl.pages.page import extract

@@ -118,6 +118,7 @@ class _Import:
         while self._tasks:
             await self._finish(next(iter(self._tasks)))
         crawl, seconds = self._crawl, time.monotonic() - self._started
+        crawl.take_corrections()
         crawl.state.set(ending=ending, seconds=round(self._seconds_before + seconds, 2))
         crawl.commit()
         self._committed = time.monotonic()

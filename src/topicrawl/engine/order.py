@@ -1,26 +1,30 @@
 """Turns a caller's arguments into an order for one run, with URLs parsed and files read."""
 
 import hashlib
+import math
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from topicrawl.engine.connection import fetch_options
 from topicrawl.engine.documents import read_document, read_taxonomy
-from topicrawl.engine.secrets import Secrets, credentials_of, fetch_options
+from topicrawl.engine.secrets import Secrets, credentials_of
 from topicrawl.engine.settings import Settings, settle
 from topicrawl.engine.settings_file import read_seeds, read_settings_file
-from topicrawl.errors import InputError
+from topicrawl.errors import InputError, MissingExtraError
 from topicrawl.focus.bridge import DEFAULT_MODEL
 from topicrawl.focus.examples import Example
 from topicrawl.focus.outline import Node
 from topicrawl.focus.taxonomy import Taxonomy, built_in_taxonomy, described
+from topicrawl.inputs.arguments import looks_like_url
+from topicrawl.net.browser import has_extra
 from topicrawl.net.identity import Credentials
 from topicrawl.net.options import FetchOptions
 from topicrawl.pages.classifier.model import model_file
 from topicrawl.text.languages import parse_language
-from topicrawl.urls.parsing import looks_like_url, parse_typed
+from topicrawl.urls.parsing import parse_typed
 from topicrawl.urls.rules.files import read_rules
 from topicrawl.urls.rules.sites import Sites
 
@@ -66,7 +70,9 @@ class Order:
             )
         own = {"is_imported": True} if self.is_import else {"secrets": sorted(self.secrets.options)}
         settings = settle(before, self.given | own)
-        return settings, fetch_options(settings, self.secrets), credentials_of(settings, self.secrets)
+        if settings.render in ("auto", "always") and not (self.is_import or has_extra()):
+            raise MissingExtraError("--render", "render")
+        return settings, fetch_options(settings, self.secrets.proxy), credentials_of(settings, self.secrets)
 
 
 def make_order(urls: Any, **options: Any) -> Order:
@@ -91,7 +97,7 @@ def make_order(urls: Any, **options: Any) -> Order:
         "examples": [_example(order, text, is_positive=True) for text in texts["examples"]],
         "counter_examples": [_example(order, text, is_positive=False) for text in texts["counter_examples"]],
     }
-    order.given |= options
+    order.given |= options | ({"max_time": None} if options.get("max_time") == math.inf else {})
     for name in {"include", "exclude"} & order.given.keys():
         order.given[name] = list(filter(None, _texts(name, order.given[name])))
     for model in _texts("multilingual", order.given.get("multilingual")):
@@ -142,7 +148,7 @@ def _texts(name: str, value: Any) -> list[str]:
 
 
 def _example(order: Order, text: str, *, is_positive: bool) -> str:
-    if looks_like_url(text, os.path.lexists(text.partition("/")[0])):
+    if looks_like_url(text):
         return parse_typed(order.secrets.take_url(text))
     content, features = read_document(Path(text).expanduser())
     if features is None:

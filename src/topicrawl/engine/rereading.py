@@ -6,15 +6,16 @@ import threading
 from collections.abc import Callable
 from itertools import islice
 
+from topicrawl.engine.correcting import take_corrections
 from topicrawl.engine.keeping import Keeper
 from topicrawl.engine.reader_pool import ReaderPool
 from topicrawl.engine.reading import PageReading, Unread
 from topicrawl.engine.recording import Recorder
-from topicrawl.engine.settings import Settings, settle
+from topicrawl.engine.settings import settle, stored_settings
 from topicrawl.engine.verdicts import Verdicts
 from topicrawl.store.archive import read_archived
 from topicrawl.store.fetches import FetchTable
-from topicrawl.store.folder import Folder, State
+from topicrawl.store.folder import Folder
 from topicrawl.store.models import store_model, stored_model
 from topicrawl.store.pages import PageTable
 from topicrawl.store.reasons import Reason
@@ -33,7 +34,7 @@ async def reread(
     """All in one transaction, so that a stop or a kill leaves the crawl as it was."""
     with folder.write() as db:
         store_model(db, "blocks", choose_model(stored_model(db, "blocks")))
-        settings = settle(Settings(**State(db).get("settings")), {})
+        settings = settle(stored_settings(db), {})
         readers = ReaderPool(settings.workers, stored_model(db, "blocks"))
         try:
             await _read_all(folder, db, readers, on_progress, stop)
@@ -50,12 +51,13 @@ async def _read_all(
     on_progress: Callable[[int, int], object] | None,
     stop: threading.Event,
 ) -> None:
-    urls, pages = UrlTable(db), PageTable(db)
-    verdicts = Verdicts(db, settings := Settings(**State(db).get("settings")), urls)
+    urls, pages, records = UrlTable(db), PageTable(db), RecordTable(db)
+    verdicts = Verdicts(db, settings := stored_settings(db), urls)
     keeper, places, done = Keeper(urls, pages, verdicts), FetchTable(db).archived(), 0
     for url_id in places:
         pages.forget(url_id)
-    recorder = Recorder(records := RecordTable(db), readers.ask, settings.agent)
+        records.forget(url_id)
+    recorder = Recorder(records, readers.ask, settings.agent)
     remaining = iter(places.items())
     while not stop.is_set() and (batch := dict(islice(remaining, _BATCH))):
         responses = [read_archived(folder.archive, place) for place in batch.values()]
@@ -74,4 +76,5 @@ async def _read_all(
         done += len(batch)
         if on_progress:
             on_progress(done, len(places))
+    take_corrections(folder, db, verdicts)
     urls.save_tally()

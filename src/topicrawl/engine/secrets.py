@@ -1,24 +1,20 @@
-"""Reads the options that say how to connect and who we are, and binds each secret to the site that it is for."""
+"""Reads the options that say who we are, and binds each secret to the site that it is for."""
 
 import base64
 import re
-import ssl
-import time
-import urllib.request
 from collections import defaultdict
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote
 
+from topicrawl.engine.connection import proxy_url
+from topicrawl.engine.cookie_file import read_cookies
 from topicrawl.engine.settings import Settings
 from topicrawl.errors import InputError
-from topicrawl.genres.files import read_text
-from topicrawl.net.cookies import SetCookie
 from topicrawl.net.identity import Credentials
-from topicrawl.net.options import DIRECT, FetchOptions
+from topicrawl.net.options import DIRECT
 from topicrawl.urls.addresses import is_address
-from topicrawl.urls.parsing import host_of, hostname_of, origin_of, parse_typed, resolve
+from topicrawl.urls.parsing import host_of, hostname_of, origin_of, parse_typed
 from topicrawl.urls.scope import site_of
 
 _HARMLESS = ("Accept", "Accept-Language", "Cache-Control", "Dnt", "From")
@@ -65,7 +61,7 @@ class Secrets:
 
     def take_proxy(self, text: str) -> str | None:
         """Returns one that has no password."""
-        if text == DIRECT or "@" not in (proxy := _proxy_url(text, "--proxy")):
+        if text == DIRECT or "@" not in (proxy := proxy_url(text, "--proxy")):
             return text
         self.proxy = proxy
         self.options.add("proxy")
@@ -74,12 +70,6 @@ class Secrets:
     def _add(self, option: str, url: str, name: str, value: str) -> None:
         self.headers.append((url, name, value))
         self.options.add(option)
-
-
-def fetch_options(settings: Settings, secrets: Secrets) -> FetchOptions:
-    headers, proxies = dict(own.split(": ", 1) for own in settings.headers), _proxies(secrets.proxy or settings.proxy)
-    authorities = _authorities(Path(settings.ca_file)) if settings.ca_file else None
-    return FetchOptions(settings.user_agent, settings.timeout, headers, proxies, authorities)
 
 
 def credentials_of(settings: Settings, secrets: Secrets) -> Credentials:
@@ -94,7 +84,7 @@ def credentials_of(settings: Settings, secrets: Secrets) -> Credentials:
         own = [start for start in starts if not url or host_of(start) == host_of(url)] or [url]
         for origin in (origin for start in own for origin in _origins_like(start)):
             by_origin[origin][name] = value
-    return Credentials(dict(by_origin), _cookies(Path(settings.cookies), starts) if settings.cookies else {})
+    return Credentials(dict(by_origin), read_cookies(Path(settings.cookies), starts) if settings.cookies else {})
 
 
 def _origins_like(url: str) -> set[str]:
@@ -108,61 +98,3 @@ def _origins_like(url: str) -> set[str]:
 
 def _basic(user_and_password: str) -> str:
     return "Basic " + base64.b64encode(user_and_password.encode(errors="replace")).decode()
-
-
-def _proxies(given: str | None) -> dict[str, str]:
-    if given:
-        return {} if given == DIRECT else dict.fromkeys(["http", "https"], _proxy_url(given, "--proxy"))
-    usual = urllib.request.getproxies()
-    found = {scheme: own for scheme in ("http", "https") if (own := usual.get(scheme) or usual.get("all"))}
-    return {own: _proxy_url(found[own], f"The variable {own}_proxy") for own in found} | {"no": usual.get("no", "")}
-
-
-def _proxy_url(text: str, source: str) -> str:
-    url = text.strip() if "://" in text else f"http://{text.strip()}"
-    if not resolve(url) or urlsplit(url).path.strip("/"):
-        raise InputError(
-            f"{source} is no HTTP proxy. Give one like http://proxy.example.org:3128, or --proxy {DIRECT}."
-        )
-    return url
-
-
-def _authorities(path: Path) -> str | bytes:
-    try:
-        content = path.read_bytes()
-        found = re.findall("-----BEGIN CERTIFICATE.*?END CERTIFICATE-----", content.decode("ascii", "ignore"), re.S)
-        ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT).load_verify_locations(cadata=(data := "\n".join(found) or content))
-    except (OSError, ValueError) as error:
-        cause = "it holds no certificate" if isinstance(error, ssl.SSLError | ValueError) else error.strerror
-        raise InputError(f"Cannot use {path} as --ca-file: {cause}. Give a CA's certificate, as PEM or DER.") from None
-    return data
-
-
-def _cookies(path: Path, starts: Iterable[str]) -> dict[str, list[SetCookie]]:
-    """A browser's file has the cookies of all that its user visits. Only those of the start URLs' sites are taken."""
-    sites: dict[str, set[str]] = defaultdict(set)  # The site of an IP address has a port, and a cookie has none.
-    for start in starts:
-        sites[site_of(f"http://{re.sub(r':[0-9]+$', '', host_of(start))}/")].add(site_of(start))
-    found, lines, saved_at = defaultdict(list), read_text(path).splitlines(), path.stat().st_mtime
-    for number, line in enumerate((own.strip().removeprefix("#HttpOnly_") for own in lines), 1):
-        if not line or line.startswith("#"):
-            continue
-        cells = [own.strip() for own in [*line.split("\t" if "\t" in line else None, 6), ""][:7]]
-        url = resolve(f"https://{cells[0].lstrip('.')}/")
-        if len(cells) < 7 or not url or not re.fullmatch(r"-?[\d.]*", cells[4], re.ASCII):
-            raise InputError(
-                f"{path}, line {number}, is no cookie. Export the cookies as cookies.txt (Netscape format)."
-            )
-        _, has_subdomains, folder, is_secure, expiry, name, value = cells
-        header = f"{name}={value}; Path={folder}" + "; Secure" * (is_secure.upper() == "TRUE")
-        header += f"; Domain={hostname_of(url)}" * (
-            has_subdomains.upper() == "TRUE" and not is_address(hostname_of(url))
-        )
-        if not 0 < int(expiry.partition(".")[0][:18].rstrip("-") or 0) < time.time():
-            for site in sites.get(site_of(url), ()):
-                found[site].append(SetCookie(url, header, saved_at))
-    if not found:
-        raise InputError(
-            f"{path} has no cookie for the start URLs' sites that has not expired. Log in and export anew."
-        )
-    return dict(found)

@@ -1,15 +1,16 @@
 """A crawl's settings: their defaults, their checks, and how a later command may change them."""
 
 import math
+import sqlite3
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, get_args
 
-from topicrawl.errors import InputError, MissingExtraError
+from topicrawl.errors import FolderError, InputError, MissingExtraError
 from topicrawl.focus import bridge
 from topicrawl.focus.modes import Focus
-from topicrawl.net.browser import has_extra
 from topicrawl.net.robots import product_token
+from topicrawl.store.folder import State
 from topicrawl.text.words import words
 from topicrawl.urls.patterns import Patterns
 from topicrawl.urls.scope import ScopeName
@@ -26,7 +27,7 @@ _LEAST = {"max_pages": 1, "max_depth": 0, "max_pages_per_host": 1, "workers": 1}
 
 @dataclass(frozen=True, slots=True)
 class Settings:
-    """The fields are those of `topicrawl.crawl`. An example is a URL, or `file:` and the hash of a file's content."""
+    """What a crawl keeps between runs. An example is a URL, or `file:` and the hash of a file's content."""
 
     urls: list[str] = field(default_factory=list)
     topics: list[str] = field(default_factory=list)
@@ -105,6 +106,13 @@ class Settings:
         return all(getattr(self, name) == getattr(other, name) for name in _ADMITTING)
 
 
+def stored_settings(db: sqlite3.Connection) -> Settings:
+    stored = State(db).get("settings")
+    if unknown := stored.keys() - Settings.__dataclass_fields__.keys():
+        raise FolderError(f"The crawl has the setting {min(unknown)}, which is of a later topicrawl. Upgrade it.")
+    return Settings(**stored)
+
+
 def settle(stored: Settings | None, given: Mapping[str, Any]) -> Settings:
     """What was given, over what the crawl had before, over the defaults. Start URLs add up; the topic cannot change."""
     settings = replace(stored or Settings(), **given)
@@ -134,8 +142,6 @@ def settle(stored: Settings | None, given: Mapping[str, Any]) -> Settings:
         settings = replace(settings, urls=urls, **{name: getattr(stored, name) for name in _TOPIC_FIELDS})
     _check_topic(settings)
     check_options(settings)
-    if settings.render in ("auto", "always") and not has_extra():
-        raise MissingExtraError("--render", "render")
     return with_default_model(settings)
 
 

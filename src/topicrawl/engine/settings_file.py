@@ -9,7 +9,8 @@ from typing import Any
 
 from topicrawl.engine.settings import Settings, check_options
 from topicrawl.errors import InputError, InputWarning
-from topicrawl.genres.files import read_text, urls_in
+from topicrawl.inputs.text import read_text
+from topicrawl.inputs.url_lists import urls_in
 from topicrawl.urls.parsing import without_password
 
 _FLAGS = "discover sitemaps url_rules allow_private retry_failed".split()

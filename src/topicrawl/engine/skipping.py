@@ -15,7 +15,6 @@ from topicrawl.urls.rules.sites import Sites
 from topicrawl.urls.rules.wording import describe
 from topicrawl.urls.scope import site_of
 
-_MOST_STEPS = 20
 _HELD = "its likely twin is being fetched"
 
 
@@ -45,7 +44,7 @@ class Skipping:
             return self._hold(entry, page, self._sites.of(site))
         rules = list(map(describe, page.changes))
         self._table.add_skip(entry.id, self._sites.home_of(site), rules)
-        self._urls.finish(entry, Reason.SKIPPED, rules[-1], self._end_of(twin).id)
+        self._urls.finish(entry, Reason.SKIPPED, rules[-1], self._urls.end_of(twin).id)
         return True
 
     def release(self, url_id: int) -> None:
@@ -88,11 +87,6 @@ class Skipping:
         self._keys[entry.id] = list(keys)
         self._under_way.update(dict.fromkeys(keys, (entry.id, page)))
         return False
-
-    def _end_of(self, entry: Entry) -> Entry:
-        for _ in range(_MOST_STEPS):
-            entry = self._urls.get(entry.target) if entry.target else entry
-        return entry
 
 
 def sites_in(table: ObservationTable) -> Sites:

@@ -90,12 +90,10 @@ class _Visits(Coordinator):
         return Ending.EXHAUSTED
 
     def _outcome(self, url: str) -> Fetched:
-        urls, passed = self._crawl.urls, set()
+        urls = self._crawl.urls
         entry = urls.find(key_for(url))
         assert entry
-        while entry.target and entry.id not in passed:
-            passed.add(entry.id)
-            entry = urls.get(entry.target)
+        entry = urls.end_of(entry)
         if entry.id in self._pages:
             return self._pages.pop(entry.id)
         if entry.reason == Reason.KEPT:

@@ -45,11 +45,11 @@ class Rules:
         return cls([], Pattern("", [], "", [], 1, 0, {}, 1, 0), Template(Grammar(), [], []), [])
 
 
-def load_rules(path: str | os.PathLike[str]) -> Rules:
+def read_wrapper(path: str | os.PathLike[str]) -> Rules:
     return from_json(read_model(path, "wrapper"), str(path))
 
 
-def save_rules(rules: Rules, path: str | os.PathLike[str]) -> None:
+def write_wrapper(rules: Rules, path: str | os.PathLike[str]) -> None:
     write_model(path, to_json(rules).encode(), "wrapper")
 
 

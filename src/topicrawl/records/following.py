@@ -43,6 +43,7 @@ class Following:
     """What has been found so far can be had from `records` at any moment."""
 
     query: str | None = None
+    search_field: str | None = None
     rules: Rules | None = None
     """The user's wrapper. Without one, it is learnt from the pages."""
     list_number: int | None = None
@@ -52,23 +53,27 @@ class Following:
     failures: dict[str, str] = field(default_factory=dict)
     """For the records' pages that could not be read."""
 
-    def guide(
-        self, url: str, max_pages: int, search_field: str | None, *, details: bool, on_progress: OnProgress
-    ) -> Guide:
+    def __post_init__(self) -> None:
+        if self.search_field and self.query is None:
+            raise InputError("--field says where to type a query. Give one, with --query.")
+        if self.rules and self.list_number:
+            raise InputError("A wrapper knows which list it reads. Leave out --list or --wrapper.")
+
+    def guide(self, url: str, max_pages: int, *, details: bool, on_progress: OnProgress) -> Guide:
         """It starts from `url` unless it has pages already."""
         if max_pages < 1:
             raise InputError(f"--max-pages must be 1 or more, not {max_pages}.")
         if not self.pages:
-            yield from self._follow(url, max_pages, search_field, on_progress)
+            yield from self._follow(url, max_pages, on_progress)
         if details:
             yield from self._visit_details(on_progress)
 
-    def _follow(self, url: str, max_pages: int, search_field: str | None, on_progress: OnProgress) -> Guide:
+    def _follow(self, url: str, max_pages: int, on_progress: OnProgress) -> Guide:
         page = _required((yield url))
         if self.query is not None:
             parsed = Parsed.of(ResultPage(page.html, page.url))
             forms = read_forms(parsed.document)
-            url = search_url(forms, page.url, parsed.base or page.url, self.query, search_field, page.encoding)
+            url = search_url(forms, page.url, parsed.base or page.url, self.query, self.search_field, page.encoding)
             page = page if key_of(url) == key_of(page.url) else _required((yield url))
         seen, rules = {key_of(url), key_of(page.url)}, self.rules
         known: set[int] = set()

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from topicrawl.errors import InputError, WrapperWarning
 from topicrawl.models.garbage import without_collections
-from topicrawl.records.files import Rules, load_rules, save_rules
+from topicrawl.records.files import Rules, read_wrapper, write_wrapper
 from topicrawl.records.pages import Parsed, ResultPage
 from topicrawl.records.tables import Column, Records
 from topicrawl.records.wrapping import NO_LIST, apply_rules, choose_list, learn_rules, read_spans
@@ -29,11 +29,11 @@ class Wrapper:
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Wrapper":
-        return cls(load_rules(path))
+        return cls(read_wrapper(path))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """As JSON, in which columns can be renamed, reordered and removed."""
-        save_rules(self._rules, path)
+        write_wrapper(self._rules, path)
 
     @property
     def columns(self) -> tuple[Column, ...]:

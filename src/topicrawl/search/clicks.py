@@ -1,4 +1,4 @@
-"""What clicks and right or wrong marks say about pages, allowing for how seldom the lower results are looked at."""
+"""What clicks and votes say about pages, allowing for how seldom the lower results are looked at."""
 
 import json
 import math

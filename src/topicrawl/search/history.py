@@ -5,7 +5,6 @@ import sqlite3
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from itertools import groupby
 
 from topicrawl.errors import InputError
@@ -15,6 +14,7 @@ from topicrawl.search.queries import Asked, parse
 from topicrawl.search.sessions import log_click, log_search, question_of
 from topicrawl.store.feedback import open_feedback
 from topicrawl.store.folder import Folder, State
+from topicrawl.store.warc import timestamp
 
 _TABLES = ("searches", "clicks", "questions", "question_stems", "outcomes", "workload")
 _LATEST = """
@@ -51,23 +51,22 @@ class History:
             State(db).set(history=on)
 
     def erase(self) -> None:
-        """All searches, clicks, right and wrong marks, and tags. Their bytes are overwritten."""
+        """All searches, clicks, votes, and tags. Their bytes are overwritten."""
         with open_feedback(self._folder, to_write=True) as db:
             for table in _TABLES:
                 db.execute(f"DELETE FROM {table}")
         with self._folder.errors(), closing(sqlite3.connect(self._folder.feedback, timeout=30)) as db:
             db.execute("VACUUM")
 
-    def sessions(self, count: int = 20) -> list[list[LoggedSearch]]:
+    def sessions(self, limit: int = 20) -> list[list[LoggedSearch]]:
         """The latest first."""
 
         def logged(number: int, query: str, at: float, total: int, is_reformulation: int) -> LoggedSearch:
             clicks = tuple(url for (url,) in db.execute("SELECT url FROM clicks WHERE search = ?", [number]))
-            time = f"{datetime.fromtimestamp(at, UTC):%Y-%m-%dT%H:%M:%SZ}"
-            return LoggedSearch(query, time, total, bool(is_reformulation), clicks)
+            return LoggedSearch(query, timestamp(at), total, bool(is_reformulation), clicks)
 
         with open_feedback(self._folder) as db:
-            groups = groupby(db.execute(_LATEST, [min(count, 2**62)]).fetchall(), key=lambda row: row[0])
+            groups = groupby(db.execute(_LATEST, [min(limit, 2**62)]).fetchall(), key=lambda row: row[0])
             return [[logged(*row[1:]) for row in rows] for _, rows in groups]
 
     def click(self, search_id: str, url: str) -> bool:
@@ -78,7 +77,7 @@ class History:
             )
 
     def vote(self, query: str, url: str, *, is_right: bool | None) -> None:
-        """Mark a page as a right or a wrong answer to a query. None takes the mark back."""
+        """Say that a page is a right or a wrong answer to a query. None takes the vote back."""
         url = self._url_of(url)
         with open_feedback(self._folder, to_write=True) as db:
             if not is_history_on(db):
@@ -89,15 +88,15 @@ class History:
             db.execute(upsert, [question, url, 0 if is_right is None else 1 if is_right else -1])
 
     def votes(self, query: str) -> dict[str, bool]:
-        """For each page that has been marked for this query, whether it is right."""
+        """For each page that has a vote for this query, whether it is right."""
         sql = "SELECT url, vote FROM questions CROSS JOIN outcomes ON question = id WHERE stems = ? AND vote"
         with open_feedback(self._folder) as db:
             return {url: vote > 0 for url, vote in db.execute(sql, [" ".join(sorted(parse(query).stems))])}
 
-    def tags(self, url: str, count: int = 10) -> list[str]:
+    def tags(self, url: str, limit: int = 10) -> list[str]:
         """The queries that have led to a page, the most fitting first. A search for one finds the page."""
         with open_feedback(self._folder) as db:
-            return tags_of(db, self._url_of(url), count)
+            return tags_of(db, self._url_of(url), limit)
 
 
 def is_history_on(db: sqlite3.Connection) -> bool:

@@ -20,7 +20,7 @@ _SAMPLE, _EXAMPLES = 200, 3
 
 
 @dataclass(frozen=True, slots=True)
-class LabelQuestion:
+class ColumnQuestion:
     list_number: int
     url: str
     """Of one of the list's pages."""
@@ -32,15 +32,15 @@ class LabelQuestion:
     """What an answer can be expected to add to a search, in records."""
 
 
-def label_questions(
+def column_questions(
     records: StoredRecords, workload: Mapping[str, int], asked: Mapping[str, str], count: int
-) -> list[LabelQuestion]:
+) -> list[ColumnQuestion]:
     """`asked` has a value that searches have given for each attribute."""
     lists = records.lists()
     names = asked.keys() | {column.name for own in lists for column in own.columns}
     searches = sum(workload.get(name, 0) + 1 for name in names)
 
-    def questions(found: RecordList) -> list[LabelQuestion]:
+    def questions(found: RecordList) -> list[ColumnQuestion]:
         sample, own = list(islice(records.read(found.number), _SAMPLE)), []
         lacking = sorted(asked.keys() - {column.name for column in found.columns}, key=lambda name: -workload[name])
         for column in found.columns:
@@ -51,7 +51,7 @@ def label_questions(
                 demand = workload.get(column.name, 0) + 2 + sum(map(workload.__getitem__, options)) / (len(options) + 1)
                 value = (1 - column.confidence) * found.count * len(values) / len(sample) * demand / searches
                 examples = tuple(dict.fromkeys(values))[:_EXAMPLES]
-                own.append(LabelQuestion(found.number, found.url, column, examples, (*options[:3],), round(value, 3)))
+                own.append(ColumnQuestion(found.number, found.url, column, examples, (*options[:3],), round(value, 3)))
         return own
 
     return sorted((question for own in lists for question in questions(own)), key=lambda own: -own.value)[:count]

@@ -1,1 +1,1 @@
-"""The crawl folder: its database, its archive and what is exported from them."""
+"""The crawl folder: its databases and its archive."""

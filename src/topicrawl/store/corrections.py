@@ -2,11 +2,12 @@
 
 import sqlite3
 from collections.abc import Iterable
+from contextlib import closing
 from enum import StrEnum
 from typing import NamedTuple
 
 from topicrawl.store.feedback import open_feedback
-from topicrawl.store.folder import Folder
+from topicrawl.store.folder import Folder, State
 from topicrawl.urls.parsing import host_of
 
 
@@ -29,8 +30,13 @@ class Correction(NamedTuple):
 
 
 def add_corrections(folder: Folder, corrections: Iterable[Correction]) -> None:
+    """Their ids go on from the last that the crawl has taken, even if `feedback.db` was lost or is an older copy."""
+    with folder.errors(), closing(folder.read()) as crawl:
+        taken = State(crawl).get("last_correction", 0)
+    number = "(SELECT max(coalesce(max(id), 0), ?) + 1 FROM corrections)"
     with open_feedback(folder, to_write=True) as db:
-        db.executemany("INSERT OR REPLACE INTO corrections VALUES (NULL, ?, ?, ?, ?)", corrections)
+        rows = [(taken, *own) for own in corrections]
+        db.executemany(f"INSERT OR REPLACE INTO corrections VALUES ({number}, ?, ?, ?, ?)", rows)
 
 
 def corrections_after(folder: Folder, last: int) -> dict[int, Correction]:

@@ -16,7 +16,7 @@ CREATE TABLE IF NOT EXISTS state (name TEXT PRIMARY KEY, value TEXT NOT NULL);
 
 -- In order, for the coordinator to take in. The columns are described on `store.corrections.Correction`.
 CREATE TABLE IF NOT EXISTS corrections (
-    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    id INTEGER PRIMARY KEY,
     kind TEXT NOT NULL,
     subject NOT NULL,
     name TEXT NOT NULL,

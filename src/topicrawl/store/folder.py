@@ -26,6 +26,7 @@ class Folder:
         self.feedback = self.path / "feedback.db"
         self.index = self.path / "index"
         self.labels = self.path / "labels.txt"
+        self.adapted_model = self.path / "adapted.npz"
         self.stop_request = self.path / "crawl.stop"
         self._lock = self.path / "crawl.lock"
 
@@ -64,7 +65,7 @@ class Folder:
         """Whether a path is one of the files that make up the crawl."""
         path, home = path.resolve(), self.path.resolve()
         own_files = self.database, self.feedback, self.claims, self.labels, self.stop_request, self._lock
-        is_own_name = path.name.startswith((*(own.name for own in own_files), "index.lock"))
+        is_own_name = path.name.startswith((*(own.name for own in own_files), self.adapted_model.name, "index.lock"))
         is_inside = any(path.is_relative_to(home / own.name) for own in (self.archive, self.index))
         return is_inside or (path.parent == home and is_own_name)
 
@@ -83,6 +84,8 @@ class Folder:
     def errors(self, database: Path | None = None) -> Iterator[None]:
         try:
             yield
+        except BrokenPipeError:  # An export was sent to a program that has had enough.
+            raise
         except (OSError, sqlite3.OperationalError) as error:
             cause = getattr(error, "strerror", None) or error
             raise FolderError(
@@ -91,9 +94,8 @@ class Folder:
         except sqlite3.DatabaseError as error:
             if type(error) is not sqlite3.DatabaseError:  # A subclass is a bug of ours.
                 raise
-            raise FolderError(
-                f"{database or self.database} is damaged ({error}). Restore a copy, or crawl anew."
-            ) from error
+            remedy = "Delete it, which loses the history of searches" if database else "Restore a copy, or crawl anew"
+            raise FolderError(f"{database or self.database} is damaged ({error}). {remedy}.") from error
 
     @contextmanager
     def _locked(self) -> Iterator[None]:
@@ -101,7 +103,7 @@ class Folder:
         try:
             lock.acquire()
         except Timeout:
-            raise FolderBusyError(f"A crawl is running in {self.path}. Stop it first, or use another --out.") from None
+            raise FolderBusyError(f"A crawl is running in {self.path}. Stop it first, or wait for its end.") from None
         try:
             yield
         finally:

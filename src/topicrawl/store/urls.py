@@ -158,6 +158,14 @@ class UrlTable:
         """The URLs that redirect to this one or are duplicates of it."""
         return self._select("target = ?", [url_id])
 
+    def end_of(self, entry: Entry, *, by_redirects_only: bool = False) -> Entry:
+        """What an alias stands for, over any number of steps."""
+        passed = set()
+        while entry.target and entry.id not in passed and (entry.reason == Reason.REDIRECT or not by_redirects_only):
+            passed.add(entry.id)
+            entry = self.get(entry.target)
+        return entry
+
     def with_ids(self, ids: Sequence[int]) -> list[Entry]:
         return self._among("id", ids)
 

@@ -18,7 +18,6 @@ _PATH_SESSION = re.compile(r";(?:jsessionid|phpsessid)=[^/?;]*", re.IGNORECASE)
 # Only names that mean the same on every site: `sid` or `ref` may well choose the content.
 _NOISE_PARAMETER = re.compile(r"(?:utm_\w+|fbclid|gclid|msclkid|mc_[ce]id|jsessionid|phpsessid)=", re.IGNORECASE)
 _HAS_SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))", re.IGNORECASE)
-_FILE_SUFFIXES = (".html", ".htm", ".xhtml", ".txt", ".md", ".pdf", ".xml", ".php", ".gz")
 _LOCAL_HOST = re.compile(r"(?:localhost|[\d.]+|\[.*\])(?::\d+)?(?:[/?#]|$)")
 
 
@@ -35,13 +34,6 @@ def resolve(reference: str, base: str | None = None) -> str | None:
         scheme, _, authority, rest = url.split("/", 3)
         url = f"{scheme}//{authority.rpartition('@')[2]}/{rest}"
     return url
-
-
-def looks_like_url(text: str, starts_with_existing_path: bool) -> bool:
-    """Whether an argument that may be either is a URL, as example.org/page is, rather than a file."""
-    first = text.partition("/")[0].lower()
-    is_host = ("." in first.strip(".") or first.startswith("localhost:")) and not first.endswith(_FILE_SUFFIXES)
-    return "://" in text or (is_host and "\\" not in first and not starts_with_existing_path)
 
 
 def parse_typed(text: str) -> str:

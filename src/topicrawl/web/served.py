@@ -11,9 +11,9 @@ from fastapi import Depends, Request
 from topicrawl.corpus.corpus import Corpus
 from topicrawl.corpus.overview import Overview, read_overview
 from topicrawl.corpus.status import Status
-from topicrawl.engine.settings import Settings
+from topicrawl.engine.settings import Settings, stored_settings
 from topicrawl.errors import FolderError
-from topicrawl.store.folder import Folder, State
+from topicrawl.store.folder import Folder
 from topicrawl.store.reasons import Ending
 from topicrawl.web.access import Access
 from topicrawl.web.jobs import Jobs
@@ -48,7 +48,7 @@ class Served:
         if not self.folder.has_crawl():
             return None
         with self.folder.errors(), closing(self.folder.read()) as db:
-            return Settings(**State(db).get("settings"))
+            return stored_settings(db)
 
     def overview(self, status: Status) -> Overview:
         with self._watching:

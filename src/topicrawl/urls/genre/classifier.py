@@ -107,7 +107,7 @@ class UrlClassifier:
         """What `predict` gives for the result of `predict_proba`."""
         return self.classes_[self._blend.choose(probabilities)]
 
-    def explain(self, url: str, most: int = 8) -> list[tuple[str, float]]:
+    def explain(self, url: str, limit: int = 8) -> list[tuple[str, float]]:
         """The features that speak most for the predicted class and against its nearest rival, with their log odds."""
         chances = self.predict_proba([url])
         best = int(self._blend.choose(chances)[0])
@@ -122,7 +122,7 @@ class UrlClassifier:
             rows = self._likelihoods(features)
             found = dict(zip(features.names(), rows[:, best] - rows[:, rival], strict=True))
         ranked = sorted(((name, round(float(weight), 3)) for name, weight in found.items()), key=lambda item: -item[1])
-        return [(name, weight) for name, weight in ranked[:most] if weight > 0]
+        return [(name, weight) for name, weight in ranked[:limit] if weight > 0]
 
     def save(self, path: str | os.PathLike[str]) -> None:
         about = {name: getattr(self, name) for name in ("method", "features", "words", "topics")}

@@ -31,7 +31,7 @@ def to_json(sites: Sites) -> bytes:
 
 
 def read_rules(path: str | os.PathLike[str]) -> Sites:
-    data, source, sites = read_model(path), os.fspath(path), Sites()
+    data, source, sites = read_model(path, "rules"), os.fspath(path), Sites()
     try:
         found = json.loads(data)
         if (version := found[FORMAT_KEY]) <= FORMAT_VERSION:

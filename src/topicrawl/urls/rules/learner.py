@@ -48,7 +48,7 @@ class UrlRules:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the rules as JSON, without the observed pages."""
-        write_model(path, to_json(self._sites))
+        write_model(path, to_json(self._sites), "rules")
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "UrlRules":

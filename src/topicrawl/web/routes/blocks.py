@@ -10,7 +10,7 @@ from topicrawl.errors import InputError
 from topicrawl.learning.corrections import Corrections, corrections_of, write_corrections
 from topicrawl.pages.labels import LABELS
 from topicrawl.web.actions import Asked, action
-from topicrawl.web.routes.teaching import Count
+from topicrawl.web.routes.teaching import Limit
 from topicrawl.web.screens import screen
 from topicrawl.web.served import Served, Serving
 
@@ -48,10 +48,10 @@ def blocks_screen(request: Request, served: Serving, url: str = "") -> Response:
 
 
 @router.get("/api/blocks/wanted")
-def pages_to_label(served: Serving, count: Count = 10) -> list[str]:
+def pages_to_label(served: Serving, limit: Limit = 10) -> list[str]:
     """The pages that the model is least sure of, among those that have not been corrected."""
     done = _corrected(served)
-    return [url for url in served.corpus.pages_to_label(count + len(done)) if url not in done][:count]
+    return [url for url in served.corpus.pages_to_label(limit + len(done)) if url not in done][:limit]
 
 
 @router.get("/api/blocks")
@@ -90,7 +90,7 @@ def adapt_model(served: Served, asked: Asked) -> str:
             "Teaching needs 2 corrected pages, so that each can test what the other teaches. Correct more."
         )
     folder = served.folder.path.resolve()
-    model = folder / "adapted.npz"
+    model = served.folder.adapted_model.resolve()
     adapt = ["blocks", "adapt", folder, served.folder.labels.resolve(), "--to", model]
     served.jobs.start("adaptation", adapt, ["reread", folder, "--model", model])
     return "Co-training has started."

@@ -1,4 +1,4 @@
-"""Right and wrong marks, and the history of searches with its switch."""
+"""Votes on results, and the history of searches with its switch."""
 
 from dataclasses import dataclass
 
@@ -6,7 +6,7 @@ from fastapi import APIRouter, Request, Response
 
 from topicrawl.search.history import LoggedSearch
 from topicrawl.web.actions import Asked, action
-from topicrawl.web.routes.teaching import Count
+from topicrawl.web.routes.teaching import Limit
 from topicrawl.web.screens import screen
 from topicrawl.web.served import Served, Serving
 
@@ -36,14 +36,14 @@ def history_screen(request: Request, served: Serving) -> Response:
 
 
 @router.get("/api/history")
-def read_history(served: Serving, count: Count = 20) -> Log:
+def read_history(served: Serving, limit: Limit = 20) -> Log:
     """The latest search sessions."""
-    return Log(served.corpus.history.is_on, served.corpus.history.sessions(count))
+    return Log(served.corpus.history.is_on, served.corpus.history.sessions(limit))
 
 
 @action(router, "/votes")
 def vote(served: Served, asked: Vote) -> str:
-    """Mark a page as a right or a wrong answer to a query."""
+    """Say that a page is a right or a wrong answer to a query."""
     served.corpus.history.vote(asked.query, asked.url, is_right=asked.is_right)
     return {True: "Marked right.", False: "Marked wrong.", None: "The mark is taken back."}[asked.is_right]
 
@@ -57,6 +57,6 @@ def switch_history(served: Served, asked: Switch) -> str:
 
 @action(router, "/history/erase")
 def erase_history(served: Served, asked: Asked) -> str:
-    """Delete all searches, clicks, right and wrong marks, and tags."""
+    """Delete all searches, clicks, votes and tags."""
     served.corpus.history.erase()
     return "The history is erased."

@@ -1,22 +1,22 @@
 """Telling the crawl what is on topic, what to leave out, and what columns and attributes are."""
 
-from dataclasses import dataclass
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 from pydantic import Field
 
 from topicrawl import api
+from topicrawl.corpus.corrections import Removed
 from topicrawl.corpus.explanation import Explanation
 from topicrawl.errors import InputError
 from topicrawl.search.attributes import AttributeSuggestion
-from topicrawl.search.questions import LabelQuestion
+from topicrawl.search.questions import ColumnQuestion
 from topicrawl.web.actions import Asked, action
 from topicrawl.web.screens import screen
 from topicrawl.web.served import Served, Serving
 
 router = APIRouter(tags=["Teach"])
-Count = Annotated[int, Query(ge=1, le=100)]
+Limit = Annotated[int, Query(ge=1, le=100)]
 _SHOWN = 6
 
 
@@ -47,12 +47,6 @@ class Attribute(Asked):
     """An empty one takes the attribute away."""
 
 
-@dataclass(frozen=True, slots=True)
-class Removed:
-    pages: list[str]
-    sites: list[str]
-
-
 @router.get("/teach", include_in_schema=False)
 def teaching_screen(request: Request, served: Serving) -> Response:
     doubts = [(own, served.corpus.page(own.url)) for own in least_certain(served, _SHOWN)]
@@ -61,27 +55,27 @@ def teaching_screen(request: Request, served: Serving) -> Response:
 
 @router.get("/teach/columns", include_in_schema=False)
 def columns_screen(request: Request, served: Serving) -> Response:
-    return screen(request, "columns", questions=label_questions(served, _SHOWN))
+    return screen(request, "columns", questions=column_questions(served, _SHOWN))
 
 
 @router.get("/api/marks/wanted")
-def least_certain(served: Serving, count: Count = 10) -> list[Explanation]:
+def least_certain(served: Serving, limit: Limit = 10) -> list[Explanation]:
     """The pages that it would teach most to mark."""
-    return served.corpus.least_certain(count)
+    return served.corpus.least_certain(limit)
 
 
 @action(router, "/marks")
 def mark_page(served: Served, asked: Mark) -> str:
     """Mark a page on or off topic. All pages are then judged anew."""
     on_topic, off_topic, unmark = ([asked.url] * (asked.on_topic is own) for own in (True, False, None))
-    api.rejudge(served.folder.path, on_topic=on_topic, off_topic=off_topic, unmark=unmark)
+    api.mark(served.folder.path, on_topic=on_topic, off_topic=off_topic, unmark=unmark)
     return {True: "Marked on topic.", False: "Marked off topic.", None: "The mark is taken back."}[asked.on_topic]
 
 
 @router.get("/api/removals")
 def removed(served: Serving) -> Removed:
     """The pages and sites that are out."""
-    return Removed(*served.corpus.removed())
+    return served.corpus.removed()
 
 
 @action(router, "/removals")
@@ -94,9 +88,9 @@ def remove(served: Served, asked: Removal) -> str:
 
 
 @router.get("/api/columns/wanted")
-def label_questions(served: Serving, count: Count = 10) -> list[LabelQuestion]:
+def column_questions(served: Serving, limit: Limit = 10) -> list[ColumnQuestion]:
     """The columns whose uncertain names matter most to searches."""
-    return served.corpus.label_questions(count)
+    return served.corpus.column_questions(limit)
 
 
 @action(router, "/columns")
@@ -109,9 +103,9 @@ def name_column(served: Served, asked: ColumnName) -> str:
 
 
 @router.get("/api/attributes/suggested")
-def suggest_attributes(served: Serving, url: str, count: Count = 5) -> list[AttributeSuggestion]:
+def suggest_attributes(served: Serving, url: str, limit: Limit = 5) -> list[AttributeSuggestion]:
     """Attributes that a page lacks and probably has."""
-    return served.corpus.suggest_attributes(url, count)
+    return served.corpus.suggest_attributes(url, limit)
 
 
 @action(router, "/attributes")

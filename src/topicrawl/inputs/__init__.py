@@ -1,0 +1,1 @@
+"""Reads the files that users give, as people and spreadsheets save them."""
