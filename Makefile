@@ -4,7 +4,7 @@ OUT ?= crawl
 DATA ?= ../shared/data
 BIN := .venv/bin
 
-.PHONY: demo crawl test check format model
+.PHONY: demo crawl test check format docs model
 
 demo: .venv/.installed
 	@$(BIN)/topicrawl demo
@@ -30,6 +30,9 @@ check: .venv/.installed-dev
 format: .venv/.installed-dev
 	$(BIN)/ruff format
 	$(BIN)/ruff check --fix
+
+docs: .venv/.installed-dev
+	$(BIN)/python tests/reference.py
 
 # make model DATA=../shared/data
 model: .venv/.installed

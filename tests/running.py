@@ -1,6 +1,8 @@
 """Runs the command as a user would, and looks into the folders that it leaves."""
 
 import gzip
+import io
+import json
 import signal
 import sqlite3
 import subprocess
@@ -57,6 +59,12 @@ def reason(out, url):
 def detail(out, url):
     found = topicrawl.open(out).explain(url)
     return f"{found.reason}: {found.detail}"
+
+
+def rows_of(export, **options):
+    """What one of a corpus's exports writes, as JSON Lines."""
+    export(text := io.StringIO(), **options)
+    return [json.loads(line) for line in text.getvalue().splitlines()]
 
 
 def query(out, sql):

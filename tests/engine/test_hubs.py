@@ -62,7 +62,8 @@ def test_hubs_and_the_report(site, crawl, out, tmp_path):
     site.star(12)["/0"] = html("&lt;script&gt;", [f"/{n}" for n in range(12)])
     crawl(site.url, topic="diseases")
     crawl(f"{site.origin}/0", topic="diseases", out=tmp_path / "other")
-    hubs, authorities = topicrawl.open(out).hubs(2)
+    best = topicrawl.open(out).hubs(2)
+    hubs, authorities = best.hubs, best.authorities
     assert ({hub.url for hub in hubs}, authorities[0].depth) == ({site.url, f"{site.origin}/0"}, 1)
     assert site.url in run("hubs", out).stdout
     assert run("report", out, "--compare", tmp_path / "other").returncode == 0

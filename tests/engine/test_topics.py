@@ -101,9 +101,9 @@ def test_a_mark_retrains_the_topic_and_can_be_taken_back(site, crawl, out):
     done = run("mark", out, "--off-topic", site.origin + travel[0])
     assert (kept(out), site.origin + travel[1] in done.stdout) == (health, True)
     assert topicrawl.reread(out).kept == 3
-    assert topicrawl.rejudge(out, unmark=site.origin + travel[0]).kept == 6
+    assert topicrawl.mark(out, unmark=site.origin + travel[0]).kept == 6
     with pytest.raises(topicrawl.InputError, match="has not met"):
-        topicrawl.rejudge(out, on_topic=f"{site.origin}/nowhere")
+        topicrawl.mark(out, on_topic=f"{site.origin}/nowhere")
     with closing(sqlite3.connect(out / "feedback.db")) as db:
         db.execute("PRAGMA user_version = 2")
     with pytest.raises(topicrawl.FolderError, match="Upgrade"):
@@ -114,7 +114,7 @@ def test_a_running_crawl_takes_marks_in(site, out):
     add(site, "health", 300)
     with start("crawl", site.url, "--topic", "diseases", "--out", out, "--delay", 0.2) as process:
         wait_until(lambda: len(site.paths) > 4)
-        assert topicrawl.rejudge(out, on_topic=site.url).ending == "running"
+        assert topicrawl.mark(out, on_topic=site.url).ending == "running"
         wait_until(lambda: reason(out, site.url) == "kept")
         process.kill()
         process.communicate()

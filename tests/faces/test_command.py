@@ -3,6 +3,7 @@
 import json
 import os
 import socket
+import subprocess
 import sys
 from contextlib import suppress
 
@@ -111,3 +112,9 @@ def test_the_demo(out):
     assert {page.language for page in pages} == {"en", "hi"}
     assert all(page.title in done.stdout and "umbrellas" not in page.text for page in pages)
     assert topicrawl.open(out).status().reasons.keys() >= {"off_topic", "duplicate", "robots", "listing"}
+
+
+def test_an_export_ends_quietly_when_its_reader_has_had_enough(library, out):
+    with start("export", out, stdout=subprocess.PIPE) as process:
+        process.stdout.close()
+        assert process.stderr.read() == ""

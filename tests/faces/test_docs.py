@@ -4,32 +4,30 @@ import re
 from dataclasses import fields
 
 import pytest
-import typer
+import reference
 from running import ROOT
+from surface import commands
 
 import topicrawl
-from topicrawl.cli.main import app
 
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
-MANUAL = "\n".join(page.read_text(encoding="utf-8") for page in PAGES)
+MANUAL = "\n".join(page.read_text(encoding="utf-8") for page in PAGES if page not in reference.PAGES)
 
 
-def commands(group, path="topicrawl"):
-    for name, command in group.commands.items():
-        yield from (
-            commands(command, f"{path} {name}") if hasattr(command, "commands") else [(f"{path} {name}", command)]
-        )
+@pytest.mark.parametrize("page", reference.PAGES, ids=lambda page: page.name)
+def test_the_reference_is_that_of_the_code(page):
+    assert page.read_text(encoding="utf-8") == reference.PAGES[page](), "Run: make docs"
 
 
-def test_every_command_and_flag_is_in_the_manual():
-    found = dict(commands(typer.main.get_command(app)))
+def test_every_command_and_flag_is_explained_outside_the_reference():
+    found = dict(commands())
     options = [option for command in found.values() for option in command.params if option.opts[0].startswith("--")]
     spellings = [[name] for name in found] + [option.opts + option.secondary_opts for option in options]
     assert [names for names in spellings if not any(re.search(rf"{name}(?![\w-])", MANUAL) for name in names)] == []
 
 
-def test_every_name_reason_and_field_is_in_the_manual():
-    names = [*topicrawl.__all__, *topicrawl.Reason, *topicrawl.Ending, *(f.name for f in fields(topicrawl.StoredPage))]
+def test_every_reason_and_field_is_in_the_manual():
+    names = [*topicrawl.Reason, *topicrawl.Ending, *(f.name for f in fields(topicrawl.StoredPage))]
     assert [name for name in names if not re.search(rf"[`.]{name}[`(]", MANUAL)] == []
 
 
@@ -39,9 +37,10 @@ def test_links_lead_somewhere(page):
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
-def test_the_python_examples_run(site, tmp_path, monkeypatch, capsys):
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+def test_the_python_examples_run(page, site, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    examples = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(encoding="utf-8"), re.DOTALL)
+    examples = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.DOTALL)
     exec("\n".join(examples).replace("https://example.org", site.star(1).origin), {})
     assert f"{site.origin}/0" in capsys.readouterr().out
 

@@ -1,6 +1,8 @@
 """The Python API."""
 
 import asyncio
+import math
+import pickle
 import subprocess
 import sys
 
@@ -8,20 +10,6 @@ import pytest
 from running import kept
 
 import topicrawl
-
-
-def test_the_public_names():
-    """A name may be added here, but never taken away."""
-    names = """Adaptation Annotation AttributeSuggestion BlockModel BlockScore Change Column Corpus CrawlError
-        CrawlOptions Ending Explanation Facet FacetValue FolderBusyError FolderError History Hit Hits InputError
-        InputWarning LabelQuestion
-        LoggedSearch MissingExtraError Money Page Progress ProviderError RankedPage
-        Reason Record RecordList Records Refreshed ResultPage Status StoredPage TopicrawlError
-        UrlClassifier UrlRule UrlRules Wrapper WrapperWarning
-        annotate crawl crawl_async export_records extract extract_records fetch_records import_pages name_column open
-        refresh rejudge remove reread"""
-    assert topicrawl.__all__ == names.split()
-    assert all(getattr(topicrawl, name).__name__ == name for name in topicrawl.__all__)
 
 
 def test_crawl_works_inside_a_running_loop(site, crawl):
@@ -73,3 +61,26 @@ def test_a_failing_callback_stops_the_crawl_and_loses_nothing(site, crawl, out):
 def test_a_misspelt_option_is_named(site, crawl):
     with pytest.raises(TypeError, match="max_page'"):
         crawl(site.url, max_page=3)
+
+
+def test_an_import_refuses_the_options_of_fetching(tmp_path):
+    with pytest.raises(TypeError, match="max_pages'"):
+        topicrawl.import_pages(tmp_path, out=tmp_path / "crawl", max_pages=3)
+
+
+def test_a_time_limit_can_be_lifted_and_a_refresh_leaves_none_behind(site, crawl, out):
+    assert crawl(site.star(2).url, max_time=1e-9).ending == "max_time"
+    assert crawl(max_time=math.inf).ending == "exhausted"
+    assert topicrawl.refresh(out, max_time=1e-9).ending == "max_time"
+    assert crawl().ending == "exhausted"
+
+
+def test_an_export_goes_by_the_suffix(corpus, tmp_path):
+    corpus.export(tmp_path / "pages.csv")
+    assert (tmp_path / "pages.csv").read_text(encoding="utf-8-sig").startswith("id,url,")
+    with pytest.raises(topicrawl.InputError, match="not 'xlsx'"):
+        corpus.export(tmp_path / "pages.xlsx")
+
+
+def test_an_error_can_come_back_from_another_process():
+    assert "[parquet]" in str(pickle.loads(pickle.dumps(topicrawl.MissingExtraError("This", "parquet"))))

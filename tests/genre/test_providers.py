@@ -32,7 +32,7 @@ def wiki(tmp_path_factory):
     if not MEDIAWIKI.exists() or not shutil.which("php"):
         pytest.skip("needs Debian's mediawiki, php-cli and php-sqlite3")
     home = tmp_path_factory.mktemp("wiki")
-    with socket.create_server(("127.0.0.1", 0)) as free:
+    with socket.create_server(("127.0.0.77", 0)) as free:  # No other test has this address, or could take the port.
         address = free.getsockname()
     origin, settings = "http://{}:{}".format(*address), home / "LocalSettings.php"
     quiet = {"env": os.environ | {"MW_CONFIG_FILE": str(settings)}, "cwd": home, "stdout": subprocess.DEVNULL}

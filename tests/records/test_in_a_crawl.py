@@ -37,7 +37,7 @@ def test_records_follow_their_pages_verdicts_and_noindex(site, crawl, out):
     site["/hidden"] = '<meta name="robots" content="noindex">' + listing(range(6, 12))
     site["/book/2"] = html("two")
     crawl(site.origin, topic="diseases and medicine")
-    topicrawl.rejudge(out, off_topic=site.origin, on_topic=f"{site.origin}/book/2")
+    topicrawl.mark(out, off_topic=site.origin, on_topic=f"{site.origin}/book/2")
     corpus = topicrawl.open(out)
     assert [own.fields["title"] for own in corpus.records()] == [book(2)["title"]]
     assert len(list(corpus.records(include_off_topic=True))) == 6

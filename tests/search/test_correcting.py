@@ -40,10 +40,10 @@ def test_questions_follow_the_workload_and_an_answer_corrects_wrapper_records_an
     (books,) = [own.number for own in corpus.record_lists() if own.url.startswith(library.shop)]
     for n in range(4):
         corpus.search("author:bond writer:premchand", client=str(n))
-    first = corpus.label_questions()[0]
+    first = corpus.column_questions()[0]
     assert (first.list_number, first.column.name, first.options) == (books, "author", ("writer",))
-    run("labels", out, "--list", books, "--column", "author", "--name", "writer", check=True)
-    assert "writer" not in [own.column.name for own in corpus.label_questions()]
+    run("columns", out, "--list", books, "--column", "author", "--name", "writer", check=True)
+    assert "writer" not in [own.column.name for own in corpus.column_questions()]
     assert next(corpus.records(list_number=books)).fields["writer"] == "Premchand"
     assert corpus.wrapper(books).apply(listing(range(40, 46)))[0].fields["writer"] == "Premchand"
     assert corpus.search("writer:premchand").total == 4
@@ -69,3 +69,29 @@ def test_an_annotation_can_be_filtered_by(corpus, library, out):
 def test_a_mistake_is_named(library, out, call, message):
     with pytest.raises(topicrawl.InputError, match=message):
         call(out, library.news)
+
+
+def test_corrections_hold_after_the_feedback_was_deleted(library, out):
+    first, second = (f"{library.news}/en/{name}" for name in ("dengue", "rain"))
+    topicrawl.remove(out, pages=first)
+    (out / "feedback.db").unlink()
+    topicrawl.remove(out, pages=second)
+    assert topicrawl.open(out).removed().pages == [first, second]
+
+
+def test_a_correction_during_a_rereading_is_taken_in(library, out):
+    url = f"{library.news}/en/dengue"
+    topicrawl.reread(out, on_progress=lambda *_: topicrawl.remove(out, pages=url))
+    assert reason(out, url) == "removed"
+
+
+def test_the_advice_knows_of_removals(site, crawl, out):
+    crawl(site.star(2).url)
+    assert "--undo" in topicrawl.remove(out, sites=site.host).advice
+
+
+def test_a_wrapper_is_saved_over_no_other_file(library, out, tmp_path):
+    saving = ["records", out, "--list", 1, "--save-wrapper"]
+    assert "is no wrapper" in run(*saving, out / "crawl.db").stderr
+    assert [run(*saving, tmp_path / "books.json").returncode for _ in range(2)] == [0, 0]
+    assert topicrawl.open(out).check() == []

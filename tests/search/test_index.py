@@ -92,7 +92,7 @@ def test_it_follows_what_is_kept(site, crawl, out):
     crawl(site.url, topic="diseases")
     with topicrawl.open(out) as corpus:
         assert corpus.search("+wicket") == []
-        topicrawl.rejudge(out, on_topic=f"{site.origin}/b", off_topic=f"{site.origin}/a")
+        topicrawl.mark(out, on_topic=f"{site.origin}/b", off_topic=f"{site.origin}/a")
         assert paths(corpus.search("wicket")) == ["/b"]
         assert "/a" not in paths(corpus.search("fever"))
         topicrawl.reread(out)

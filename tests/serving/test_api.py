@@ -49,7 +49,7 @@ def test_bad_input_is_never_a_server_error(library, out):
     with serving(out) as app:
         api = app.get("/openapi.json").json
         screens = ["/", "/page", "/explain", "/records/1", f"/records/{odd[2]}", "/teach/blocks", "/prefer"]
-        names = "q url page limit offset count sort having client search back format theme".split()
+        names = "q url page limit offset sort having client search back format theme".split()
         for path in screens + [path.replace("{number}", "1") for path, own in api["paths"].items() if "get" in own]:
             for value in odd:
                 for query in dict.fromkeys(names, value), {"q": value, "url": value}:

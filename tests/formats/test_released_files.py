@@ -1,0 +1,68 @@
+"""What any release has written opens, whole. The samples are never changed; `write_sample.py` adds one."""
+
+import json
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from running import query, rows_of
+
+import topicrawl
+from topicrawl.sample.sites import SITES, build_sites
+from topicrawl.store.schema import FORMAT_VERSION, SCHEMA
+
+
+@pytest.fixture(params=range(1, FORMAT_VERSION + 1))
+def expected(request, tmp_path):
+    shutil.unpack_archive(Path(__file__).with_name(f"format-{request.param}.zip"), tmp_path)
+    return json.loads((tmp_path / "expected.json").read_text(encoding="utf-8"))
+
+
+def assert_has_all(rows, earlier):
+    """Fields may have been added."""
+    assert [{name: row[name] for name in old} for row, old in zip(rows, earlier, strict=True)] == earlier
+
+
+def test_a_crawl_folder_has_all_that_it_had(expected, out):
+    with topicrawl.open(out) as corpus:
+        assert (corpus.check(), corpus.status().reasons) == ([], expected["reasons"])
+        assert_has_all(rows_of(corpus.export, include_off_topic=True), expected["pages"])
+        assert_has_all(rows_of(corpus.export_records, include_off_topic=True), expected["records"])
+        assert corpus.removed().pages == [expected["removed"]]
+        assert corpus.history.sessions()[0][0].clicks == (expected["dengue"],)
+        assert [hit.url for hit in corpus.search("reviewed:*")] == [expected["dengue"]]
+
+
+def test_a_crawl_folder_can_be_worked_on(expected, site, crawl, out):
+    """Its own hosts are gone, and their ports may be anybody's now."""
+    dengue = topicrawl.open(out).extract(expected["dengue"]).text
+    site["/"] = f"<title>Dengue fever: symptoms and treatment</title><main><p>{dengue}</p></main>"
+    crawl(site.url, include=site.origin, sitemaps=False, max_pages=43)
+    assert "duplicate" in (topicrawl.open(out).explain(url).reason for url in (site.url, expected["dengue"]))
+    assert topicrawl.reread(out).kept == expected["reasons"]["kept"]
+
+
+def test_a_change_to_the_tables_needs_a_new_format_version(tmp_path, out):
+    shutil.unpack_archive(Path(__file__).with_name(f"format-{FORMAT_VERSION}.zip"), tmp_path)
+    columns = """SELECT m.name, c.name, c.type FROM sqlite_schema AS m LEFT JOIN pragma_table_info(m.name) AS c
+        ORDER BY m.name, c.cid"""
+    with closing(sqlite3.connect(":memory:")) as db:
+        assert db.executescript(SCHEMA).execute(columns).fetchall() == query(out, columns)
+
+
+def test_models_rules_wrappers_and_labels_work(expected, tmp_path, out):
+    assert (
+        topicrawl.UrlRules.load(tmp_path / "rules.json").normalize("https://example.org/?id=3&sid=x").endswith("?id=3")
+    )
+    genres = topicrawl.UrlClassifier.load(tmp_path / "genres.npz")
+    assert list(genres.predict(["https://example.org/yatra/goa", "https://example.org/sehat/flu"])) == [
+        "travel",
+        "health",
+    ]
+    results = build_sites(dict.fromkeys(SITES, "https://example.org"))["directory"]["/search?q=guide"].body
+    records = topicrawl.Wrapper.load(tmp_path / "wrapper.json").apply(results)
+    assert [own.fields["length"] for own in records] == [own["length"] for own in expected["records"]]
+    model = topicrawl.BlockModel.load(tmp_path / "blocks.npz")
+    assert topicrawl.open(out).evaluate_blocks(tmp_path / "labels.txt", model=model).body_f1 > 0.9
