@@ -9,8 +9,8 @@ import sys
 from pathlib import Path
 
 import pytest
-from library import article
 from running import ROOT
+from samples import with_teaser
 from shop import listing, open_shop
 from surface import commands
 from web import Site, html, prose
@@ -33,7 +33,7 @@ def world(tmp_path_factory):
     """The site that stands for example.org, and a folder with all that the examples take to be there."""
     home, site = tmp_path_factory.mktemp("examples"), open_shop(Site("127.0.0.1"), pages=0)
     names = ["dengue", "net", "spam", "ads", "a"]
-    site.update({f"/{name}": article(name, "en", "2026-01-01", prose(name)) for name in names})
+    site.update({f"/{name}": with_teaser(n) for n, name in enumerate(names)})
     site["/books"] = site["/books?sort=new"] = listing(range(6))
     site["/"] = listing(range(6)).replace("<footer>", "<footer>" + "".join(f'<a href="/{n}">{n}</a>' for n in names))
     topicrawl.crawl(
@@ -44,7 +44,10 @@ def world(tmp_path_factory):
     for name in "old", "crawl":
         shutil.copy(home / "more/00001.warc.gz", home / f"{name}.warc.gz")
     (home / "saved").mkdir()
+    topicrawl.open(home / "monsoon").sample_blocks(home / "sample.txt", urls=[f"{site.origin}/{n}" for n in names[:3]])
+    teaser = r"(?m)^main( .*(wicket|umpire|bowler|batsman|innings))"
     files = {
+        "corrected.txt": re.sub(teaser, r"ad\1", (home / "sample.txt").read_text(encoding="utf-8")),
         "page.html": html(1),
         "saved/1.html": listing(range(6)),
         "urls.txt": f"{site.origin}/dengue\n",
@@ -83,7 +86,4 @@ def test_the_commands_run(page, world, tmp_path):
         )
         assert (line, done.returncode) == (line, 0), done.stderr
         if "blocks sample" in line:  # The manual has its reader edit this file.
-            labels = tmp_path / "labels.txt"
-            labels.write_text(
-                re.sub(r"(?m)^(navigation|footer|other)\b", "supporting", labels.read_text("utf-8")), "utf-8"
-            )
+            shutil.copy(home / "corrected.txt", tmp_path / "labels.txt")

@@ -1,5 +1,6 @@
 """The `topicrawl` command: its subcommands, and how errors become messages and exit codes."""
 
+import gc
 import io
 import os
 import sys
@@ -30,6 +31,7 @@ from topicrawl.version import VERSION
 
 FAILED, BAD_INPUT, BUSY = 1, 2, 3
 _WANTED_FILE_LIMIT = 10_000
+_OBJECTS_A_COLLECTION = 20_000  # At the usual 700, a crawl spends about 4% of its time on looking for cycles.
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 for command in (
@@ -79,6 +81,7 @@ def _prepare_process() -> None:
     )
     for name in "OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS":  # Our products are small, and idle threads spin.
         os.environ.setdefault(name, "1")
+    gc.set_threshold(_OBJECTS_A_COLLECTION)
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")

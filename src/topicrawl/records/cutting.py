@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from dataclasses import dataclass, field, replace
-from itertools import chain, pairwise
+from itertools import chain, pairwise, repeat
 from statistics import median
 
 from topicrawl.records.pieces import Piece, Pieces
@@ -23,9 +23,14 @@ class Span:
     parent: Node
     pieces: list[Piece]
     traits: frozenset[str] = field(init=False)
+    characters: int = field(init=False)
 
     def __post_init__(self) -> None:
-        self.traits = self.pieces[0].traits.union(*(piece.traits for piece in self.pieces[1:]))
+        self.traits, self.characters = self.pieces[0].traits, self.pieces[0].characters
+        for piece in self.pieces[1:]:
+            self.characters += piece.characters
+        if len(self.pieces) > 1:
+            self.traits = self.traits.union(*[piece.traits for piece in self.pieces[1:]])
 
     @property
     def first(self) -> int:
@@ -34,10 +39,6 @@ class Span:
     @property
     def end(self) -> int:
         return self.pieces[-1].end
-
-    @property
-    def characters(self) -> int:
-        return sum(piece.characters for piece in self.pieces)
 
 
 @dataclass(frozen=True, slots=True)
@@ -175,4 +176,4 @@ def _alike(pattern: Pattern, spans: list[Span]) -> list[Span]:
 
 
 def _cosine(span: Span, shares: dict[str, float], norm: float) -> float:
-    return sum(shares.get(trait, 0) for trait in span.traits) / ((math.sqrt(len(span.traits)) * norm) or 1)
+    return sum(map(shares.get, span.traits, repeat(0.0))) / ((math.sqrt(len(span.traits)) * norm) or 1)

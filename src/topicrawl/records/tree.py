@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -68,7 +69,12 @@ class Tree:
 
 def steady_classes(attributes: Attributes) -> list[str]:
     """Without those that number an element or tell its state."""
-    return [name for name in (attributes.get("class") or "").split() if not _UNSTEADY.search(name.lower())]
+    return list(filter(_is_steady, (attributes.get("class") or "").split()))
+
+
+@lru_cache(maxsize=10_000)
+def _is_steady(name: str) -> bool:
+    return not _UNSTEADY.search(name.lower())
 
 
 def text_of(leaves: list[Node]) -> str:
