@@ -8,6 +8,7 @@ BIN := .venv/bin
 
 demo: .venv/.installed
 	@$(BIN)/topicrawl demo
+	@echo "To type topicrawl as above, first run: source $(BIN)/activate" >&2
 
 # make crawl URL=https://example.org TOPIC="monsoon diseases" [OUT=folder] [ARGS="--max-pages 50"]
 # The values reach the command through the environment, so that neither make nor the shell reads anything into them.

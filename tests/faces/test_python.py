@@ -78,7 +78,7 @@ def test_a_time_limit_can_be_lifted_and_a_refresh_leaves_none_behind(site, crawl
 def test_an_export_goes_by_the_suffix(corpus, tmp_path):
     corpus.export(tmp_path / "pages.csv")
     assert (tmp_path / "pages.csv").read_text(encoding="utf-8-sig").startswith("id,url,")
-    with pytest.raises(topicrawl.InputError, match="not 'xlsx'"):
+    with pytest.raises(topicrawl.InputError, match="cannot be written as"):
         corpus.export(tmp_path / "pages.xlsx")
 
 

@@ -110,3 +110,22 @@ def test_the_attributes_of_each_records_page_are_joined_in(site):
     records = fetch_records(f"{site.origin}/list/0", details=True, delay=0)
     assert [own.values["pages"] for own in records] == [100, 101, None, 103, 104, 105]
     assert records[4].fields["isbn"] == "81-7028-004-X"
+
+
+def test_a_renamed_class_costs_no_record_at_the_edges(site):
+    def cards(name):
+        rest = "<p>SKU: 00{0}</p><p>Added: 02/02/2026</p><p>In stock</p><button>Add</button>"
+        head = '<a href="/p/{0}"><img src="/{0}.jpg"></a><h3><a href="/p/{0}">{1}</a></h3>'
+        card = f'<div class="{name}">{head}{rest}</div>'
+        return f"<main>{''.join(card.format(n, book(n)['title']) for n in range(12))}</main>"
+
+    site["/"] = cards("tile")
+    assert len(fetch_records(site.url, wrapper=Wrapper.learn([ResultPage(cards("product"))]), delay=0)) == 12
+
+
+def test_details_need_a_column_of_links(site):
+    site["/"] = "<table>" + "".join(
+        f"<tr><td>{book(n)['title']}<td>{book(n)['price']}<td>{book(n)['date']}" for n in range(9)
+    )
+    with pytest.raises(InputError, match="no column of links"):
+        fetch_records(site.url, details=True, delay=0)

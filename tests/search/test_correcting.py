@@ -90,8 +90,8 @@ def test_the_advice_knows_of_removals(site, crawl, out):
     assert "--undo" in topicrawl.remove(out, sites=site.host).advice
 
 
-def test_a_wrapper_is_saved_over_no_other_file(library, out, tmp_path):
+def test_a_wrapper_is_saved_over_no_file(library, out, tmp_path):
     saving = ["records", out, "--list", 1, "--save-wrapper"]
-    assert "is no wrapper" in run(*saving, out / "crawl.db").stderr
-    assert [run(*saving, tmp_path / "books.json").returncode for _ in range(2)] == [0, 0]
+    assert "is there already" in run(*saving, out / "crawl.db").stderr
+    assert [run(*saving, tmp_path / "books.json").returncode for _ in range(2)] == [0, 2]
     assert topicrawl.open(out).check() == []

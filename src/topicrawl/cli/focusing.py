@@ -11,6 +11,8 @@ from topicrawl.cli import options
 from topicrawl.cli.options import AsJson, Folder, Limit
 from topicrawl.cli.terminal import columns, command_line, counted, say, show
 
+_FLOOD = 1.5  # Times as many pages kept.
+
 
 def topic(
     pages: Annotated[list[str] | None, Argument(metavar="URL_OR_FILE", help="Pages to judge.")] = None,
@@ -48,6 +50,8 @@ def mark(
         status = topicrawl.mark(folder, on_topic=on_topic or (), off_topic=off_topic or (), unmark=unmark or ())
         is_running = status.ending == topicrawl.Ending.RUNNING
         say("The running crawl will take the marks in.\n" if is_running else f"{_change(status.kept, before)}\n")
+        if on_topic and not off_topic and status.kept > _FLOOD * (before + len(on_topic)):
+            say("That let in many pages. Mark some that do not belong with --off-topic, to draw the line.\n")
     rows = [
         [own.reason, f"{own.relevance:.2f}", own.url, (own.title or "")[:60]] for own in corpus.least_certain(limit)
     ]

@@ -8,7 +8,7 @@ from typer import Argument, Exit, Option
 
 import topicrawl
 from topicrawl.cli.progress import count_display
-from topicrawl.cli.streams import check_replaceable, file_or_stream, output, read_html
+from topicrawl.cli.streams import file_or_stream, output, read_html
 from topicrawl.cli.terminal import INTERRUPTED, counted, say
 from topicrawl.errors import InputError
 from topicrawl.inputs.arguments import looks_like_url
@@ -46,12 +46,15 @@ def records(
     """Turn a listing, a directory or search results into a table with named columns."""
     from topicrawl.cli.record_views import show_columns, show_page_lists
     from topicrawl.engine.visits import visit
-    from topicrawl.records.files import FORMAT, read_wrapper, write_wrapper
+    from topicrawl.records.files import read_wrapper, write_wrapper
     from topicrawl.records.following import Following
     from topicrawl.records.wrapping import NO_LIST
 
     to = file_or_stream(to)
-    check_replaceable(save_wrapper, FORMAT, "wrapper")
+    if save_wrapper and save_wrapper.exists():
+        raise InputError(
+            f"{save_wrapper} is there already, perhaps with your own changes. Give another name, or delete it."
+        )
     _check_output(to, format, [*sources, *filter(None, [wrapper, save_wrapper])])
     if len(sources) == 1 and Path(sources[0]).is_dir():
         if query or details or wrapper:
@@ -150,7 +153,10 @@ def _of_crawl(
         else:
             with output() as stream:
                 corpus.export_records(to or stream, format, list_number=number, include_off_topic=include_off_topic)
+        hidden = corpus.status().records if lists and number is None and not include_off_topic else 0
     total = sum(own.count for own in found)
+    if hidden > total:
+        say("--include-off-topic also gives the records of pages that were not kept.")
     say(f"{counted(total, 'record')} of {counted(len(found), 'list')}{f', in {to}' if to and not lists else ''}.")
     return [column for own in found for column in own.columns]
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 import topicrawl
-from topicrawl.cli.streams import check_replaceable, is_marked, url_batches
+from topicrawl.cli.streams import url_batches
 from topicrawl.cli.terminal import counted, say, show
 
 if TYPE_CHECKING:
@@ -29,9 +29,9 @@ def rules(
     """Show the rules that tell duplicate URLs, learning them first if need be."""
     from topicrawl.corpus.writers import to_json
     from topicrawl.urls.parsing import resolve
-    from topicrawl.urls.rules.files import FORMAT_KEY
 
-    check_replaceable(to, FORMAT_KEY, "file of rules")
+    if to and to.exists() and not _is_rule_file(to):
+        raise topicrawl.InputError(f"{to} is there already, and is no file of rules. Give another name as --to.")
     learnt = _learn(sources)
     found = learnt.rules()
     if normalize:
@@ -48,16 +48,27 @@ def rules(
 
 def _learn(sources: list[Path]) -> "UrlRules":
     from topicrawl.corpus.url_rules import rules_of_files
-    from topicrawl.urls.rules.files import FORMAT_KEY
 
     if pipes := [source for source in sources if source.is_fifo()]:
         raise topicrawl.InputError(f"{pipes[0]} is a pipe, and a source is read twice. Save it as a file first.")
-    whole = [source for source in sources if source.is_dir() or is_marked(source, FORMAT_KEY)]
+    whole = [source for source in sources if source.is_dir() or _is_rule_file(source)]
     if not whole:
         return rules_of_files(sources, say)
     if len(sources) > 1:
         raise topicrawl.InputError(f"{whole[0]} has rules of its own, and goes with no other source. Give it alone.")
     return topicrawl.open(whole[0]).url_rules() if whole[0].is_dir() else topicrawl.UrlRules.load(whole[0])
+
+
+def _is_rule_file(path: Path) -> bool:
+    from topicrawl.urls.rules.files import FORMAT_KEY
+
+    try:
+        with path.open("rb") as file:
+            start = file.read(200)
+            file.seek(max(0, path.stat().st_size - 200))  # A tool that sorts the keys puts ours last.
+            return FORMAT_KEY.encode() in start + file.read()
+    except OSError:
+        return False
 
 
 def _describe(found: list["UrlRule"]) -> str:

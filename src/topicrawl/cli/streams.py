@@ -1,6 +1,5 @@
 """A command's input, from a file or standard input, and its standard output."""
 
-import codecs
 import io
 import sys
 from collections.abc import Iterator
@@ -10,8 +9,6 @@ from typing import TextIO, cast
 
 from topicrawl.cli.terminal import say
 from topicrawl.errors import FolderError, InputError
-
-_MARKED_BYTES = 100_000
 
 
 @contextmanager
@@ -31,22 +28,6 @@ def output() -> Iterator[TextIO]:
 def file_or_stream(to: Path | None) -> Path | None:
     """None for standard output."""
     return None if to == Path("-") else to
-
-
-def is_marked(path: Path, marker: str) -> bool:
-    """Whether it is one of our JSON files of a kind. A tool that sorts the keys may have moved the marker."""
-    try:
-        with path.open("rb") as file:
-            start = file.read(_MARKED_BYTES)
-            file.seek(max(0, path.stat().st_size - _MARKED_BYTES))
-            return start.lstrip(codecs.BOM_UTF8 + b" \r\n")[:1] == b"{" and marker.encode() in start + file.read()
-    except OSError:
-        return False
-
-
-def check_replaceable(path: Path | None, marker: str, kind: str) -> None:
-    if path and path.exists() and not is_marked(path, marker):
-        raise InputError(f"{path} is there already, and is no {kind}. Give another name.")
 
 
 def read_html(source: str, *, may_be_pdf: bool = False) -> bytes:

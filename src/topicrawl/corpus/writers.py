@@ -22,7 +22,7 @@ Row = dict[str, Any]
 Columns = dict[str, str]
 """For each name its type: text, texts, pairs, integer, real, truth or date."""
 
-_TELLING_SUFFIXES = ("csv", "xlsx", "xls", "parquet")
+_TELLING_SUFFIXES = ("csv", "xlsx", "xls", "parquet", "md")
 _PARQUET_ROWS = 500
 _MOST_SHEET_ROWS, _WIDEST_SHEET_COLUMN = 1_048_575, 60
 _LONGEST_CELL = 32_767
@@ -33,6 +33,10 @@ _UNSAFE_IN_JSON = re.compile("[\x7f-\x9f\u2028\u2029]")
 def format_for(to: Path | TextIO | None, format: str | None, choices: tuple[str, ...]) -> str:
     """By default as the file's suffix says, else jsonl."""
     suffix = to.suffix.lower().lstrip(".") if isinstance(to, Path) else ""
+    if not format and suffix in _TELLING_SUFFIXES and suffix not in choices:
+        raise InputError(
+            f"This cannot be written as .{suffix}. Give another name, or a --format: {', '.join(choices)}."
+        )
     if (format := format or (suffix if suffix in _TELLING_SUFFIXES else "jsonl")) not in choices:
         raise InputError(f"--format must be one of {', '.join(choices)}, not {format!r}.")
     return format

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 _HEADING = re.compile(r"(#{1,6}) (.*)")
 _FENCE = re.compile(r"(?:[ >]|- |\d+\. )*(`{3,})")
 _ESCAPE = re.compile(r"\\([^\w\s]|_)")
+_LEAD_IN = re.compile(r"[^\n]{0,300}[^.!?।。\n]")
 _CUT_PLACES = [re.compile(place) for place in (r"\n", r"[.!?।]\s|[。！？]", r"\s")]  # Best first.
 
 
@@ -20,20 +21,47 @@ class Chunk:
 def chunks_of(markdown: str, size: int) -> Iterator[Chunk]:
     """Chunks of at most `size` characters. A paragraph, table or code block is cut only if it is longer by itself."""
     path: dict[int, str] = {}
-    held = ""
+    held: list[str] = []
     for paragraph in _paragraphs(markdown):
         heading = _HEADING.fullmatch(paragraph)
-        for piece in [""] if heading else _cut(paragraph, size):
-            if held and (heading or len(held) + 2 + len(piece) > size):
-                yield Chunk(tuple(path.values()), held)
-                held = ""
-            held = f"{held}\n\n{piece}" if held else piece
+        for piece in [""] if heading else _pieces(paragraph, size):
+            if held and (heading or _length([*held, piece]) > size):
+                end = len(held) if heading else _end_before(held, piece, size)
+                yield Chunk(tuple(path.values()), "\n\n".join(held[:end]))
+                held = held[end:]
+            held += [piece] * bool(piece)
         if heading:
             level = len(heading[1])
             path = {above: text for above, text in path.items() if above < level}
             path[level] = _ESCAPE.sub(r"\1", heading[2])
     if held:
-        yield Chunk(tuple(path.values()), held)
+        yield Chunk(tuple(path.values()), "\n\n".join(held))
+
+
+def _length(pieces: list[str]) -> int:
+    return sum(map(len, pieces)) + 2 * (len(pieces) - 1)
+
+
+def _end_before(held: list[str], piece: str, size: int) -> int:
+    """A term or a lead-in goes with what it introduces, where there is room."""
+    end = len(held)
+    while end > 1 and _LEAD_IN.fullmatch(held[end - 1]) and _length([*held[end - 1 :], piece]) <= size:
+        end -= 1
+    return end
+
+
+def _pieces(paragraph: str, size: int) -> Iterator[str]:
+    """Each piece of a table has its header, and each piece of code its fences, unless those take most of the room."""
+    lines, before, after = paragraph.split("\n"), "", ""
+    if len(paragraph) > size and len(lines) > 2:
+        if lines[1].startswith("| --- |"):
+            before = f"{lines[0]}\n{lines[1]}\n"
+        elif lines[0].startswith("```") and lines[-1].startswith("```"):
+            before, after = f"{lines[0]}\n", f"\n{lines[-1]}"
+    if len(before + after) > size // 3:
+        before = after = ""
+    inner = paragraph.removeprefix(before).removesuffix(after)
+    return (before + piece + after for piece in _cut(inner, size - len(before + after)))
 
 
 def _paragraphs(markdown: str) -> Iterator[str]:

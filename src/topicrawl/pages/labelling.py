@@ -12,8 +12,9 @@ from topicrawl.pages.classifier.model import Beliefs, BlockModel
 from topicrawl.pages.classifier.network import OUTPUTS
 from topicrawl.pages.document import Document
 from topicrawl.pages.labels import BODY_LABELS, LABELS
-from topicrawl.pages.layout import HEADINGS, Block, Box
+from topicrawl.pages.layout import HEADINGS, Block
 from topicrawl.pages.metadata.titles import find_headline
+from topicrawl.pages.scraps import headers, inner_sections, plain_siblings
 from topicrawl.text.scanning import Indices
 
 # Blocks outside the body that say what they are. The training data has too few of these.
@@ -23,7 +24,6 @@ _STATED = re.compile(
     r"|(?P<source>(?:source|quelle|fuente|स्रोत) ?:|\(?(?:reuters|afp|dpa|pti|ani|ians)\)?$)",
     re.IGNORECASE,
 )
-_CONTENT_TAGS = frozenset("ul ol li dl dt dd table thead tbody tr td th blockquote h2 h3 h4 h5 h6".split())
 _BYLINE = [LABELS.index(label) for label in ("title", "author", "date")]
 _SURE = 0.5
 _LEAST_COPY = 200  # Characters. A manual may well repeat a shorter remark.
@@ -62,32 +62,10 @@ def choose_labels(beliefs: Beliefs, lexical: LexicalView, blocks: Sequence[Block
         links.sum(axis=1) > others.max(axis=1), _LINKS[links.argmax(axis=1)], split + others.argmax(axis=1)
     )
     is_body = _body(_without_copies(beliefs.body, lexical, blocks), lexical.sizes)
-    is_body[_plain_siblings(is_body, lexical, blocks, beliefs.labels[:, _BYLINE].sum(axis=1))] = True
+    bylines = beliefs.labels[:, _BYLINE].sum(axis=1)
+    for rule in plain_siblings, inner_sections, headers:
+        is_body[rule(is_body, lexical, blocks, bylines < _SURE)] = True
     return np.asarray(np.where(is_body, inside, outside))
-
-
-def _plain_siblings(
-    is_body: NDArray[np.bool_], lexical: LexicalView, blocks: Sequence[Block], byline: Floats
-) -> list[int]:
-    """Code, and lists, tables and sub-headings with no class of their own, that stand beside the body's paragraphs.
-
-    The model doubts such scraps, since they look like a site's furniture and count for little in its score.
-    """
-    homes = {block.box.parent for number in is_body.nonzero()[0].tolist() if (block := blocks[number]).box.tag == "p"}
-    found = []
-    for number in (~is_body & (lexical.sizes > 0) & (lexical.link_shares < 0.5)).nonzero()[0].tolist():
-        is_code = blocks[number].box.tag == "pre"
-        box: Box | None = blocks[number].box if is_code or byline[number] < _SURE else None
-        while box and (
-            box.tag == "pre"
-            or (box.tag in _CONTENT_TAGS and not box.attributes)
-            or (is_code and box.end - box.first == 1)
-        ):
-            box = box.parent
-            if box in homes:
-                found.append(number)
-                break
-    return found
 
 
 def _without_copies(chances: Floats, lexical: LexicalView, blocks: Sequence[Block]) -> Floats:

@@ -12,6 +12,7 @@ _INLINE_SYNTAX = re.compile(r"[\\`*\[\]<~_&](?!(?<=[^\W_]_)[^\W_])(?!(?<=&)(?!#?
 _MAYBE_SYNTAX = re.compile(r"[\\`*\[\]<~_&]")
 _LINE_SYNTAX = re.compile(r"^(?:\d+(?=[.)](?:\s|$))|(?=[#>+=|-]))", re.MULTILINE)
 _CODE_LANGUAGE = re.compile(r"(?:language|lang|highlight)-(?!default|none)([\w+#]+)")
+_ASIDES = frozenset("note tip warning caution important admonition callout alert".split())
 _BACKTICKS = re.compile("`+")
 _UNSAFE_IN_TARGET = re.compile(r"[()\\|`]")
 
@@ -78,12 +79,19 @@ def _block(block: Block, resolve: Resolver) -> str:
     if tag == "pre":
         fence = _fence(block.text, 3)
         return f"{fence}{_code_language(block.box)}\n{block.text}\n{fence}"
+    if tag in HEADINGS and _is_in_aside(block.box):  # It must not pass for the heading of all that follows.
+        return f"**{_escape(_one_line([block.text]))}**"
     if tag in HEADINGS:
         return f"{'#' * max(2, int(tag[1]))} {_escape(_one_line([block.text]))}"
     text = _inline(block, resolve)
     if "\n" in text or _LINE_SYNTAX.match(text):  # Looking for the starts of lines is slow.
         return _LINE_SYNTAX.sub(r"\g<0>\\", text).replace("\n", "  \n")
     return text
+
+
+def _is_in_aside(box: Box) -> bool:
+    classes = (box.parent.attributes.get("class") or "") if box.parent else ""
+    return not _ASIDES.isdisjoint(classes.lower().split())
 
 
 def _table(table: Table, resolve: Resolver) -> str:

@@ -169,8 +169,9 @@ def _alike(pattern: Pattern, spans: list[Span]) -> list[Span]:
         for span in spans
     ]
     scored = [(likeness, span) for likeness, span in scored if likeness >= _LEAST_LIKENESS]
+    usual = min(1.0, median([likeness for likeness, _ in scored] or [1]))  # Less when the site has changed a little.
     for edge in 0, -1:
-        if scored and scored[edge][0] < _LEAST_EDGE_LIKENESS:
+        if scored and scored[edge][0] < _LEAST_EDGE_LIKENESS * usual:
             del scored[edge]
     return [span for _, span in scored]
 

@@ -96,7 +96,11 @@ class Following:
 
     def _visit_details(self, on_progress: OnProgress) -> Guide:
         records = self.records()
-        name = _link_column(records)
+        if (name := _link_column(records)) is None and records:
+            raise InputError(
+                "--details follows each record's link, and there is no column of links. "
+                "Put it back in the wrapper, or leave --details out."
+            )
         links = {key_of(link): link for record in records if name and "://" in (link := record.fields[name])}
         for n, (key, link) in enumerate(links.items()):
             on_progress(n, len(links))

@@ -12,6 +12,7 @@ from rapidfuzz.distance import OSA, Indel
 
 from topicrawl.text.loanwords import hearings
 from topicrawl.text.romanisation import loose_key, romanise
+from topicrawl.text.words import STOP_WORDS
 
 SPELLINGS = "spellings"
 _SHORTEST, _LONGEST = 3, 30
@@ -20,6 +21,8 @@ _TWO_SLIPS = 7  # Letters, from which a word may have two.
 # the loose keys, of the spellings and of the consonants.
 _OF_KEY, _OF_SPELLING, _OF_CONSONANTS, _AS_ENGLISH, _FOR_FREQUENCY = 0.3, 0.4, 0.3, -0.04, 0.01
 _MOST_ORIGINALS, _LEAST_LIKENESS, _NEAR_THE_BEST, _SHARPNESS = 4, 0.62, 0.07, 3
+_LEAST_FOR_STOP_WORDS = 0.95  # They are on every page, and sound a little like many a word.
+_W_BETWEEN_VOWELS = re.compile("(?<=[aeiou])w(?=a)")  # As in dawa, where it is not the English "aw".
 
 
 @lru_cache(maxsize=300_000)
@@ -73,9 +76,11 @@ class Vocabulary:
         if not (word.isascii() and word.isalpha() and len(word) <= _LONGEST):
             return {}
         likeness: dict[str, float] = {}
+        word = _W_BETWEEN_VOWELS.sub("v", word)
         for spelling in hearings(word):
             for original, own in self._sounding_like(spelling, may_differ=may_differ):
-                likeness[original] = max(likeness.get(original, 0), own + _AS_ENGLISH * (spelling != word))
+                if own >= _LEAST_FOR_STOP_WORDS or original not in STOP_WORDS:
+                    likeness[original] = max(likeness.get(original, 0), own + _AS_ENGLISH * (spelling != word))
         best = sorted(likeness, key=lambda original: -likeness[original])[:_MOST_ORIGINALS]
         least = max(_LEAST_LIKENESS, likeness[best[0]] - _NEAR_THE_BEST) if best else 0
         return {
