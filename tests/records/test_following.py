@@ -114,7 +114,7 @@ def test_the_attributes_of_each_records_page_are_joined_in(site):
 
 def test_a_renamed_class_costs_no_record_at_the_edges(site):
     def cards(name):
-        rest = "<p>SKU: 00{0}</p><p>Added: 02/02/2026</p><p>In stock</p><button>Add</button>"
+        rest = '<p class="sku">SKU: 00{0}</p><p>Added: 02/02/2026</p><p>In stock</p><button>Add</button>'
         head = '<a href="/p/{0}"><img src="/{0}.jpg"></a><h3><a href="/p/{0}">{1}</a></h3>'
         card = f'<div class="{name}">{head}{rest}</div>'
         return f"<main>{''.join(card.format(n, book(n)['title']) for n in range(12))}</main>"
