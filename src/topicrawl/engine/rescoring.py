@@ -7,6 +7,7 @@ from topicrawl.engine.hosts import Hosts
 from topicrawl.engine.linking import Linking
 from topicrawl.focus.distiller import distil, endorsements
 from topicrawl.focus.links import LinkScorer
+from topicrawl.models.threads import one_thread
 from topicrawl.store.folder import State
 from topicrawl.store.graph import read_graph
 from topicrawl.store.reasons import Reason
@@ -43,6 +44,7 @@ class Rescoring:
         if self._scorer.pages_learnt >= self._refreshed_at + gap:
             self.refresh()
 
+    @one_thread()
     def refresh(self) -> None:
         scorer = self._scorer
         if not scorer.is_focused:

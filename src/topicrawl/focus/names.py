@@ -11,6 +11,7 @@ from topicrawl.focus.evidence import Evidence
 from topicrawl.focus.features import NameFeatures, name_features
 from topicrawl.focus.lexicon import meanings_of, translation_of
 from topicrawl.focus.topic import Topic
+from topicrawl.models.threads import one_thread
 from topicrawl.text.embeddings import DIMENSIONS, Vector, embedding_table, rows_of
 from topicrawl.text.words import is_telling, words
 
@@ -42,6 +43,7 @@ class Names:
         deviations = self._weighted_sum - self._sum * self._worth / self._count
         self._echo = np.linalg.solve(self._products, deviations).astype(np.float32)
 
+    @one_thread()
     def appraise(self, links: Sequence[tuple[str, Evidence]]) -> None:
         """Fill in each link's margin, word match, echo and subject."""
         names, vectors = self._look([(evidence.anchor, url) for url, evidence in links])
@@ -56,6 +58,7 @@ class Names:
             evidence.subject, evidence.margin, evidence.word_match = subject, margin[subject], match[subject]
             evidence.echo = echo
 
+    @one_thread()
     def are_better(self, rivals: Sequence[tuple[str, str, str]]) -> list[bool]:
         """For each URL with its anchor and a new one: whether the new one is closer to the topic."""
         names, vectors = self._look([(anchor, url) for url, *anchors in rivals for anchor in anchors])

@@ -1,4 +1,4 @@
-"""Keeps NumPy to one thread for a while. The network's products are so small that more threads would only spin."""
+"""Keeps NumPy to one thread for a while. Our products are so small that more threads would only spin."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
