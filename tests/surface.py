@@ -1,6 +1,7 @@
-"""Lists all that a release promises: commands, exported names, routes and fields."""
+"""Lists all that a release promises: commands, exported names, routes, MCP tools and fields."""
 
 import ast
+import asyncio
 import inspect
 from enum import Enum
 from itertools import pairwise
@@ -10,6 +11,7 @@ from typing import NamedTuple
 import typer
 
 import topicrawl
+from topicrawl.assistant.server import server_for
 from topicrawl.cli.main import app
 
 # Other parts of the package need these, but users are not promised them.
@@ -101,3 +103,8 @@ def route_promises(openapi):
             yield from (f"{method.upper()} {path} {own['name']}" for own in route.get("parameters", ()))
     for name, schema in openapi["components"]["schemas"].items():
         yield from (f"JSON {name}.{own}" for own in schema.get("properties", ()) if "ValidationError" not in name)
+
+
+def tool_promises(corpus):
+    for tool in asyncio.run(server_for(corpus).list_tools()):
+        yield from (f"MCP {tool.name} {name}" for name in tool.input_schema["properties"])
