@@ -9,6 +9,7 @@ its defaults, apart from the gap. Times are CPU time, after a warm-up.
 """
 
 import asyncio
+import os
 import pickle
 import random
 import re
@@ -21,7 +22,7 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
-from common import parser, read_jsonl, verdict
+from common import megabytes, parser, read_jsonl, run_topicrawl, verdict
 
 from topicrawl.engine.coordinator import Clock, Coordinator
 from topicrawl.engine.crawl import Crawl
@@ -111,8 +112,7 @@ def fill(out: Path, count: int) -> None:
 
 async def replay(out: Path, spool: Path, pages: int) -> None:
     def note_memory(_: object) -> None:
-        lines = Path("/proc/self/status").read_text().splitlines()
-        peak.append(sum(int(line.split()[1]) for line in lines if line.startswith("RssAnon")) / 1024)
+        peak.append(megabytes(os.getpid()))
 
     folder, clock, crew, peak = Folder(out), Clock(), Replay(spool), []
     with folder.write() as db, closing(ClaimJournal(folder.claims)) as journal:
@@ -123,7 +123,7 @@ async def replay(out: Path, spool: Path, pages: int) -> None:
 
 def seconds(*words: object) -> float:
     start = time.perf_counter()
-    subprocess.run([sys.executable, "-m", "topicrawl", *map(str, words)], check=True, capture_output=True)
+    run_topicrawl(*words)
     return time.perf_counter() - start
 
 

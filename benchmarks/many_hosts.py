@@ -10,13 +10,11 @@ a manual's, with links to further pages of its own host and of others. The contr
 import asyncio
 import random
 import re
-import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
 
-from common import parser, verdict
+from common import parser, run_topicrawl, verdict
 
 HOSTS, LINKS, LATENCY = 1000, 10, 0.2
 
@@ -57,9 +55,9 @@ async def measure(folder: Path, latency: float, pages: int) -> tuple[float, floa
     web.origins = ["http://{}:{}".format(*server.sockets[0].getsockname()) for server in servers]
     with tempfile.TemporaryDirectory() as out:
         words = ["crawl", web.origins[0], "--out", out, "--topic", "databases", "--max-pages", str(pages)]
-        command = [sys.executable, "-m", "topicrawl", *words, "--scope", "web", "--allow-private"]
-        command += ["--include", r"re:^http://127\.0\.\d+\.\d+:", "--no-sitemaps", "--render", "never"]
-        await asyncio.to_thread(subprocess.run, command, check=True, capture_output=True)
+        words += ["--scope", "web", "--allow-private"]
+        words += ["--include", r"re:^http://127\.0\.\d+\.\d+:", "--no-sitemaps", "--render", "never"]
+        await asyncio.to_thread(run_topicrawl, *words)
     for server in servers:
         server.close()
     seconds, idle, total = (last - first for first, last in zip(web.moments[0], web.moments[-1], strict=True))

@@ -10,15 +10,13 @@ query is new, and every second one also counts facets.
 """
 
 import random
-import subprocess
-import sys
 import tempfile
 import time
 from collections import defaultdict
 from pathlib import Path
 from statistics import median, quantiles
 
-from common import parser, read_jsonl, read_tsv, serve, verdict
+from common import parser, read_jsonl, read_tsv, run_topicrawl, serve, verdict
 
 import topicrawl
 from topicrawl.focus.features import page_features
@@ -121,7 +119,7 @@ def main() -> None:
                 corpus.search(query, facets=n // 8 % 2 == 1)
                 times[kind].append(1000 * (time.perf_counter() - start))
         start = time.perf_counter()
-        subprocess.run([sys.executable, "-m", "topicrawl", "search", out, "water"], check=True, capture_output=True)
+        run_topicrawl("search", out, "water")
         figures["first"] = 1000 * (time.perf_counter() - start)
     for kind, own in times.items():
         print(f"{kind:14} median {median(own):5.1f}  p95 {quantiles(own, n=20)[-1]:5.1f}  most {max(own):6.1f}")

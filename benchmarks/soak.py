@@ -25,7 +25,7 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from common import verdict
+from common import megabytes, verdict
 
 import topicrawl
 from topicrawl.text.embeddings import whole_words
@@ -107,12 +107,6 @@ class Web:
         return False
 
 
-def megabytes(process: subprocess.Popen) -> float:
-    """Without mapped files, which the system takes back when it needs to."""
-    lines = Path(f"/proc/{process.pid}/status").read_text().splitlines()
-    return sum(int(line.split()[1]) for line in lines if line.startswith("RssAnon")) / 1024
-
-
 def soak(hosts: int, pages: int, kills: int, out: Path) -> dict[str, float]:
     (web := Web(hosts, pages)).start()
     flags = f"--scope web --delay {DELAY} --timeout {TIMEOUT} --max-pages {2 * pages} --min-relevance 0 --topic health"
@@ -122,7 +116,7 @@ def soak(hosts: int, pages: int, kills: int, out: Path) -> dict[str, float]:
         with subprocess.Popen(command) as process:
             while process.poll() is None and len(web.served) < moment:
                 tenth = min(9, 10 * len(web.served) // pages)
-                peaks[tenth] = max(peaks[tenth], megabytes(process))
+                peaks[tenth] = max(peaks[tenth], megabytes(process.pid))
                 time.sleep(0.1)
             time.sleep(chance.uniform(0, 2))
             killed += process.poll() is None

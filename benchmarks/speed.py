@@ -20,7 +20,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from common import parser, serve, verdict
+from common import parser, run_topicrawl, serve, verdict
 
 PR_SET_CHILD_SUBREAPER = 36
 SPIDER = """
@@ -54,10 +54,6 @@ def children_cpu() -> float:
             os.wait()
     times = os.times()
     return times.children_user + times.children_system
-
-
-def run_topicrawl(*words: object) -> bytes:
-    return subprocess.run([sys.executable, "-m", "topicrawl", *map(str, words)], check=True, capture_output=True).stdout
 
 
 def crawl_and_search(origin: str, out: str) -> None:
