@@ -1,11 +1,9 @@
 import csv
-import io
-import json
 import sys
 
 import pyarrow.parquet
 import pytest
-from running import kept
+from running import kept, rows_of
 from web import Reply, html, prose
 
 import topicrawl
@@ -29,15 +27,10 @@ def corpus(site, crawl, out):
         yield opened
 
 
-def lines(corpus, **options):
-    corpus.export(stream := io.StringIO(), **options)
-    return [json.loads(line) for line in stream.getvalue().splitlines()]
-
-
 def test_all_formats_hold_the_same_pages(corpus, tmp_path):
     for name in "csv", "parquet", "markdown":
         assert corpus.export(tmp_path / name, name) == 6
-    rows = lines(corpus)
+    rows = rows_of(corpus.export)
     assert pyarrow.parquet.read_table(tmp_path / "parquet").to_pylist(maps_as_pydicts="strict") == rows
     with (tmp_path / "csv").open(encoding="utf-8-sig", newline="") as file:
         table = list(csv.DictReader(file))
@@ -58,7 +51,7 @@ def test_filters(out):
 
 
 def test_chunks_know_their_headings_and_lose_no_word(corpus):
-    chunks = [row for row in lines(corpus, chunk_size=400) if row["url"].endswith("/5")]
+    chunks = [row for row in rows_of(corpus.export, chunk_size=400) if row["url"].endswith("/5")]
     assert max(len(chunk["text"]) for chunk in chunks) <= 400
     paths = list(dict.fromkeys(tuple(chunk["headings"]) for chunk in chunks))
     assert paths == [("बुखार",), ("बुखार", "Signs"), ("बुखार", "Signs", "Early"), ("बुखार", "Cure")]
