@@ -35,9 +35,10 @@ def extract(
 ) -> None:
     """Read one page: its text, metadata and blocks."""
     from topicrawl.corpus.writers import write_text
+    from topicrawl.pages.classifier.model import model_file, model_in
     from topicrawl.urls.parsing import parse_typed
 
-    to, chosen = file_or_stream(to), None if model in (None, "built-in") else topicrawl.BlockModel.load(str(model))
+    to, chosen = file_or_stream(to), None if model is None else model_in(model_file(model))
     if looks_like_url(source):
         with fetched([source], user_agent) as corpus:
             page = corpus.extract(source, model=chosen)
