@@ -44,7 +44,7 @@ class RefreshOptions(TypedDict, total=False):
     """The keyword arguments of `refresh`."""
 
     max_pages: int | None
-    """Page URLs to fetch over all runs; 1,000 at first."""
+    """Page URLs to fetch over all runs; 1,000 at first. For `refresh`, that refresh's own budget."""
     max_time: float | None
     """Seconds for each run; `math.inf` lifts the limit."""
     delay: float | None

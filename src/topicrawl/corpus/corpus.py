@@ -199,7 +199,7 @@ class Corpus:
             return explain(db, url)
 
     def least_certain(self, limit: int = 10) -> list[Explanation]:
-        """The pages nearest to being kept or not, which teach most when they are marked with `rejudge`."""
+        """The pages nearest to being kept or not, which teach most when they are given to `mark`."""
         with self._snapshot() as db:
             return [explain(db, url) for url in least_certain(db, limit)]
 
