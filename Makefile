@@ -4,7 +4,7 @@ OUT ?= crawl
 DATA ?= ../shared/data
 BIN := .venv/bin
 
-.PHONY: demo crawl test check format docs model
+.PHONY: demo crawl test test-slow check format docs model
 
 demo: .venv/.installed
 	@$(BIN)/topicrawl demo
@@ -20,7 +20,10 @@ crawl: .venv/.installed
 	@$(BIN)/topicrawl crawl "$$CRAWL_URL" $${CRAWL_TOPIC:+--topic "$$CRAWL_TOPIC"} --out "$$CRAWL_OUT" $(ARGS)
 
 test: .venv/.installed-dev
-	$(BIN)/pytest -n 4 $(ARGS)
+	$(BIN)/pytest -n 3 -m "not slow" $(ARGS)
+
+test-slow: .venv/.installed-dev
+	$(BIN)/pytest -n 3 -m slow $(ARGS)
 
 check: .venv/.installed-dev
 	$(BIN)/ruff check

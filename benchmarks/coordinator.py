@@ -9,6 +9,7 @@ its defaults, apart from the gap. Times are CPU time, after a warm-up.
 """
 
 import asyncio
+import math
 import os
 import pickle
 import random
@@ -16,23 +17,27 @@ import re
 import subprocess
 import sys
 import tempfile
-import threading
 import time
-from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
 from common import megabytes, parser, read_jsonl, run_topicrawl, verdict
 
-from topicrawl.engine.coordinator import Clock, Coordinator
-from topicrawl.engine.crawl import Crawl
-from topicrawl.engine.order import make_order
-from topicrawl.engine.reading import FoundLink, PageReading, read_and_pack
-from topicrawl.net.messages import Ask, Response
+from topicrawl.config.run_config import make_run_config
+from topicrawl.engine.background import Control
+from topicrawl.engine.runs import run_crawl
+from topicrawl.engine.session import Run
+from topicrawl.executor.jobs import ReadJob
+from topicrawl.executor.local import LocalExecutor
+from topicrawl.frontier.politeness import Hosts
+from topicrawl.net.messages import HttpRequest, Response
 from topicrawl.pages.classifier.model import built_in_model
 from topicrawl.pages.fingerprints import fingerprint
-from topicrawl.store.claims import ClaimJournal
+from topicrawl.pipeline.parsed import Outlink, ParsedPage
+from topicrawl.pipeline.read import read_and_pack
 from topicrawl.store.folder import Folder
+from topicrawl.store.priorities import Tier
+from topicrawl.store.tables import Tables
 from topicrawl.store.urls import key_for
 
 HOSTS, LINKS, NEW_LINKS, WARM_UP, SAMPLE = 1000, 60, 15, 1000, 150
@@ -47,7 +52,7 @@ def results(data: Path, count: int, spool: Path) -> None:
     """Written to a file, so that they take no memory."""
     bodies = [row["html"].encode() for row in read_jsonl(data / "wcxb.jsonl.xz")[:SAMPLE]]
     real = [(own, read_and_pack(built_in_model(), response("http://a.invalid/", own), "", False)) for own in bodies]
-    real = [(body, own) for body, own in real if isinstance(own, PageReading) and own.content.text]
+    real = [(body, own) for body, own in real if isinstance(own, ParsedPage) and own.content.text]
     anchors = [link for _, own in real for link in own.links if link.anchor]
     chance, links = random.Random(0), []
     with spool.open("wb") as file:
@@ -57,43 +62,53 @@ def results(data: Path, count: int, spool: Path) -> None:
                 slug = "-".join(re.findall("[a-z]+", like.anchor.lower())[:5])
                 target = host if chance.random() < 0.8 else chance.randrange(HOSTS)
                 url = f"http://h{target}.invalid/a/{slug}-{len(links)}"
-                links.append(FoundLink(url, key_for(url), like.anchor, like.label, context=like.context))
+                links.append(Outlink(url, key_for(url), like.anchor, like.label, context=like.context))
             words = [str(chance.random()) for _ in range(60)]
-            phrases = {chance.getrandbits(32): 5 for _ in own.traits.phrases}
-            traits = replace(own.traits, wording=chance.getrandbits(60), phrases=phrases)
+            phrases = {chance.getrandbits(32): 5 for _ in own.signatures.phrases}
+            signatures = replace(own.signatures, wording=chance.getrandbits(60), phrases=phrases)
             content = replace(own.content, fingerprint=fingerprint("", own.content.text, words))
             found = list(
                 {link.key: link for link in links[-NEW_LINKS:] + chance.choices(links, k=LINKS - NEW_LINKS)}.values()
             )
-            pickle.dump((body, replace(own, content=content, traits=traits, links=found, list_sign=None)), file)
+            pickle.dump((body, replace(own, content=content, signatures=signatures, links=found, list_sign=None)), file)
 
 
 class Replay:
-    size = 1
+    """Stands for both the fetcher and the readers."""
 
     def __init__(self, spool: Path) -> None:
-        self._file, self._readings, self.times = spool.open("rb"), {}, []
+        self._file = spool.open("rb")
+        self._pages = {}
+        self.times = []
 
-    async def fetch(self, ask: Ask) -> Response:
-        if ask.url.endswith("/robots.txt"):
-            return response(ask.url, b"")
-        body, self._readings[ask.url] = pickle.load(self._file)
-        return response(ask.url, body)
+    async def fetch(self, request: HttpRequest) -> Response:
+        if request.url.endswith("/robots.txt"):
+            return response(request.url, b"")
+        body, self._pages[request.url] = pickle.load(self._file)
+        return response(request.url, body)
 
-    async def ask(self, job: tuple[object, ...]) -> PageReading:
+    async def read(self, job: ReadJob) -> ParsedPage:
         self.times.append(time.process_time())
-        return self._readings.pop(job[1].url)
+        return self._pages.pop(job.response.url)
 
     async def close(self) -> None:
         self._file.close()
 
 
-def fill(out: Path, count: int) -> None:
+def crawl(out: Path, spool: Path, **options: object) -> Replay:
+    replay, config = Replay(spool), make_run_config(options)
+    asyncio.run(run_crawl(Run(Folder(out), config, Control(), make_executor=lambda _: LocalExecutor(replay, replay))))
+    return replay
+
+
+def fill(out: Path, spool: Path, count: int) -> None:
     """Waiting links that score under the replayed ones."""
-    with Folder(out).write() as db, closing(ClaimJournal(Folder(out).claims)) as journal:
-        crawl = Crawl(Folder(out), db, journal, make_order("http://h0.invalid/", **ORDER), time.time())
-        hosts = [crawl.hosts.of(f"http://h{n}.invalid/") for n in range(HOSTS)]
-        crawl.commit()
+    crawl(out, spool, urls="http://h0.invalid/", max_time=1e-9, **ORDER)
+    with Folder(out).write() as db:
+        tables = Tables(db)
+        known = Hosts(tables.hosts, 0)
+        hosts = [known.of(f"http://h{n}.invalid/") for n in range(HOSTS)]
+        known.save()
         columns = [row[1] for row in db.execute("PRAGMA table_info(urls)")]
         own = {
             "id": "NULL",
@@ -101,24 +116,20 @@ def fill(out: Path, count: int) -> None:
             "url": f"'http://h' || (n % {HOSTS}) || '.invalid/old/a-long-name-' || n",
         }
         own |= {"host": f"{hosts[0].id} + n % {HOSTS}", "score": "-9 + random() / 1e19", "role": "0", "depth": "3"}
-        own |= {"anchor": "'a long name'", "parent": "1", "parents": "1"}
+        own |= {"anchor": "'a long name'", "parent": "1", "parents": "1", "tier": str(Tier.LINK.value)}
         numbers = "WITH RECURSIVE numbers (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers LIMIT ?)"
         db.execute("PRAGMA cache_size = -2000000")
         values = ", ".join(own.get(name, name) for name in columns)
         db.execute(f"INSERT INTO urls {numbers} SELECT {values} FROM numbers, (SELECT * FROM urls LIMIT 1)", [count])
-        crawl.urls.tally["waiting"] += count
-        crawl.commit()
+        tables.urls.tally["waiting"] += count
+        tables.commit()
 
 
-async def replay(out: Path, spool: Path, pages: int) -> None:
-    def note_memory(_: object) -> None:
-        peak.append(megabytes(os.getpid()))
-
-    folder, clock, crew, peak = Folder(out), Clock(), Replay(spool), []
-    with folder.write() as db, closing(ClaimJournal(folder.claims)) as journal:
-        crawl = Crawl(folder, db, journal, make_order((), max_pages=pages), clock())
-        await Coordinator(crawl, crew, clock, threading.Event(), note_memory).run()
-    print((len(crew.times) - WARM_UP) / (crew.times[-1] - crew.times[WARM_UP]), max(peak))
+def measure(out: Path, spool: Path, pages: int) -> None:
+    peak = []
+    options = {"max_pages": pages, "max_time": math.inf, "on_progress": lambda _: peak.append(megabytes(os.getpid()))}
+    times = crawl(out, spool, **options).times
+    print((len(times) - WARM_UP) / (times[-1] - times[WARM_UP]), max(peak))
 
 
 def seconds(*words: object) -> float:
@@ -135,7 +146,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         out, spool = Path(scratch, "crawl"), Path(scratch, "results")
         results(args.data, args.pages, spool)
-        fill(out, args.frontier)
+        fill(out, spool, args.frontier)
         command = [sys.executable, __file__, "--replay", out, spool, str(args.pages)]
         pages_s, mb = map(float, subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout.split())
         seconds("resume", out)  # The replay has left the index to it. The budget is spent, so nothing is fetched.
@@ -145,6 +156,6 @@ def main() -> None:
 
 if __name__ == "__main__":
     if sys.argv[1:2] == ["--replay"]:
-        asyncio.run(replay(Path(sys.argv[2]), Path(sys.argv[3]), int(sys.argv[4])))
+        measure(Path(sys.argv[2]), Path(sys.argv[3]), int(sys.argv[4]))
     else:
         main()

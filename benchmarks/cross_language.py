@@ -14,10 +14,10 @@ from statistics import fmean
 
 from common import f1, parser, read_jsonl, verdict
 
-from topicrawl.engine.settings import Settings
-from topicrawl.focus.bridge import DEFAULT_MODEL, Bridge
+from topicrawl.config.settings import Settings
 from topicrawl.focus.examples import Example
 from topicrawl.focus.features import page_features
+from topicrawl.focus.multilingual import DEFAULT_MODEL, MultilingualModel
 from topicrawl.focus.topic import Topic
 from topicrawl.text.identification import identify_language
 
@@ -52,7 +52,7 @@ def main():
         count = len(own) // SENTENCES
         by_language[language] += [{"label": label, "text": " ".join(own[n::count][:SENTENCES])} for n in range(count)]
     if args.multilingual:
-        bridge = Bridge(DEFAULT_MODEL)
+        bridge = MultilingualModel(DEFAULT_MODEL)
         bridge.vector = remembering(bridge.vector)
     for language, rows in by_language.items():
         pages = [page_features("", row["text"], identify_language(row["text"])) for row in rows]

@@ -17,9 +17,10 @@ from pathlib import Path
 
 from common import verdict
 
-from topicrawl.engine.reading import Unread, read
 from topicrawl.net.messages import Response
 from topicrawl.pages.classifier.model import built_in_model
+from topicrawl.pipeline.parsed import ReadFailure
+from topicrawl.pipeline.read import read
 from topicrawl.text.embeddings import whole_words
 
 sys.path.append(str(Path(__file__).parent.parent / "tests"))
@@ -75,7 +76,7 @@ def cost(media_type: str, body: bytes) -> tuple[float, float, bool]:
         reading(warm_up, HTML)
     Path("/proc/self/clear_refs").write_text("5")
     before, start = megabytes("VmRSS"), time.process_time()
-    is_refused = isinstance(reading(body, media_type), Unread)
+    is_refused = isinstance(reading(body, media_type), ReadFailure)
     return time.process_time() - start, megabytes("VmHWM") - before, is_refused
 
 

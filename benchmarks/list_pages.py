@@ -17,7 +17,7 @@ from common import Row, parser, read_jsonl, stem, verdict
 import topicrawl
 from topicrawl.pages.decoding import decode
 from topicrawl.records.crawled import harvest
-from topicrawl.records.recognition import list_sign
+from topicrawl.records.segmentation.recognition import list_sign
 
 UNSEEN = ("daniel", "cleaneval")
 NOT_ONLY_ARTICLES = ("kreuzer",)  # Popular and random pages of any type, which the set does not state.

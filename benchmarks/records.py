@@ -22,7 +22,7 @@ from typing import Any
 from common import Row, bag_f1, f1, parser, read_jsonl, stem, tokens, verdict
 
 import topicrawl
-from topicrawl.records.naming import ANNOTATORS
+from topicrawl.records.annotators.naming import ANNOTATORS
 from topicrawl.records.pages import Parsed
 from topicrawl.records.wrapping import learn_setting
 

@@ -21,6 +21,7 @@ from common import parser, read_jsonl, read_tsv, run_topicrawl, serve, verdict
 import topicrawl
 from topicrawl.focus.features import page_features
 from topicrawl.focus.topic import Judgement
+from topicrawl.frontier.states import UrlStates
 from topicrawl.pages.facts.annotations import Annotation
 from topicrawl.pages.fingerprints import fingerprint
 from topicrawl.pages.rights import Rights
@@ -69,7 +70,8 @@ def fill(out: Path, articles: list[Article], count: int) -> None:
             date = f"{chance.randrange(2005, 2026)}-{chance.randrange(1, 13):02}-15"
             content = Content(title, text, text, b"", None, date, language, None, rights, mark, True, notes)
             pages.add(entry, content, Judgement(chance.uniform(0.5, 1)), page_features(title, text, language).vector)
-            urls.finish(entry, Reason.KEPT)
+            UrlStates(urls).move(entry, Reason.FETCHING)
+            UrlStates(urls).move(entry, Reason.KEPT)
             urls.set_links(entry.id, [1 + int(count * chance.random() ** 3) for _ in range(15)])
         urls.save_tally()
         db.execute("COMMIT")

@@ -32,7 +32,7 @@ from topicrawl.text.embeddings import whole_words
 
 DELAY, CRAWL_DELAY, TIMEOUT = 0.02, 0.1, 6
 FAULTS = {"500": 5, "503": 3, "429": 1, "drop": 4, "cut": 4, "garbage": 2, "silence": 1}
-MOST_FAULTS_A_URL = 3  # A crawler may give a URL up at the fourth.
+MAX_FAULTS_A_URL = 3  # A crawler may give a URL up at the fourth.
 WORDS = sorted(word for word in whole_words() if word.isascii() and word.isalpha() and len(word) > 3)
 
 
@@ -89,7 +89,7 @@ class Web:
         self.counts.update(requests=1, early=now < self._ended.get(host, 0) + gap)
         self.counts.update(forbidden=path.startswith("/private/") or not (is_robots or knows_rules))
         self._ended[host], answer = now, self._answer(host, path)
-        if self._chance.random() >= 0.1 or self._faults[host, path] >= MOST_FAULTS_A_URL:
+        if self._chance.random() >= 0.1 or self._faults[host, path] >= MAX_FAULTS_A_URL:
             writer.write(answer)
             self._has_rules.update([host] * is_robots)
             self.served.update([(host, path)] * path.startswith("/page/"))

@@ -2,16 +2,21 @@
 
 import http.client
 import json
+import logging
 import re
 import shutil
 import signal
+import threading
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from logging.handlers import BufferingHandler
 from urllib.parse import urlencode
 
 import pytest
 from playwright.sync_api import sync_playwright
-from running import start
+from running import run, start
+
+from topicrawl.web.server import server_for
 
 # Nothing but loopback resolves, so the browser can reach nothing else, whatever it would like to update or report.
 _FLAGS = [
@@ -61,6 +66,28 @@ class App:
 
 @contextmanager
 def serving(folder, *flags):
+    """The command, with its server in a thread of this process. At the end it must have reported no error."""
+    handed = []
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("topicrawl.web.server.run", lambda served, listening: handed.extend([served, listening.dup()]))
+        said = run("serve", folder, "--port", 0, *flags, check=True).stderr
+    served, listening = handed
+    server, errors = server_for(served), BufferingHandler(100)
+    logging.getLogger("uvicorn.error").addHandler(errors)
+    thread = threading.Thread(target=server.run, args=[[listening]])
+    thread.start()
+    try:
+        yield App(re.search(r" at (http://\S+)/ ", said)[1], said)
+    finally:
+        server.should_exit = True
+        thread.join()
+        listening.close()
+        logging.getLogger("uvicorn.error").removeHandler(errors)
+    assert [errors.format(record) for record in errors.buffer] == []
+
+
+@contextmanager
+def serving_process(folder, *flags):
     """At the end it must stop on Ctrl-C, having reported no error."""
     with start("serve", folder, "--port", 0, *flags) as process:
         try:

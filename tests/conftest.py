@@ -3,8 +3,10 @@ import shutil
 from types import SimpleNamespace
 
 import pytest
+from fakes import ReadersInThisProcess
 from hypothesis import settings
 from library import build
+from simulation import World
 from web import Site
 
 import topicrawl
@@ -19,6 +21,20 @@ def pytest_runtest_makereport():
     if report.skipped and os.environ.get("CI") == "true":
         report.outcome, report.longrepr = "failed", f"No test may be skipped in CI: {report.longrepr[2]}"
     return report
+
+
+@pytest.fixture(autouse=True)
+def _quick_readers(request, monkeypatch):
+    """A reader process takes a second to start. Only the slow tests, and those that are about readers, have them."""
+    if not any(request.node.get_closest_marker(name) for name in ("slow", "real_readers")):
+        monkeypatch.setattr("topicrawl.executor.local.ReaderPool", ReadersInThisProcess)
+
+
+@pytest.fixture
+def quick_retries(monkeypatch):
+    """For a test on real sockets that is not about how long the pauses are."""
+    monkeypatch.setattr("topicrawl.frontier.politeness._FIRST_RETRY_SECONDS", 0.01)
+    monkeypatch.setattr("topicrawl.frontier.politeness._MIN_BACKOFF", 0.01)
 
 
 @pytest.fixture
@@ -43,6 +59,12 @@ def site(new_site):
 @pytest.fixture
 def out(tmp_path):
     return tmp_path / "crawl"
+
+
+@pytest.fixture
+def world(out):
+    """A simulated network, whose crawls go into `out`."""
+    return World(out)
 
 
 @pytest.fixture

@@ -8,7 +8,8 @@ import sqlite3
 import subprocess
 import sys
 import time
-from contextlib import closing
+import warnings
+from contextlib import chdir, closing
 from functools import partial
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -17,12 +18,30 @@ import pytest
 from warcio.archiveiterator import ArchiveIterator
 
 import topicrawl
+from topicrawl.cli.main import execute
 
 ROOT = Path(__file__).parent.parent
 COMMAND = [sys.executable, "-m", "topicrawl"]
 
 
-def run(*words, **options):
+def run(*words, input="", cwd=".", check=False):
+    """In this process, which has its models loaded. An error that would be a traceback is raised."""
+    streams = [io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", "replace") for text in (input, "", "")]
+    with warnings.catch_warnings(), chdir(cwd), pytest.MonkeyPatch.context() as patch:
+        warnings.simplefilter("always", topicrawl.InputWarning)
+        for name, stream in zip(("stdin", "stdout", "stderr"), streams, strict=True):
+            patch.setattr(sys, name, stream)
+        with pytest.raises(SystemExit) as ending:
+            execute(list(map(str, words)))
+    for stream in streams[1:]:
+        stream.seek(0)
+        stream.reconfigure(newline=None)
+    done = subprocess.CompletedProcess(words, ending.value.code or 0, streams[1].read(), streams[2].read())
+    assert not (check and done.returncode), done.stderr
+    return done
+
+
+def run_process(*words, **options):
     return subprocess.run([*COMMAND, *map(str, words)], capture_output=True, encoding="utf-8", timeout=300, **options)
 
 

@@ -11,8 +11,8 @@ from typing import NamedTuple
 import typer
 
 import topicrawl
-from topicrawl.assistant.server import server_for
 from topicrawl.cli.main import app
+from topicrawl.mcp.server import server_for
 
 # Other parts of the package need these, but users are not promised them.
 INTERNAL = {
@@ -87,6 +87,15 @@ def python_promises():
             if member.parameters:
                 yield from (f"{path}({n}: {own.arg})" for n, own in enumerate(member.parameters.args, 1))
                 yield from (f"{path}({own.arg}=)" for own in member.parameters.kwonlyargs)
+
+
+def page_part_promises():
+    """A page's links and blocks are of classes that are not exported. These of their fields are promised."""
+    page = topicrawl.extract('<p><a href="http://a.test/">a</a>')
+    yield from (
+        f"Page.links[].{name}" for name in ("url", "text", "label", "rel", "language") if hasattr(page.links[0], name)
+    )
+    yield from (f"Page.blocks[].{name}" for name in ("text", "label") if hasattr(page.blocks[0], name))
 
 
 def command_promises():

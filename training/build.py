@@ -17,8 +17,8 @@ from common import parser
 from gold import ROLES_REPEATS, SETS, html_of, lesson_of, rows_of
 
 import topicrawl
-from topicrawl.learning.lessons import body_weights
-from topicrawl.learning.training import Schedule, train
+from topicrawl.pages.training.lessons import body_weights
+from topicrawl.pages.training.training import Schedule, train
 
 PAGES = Path(topicrawl.__file__).parent / "pages"
 FOLDS = (1, 2, 3, 4)
@@ -27,7 +27,7 @@ MEASURE_ONLY = ("daniel", "cleaneval")
 
 LESSONS = []  # Each with its set and its fold. The workers inherit them.
 # Chosen by cross-validation.
-_TEACHER_PASSES, _STUDENT_PASSES, _RATE, _LEAST_SITES = 5, 9, 0.008, 8
+_TEACHER_PASSES, _STUDENT_PASSES, _RATE, _MIN_SITES = 5, 9, 0.008, 8
 _TEACHER_SHARE, _GUESS_WEIGHT = 0.3, 0.7
 
 
@@ -39,7 +39,7 @@ def train_without(fold):
     """A first model fills in where the gold is silent and softens it where it is odd. The second learns from that."""
     own = [(name, lesson) for name, number, lesson in LESSONS if number != fold]
     lessons = [lesson for name, lesson in own for _ in range(ROLES_REPEATS if name == "kreuzer" else 1)]
-    teacher = train(lessons, Schedule(_TEACHER_PASSES * len(lessons), _RATE, _LEAST_SITES))
+    teacher = train(lessons, Schedule(_TEACHER_PASSES * len(lessons), _RATE, _MIN_SITES))
     for name, lesson in own:
         believed = teacher.believe(lesson.views).body
         if name in ("trafilatura", "mediacloud"):
@@ -47,7 +47,7 @@ def train_without(fold):
             lesson.body_weights += _GUESS_WEIGHT * body_weights(lesson.views, believed, np.ones_like(believed))
         else:
             lesson.body += _TEACHER_SHARE * (believed - lesson.body)
-    return train(lessons, Schedule(_STUDENT_PASSES * len(lessons), _RATE, _LEAST_SITES), seed=1).to_bytes()
+    return train(lessons, Schedule(_STUDENT_PASSES * len(lessons), _RATE, _MIN_SITES), seed=1).to_bytes()
 
 
 def read_fold(folder, fold, data):

@@ -17,10 +17,10 @@ from common import parser, read_jsonl
 from extraction import fold
 from gold import lesson_of
 
-from topicrawl.learning.cotraining import ROUNDS, VIEWS, cotrain
-from topicrawl.learning.scores import score
-from topicrawl.learning.training import Schedule, train
 from topicrawl.pages.labels import BODY_LABELS, LABELS
+from topicrawl.pages.training.cotraining import ROUNDS, VIEWS, cotrain
+from topicrawl.pages.training.scores import score
+from topicrawl.pages.training.training import Schedule, train
 
 FIRST = Schedule(pages=1000, rate=0.006, least_sites=2)
 EACH_ROUND = Schedule(pages=400, rate=0.002, least_sites=4)

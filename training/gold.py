@@ -9,11 +9,11 @@ from common import bag_f1, read_jsonl, tokens
 from extraction import fold
 from markup import LINKS, guess_labels
 
-from topicrawl.learning.lessons import Lesson
 from topicrawl.pages.decoding import decode
 from topicrawl.pages.document import Document
 from topicrawl.pages.layout import HEADINGS
 from topicrawl.pages.metadata.dates import dates_in
+from topicrawl.pages.training.lessons import Lesson
 
 SETS = ("wcxb", "trafilatura", "fundus", "kreuzer", "mediacloud")  # The others' licences allow measuring only.
 HELD_OUT = 0

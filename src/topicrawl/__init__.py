@@ -29,6 +29,8 @@ if TYPE_CHECKING:
         rejudge,
         remove,
         reread,
+        stream,
+        stream_async,
     )
     from topicrawl.corpus.changes import Change, Refreshed
     from topicrawl.corpus.corpus import Corpus, open
@@ -38,20 +40,21 @@ if TYPE_CHECKING:
     from topicrawl.corpus.record_exports import export_records
     from topicrawl.corpus.status import Status
     from topicrawl.engine.progress import Progress
-    from topicrawl.learning.adaptation import Adaptation
-    from topicrawl.learning.scores import BlockScore
     from topicrawl.options import CrawlOptions, ImportOptions, RefreshOptions
     from topicrawl.pages.classifier.model import BlockModel
     from topicrawl.pages.facts.annotations import Annotation
     from topicrawl.pages.facts.values import Money
     from topicrawl.pages.page import Page, extract
+    from topicrawl.pages.training.adaptation import Adaptation
+    from topicrawl.pages.training.scores import BlockScore
+    from topicrawl.protocols import Candidate, FetchRequest, PageText
     from topicrawl.records.pages import ResultPage
     from topicrawl.records.tables import Column, Record, Records
     from topicrawl.records.wrapper import Wrapper, extract_records
-    from topicrawl.search.attributes import AttributeSuggestion
-    from topicrawl.search.history import History, LoggedSearch
+    from topicrawl.search.feedback.attributes import AttributeSuggestion
+    from topicrawl.search.feedback.history import History, LoggedSearch
+    from topicrawl.search.feedback.questions import ColumnQuestion
     from topicrawl.search.hits import Facet, FacetValue, Hit, Hits
-    from topicrawl.search.questions import ColumnQuestion
     from topicrawl.store.reasons import Ending, Reason
     from topicrawl.store.stored_pages import StoredPage
     from topicrawl.store.stored_records import RecordList
@@ -66,6 +69,7 @@ __all__ = [
     "AttributeSuggestion",
     "BlockModel",
     "BlockScore",
+    "Candidate",
     "Change",
     "Column",
     "ColumnQuestion",
@@ -76,6 +80,7 @@ __all__ = [
     "Explanation",
     "Facet",
     "FacetValue",
+    "FetchRequest",
     "FolderBusyError",
     "FolderError",
     "History",
@@ -89,6 +94,7 @@ __all__ = [
     "MissingExtraError",
     "Money",
     "Page",
+    "PageText",
     "Progress",
     "ProviderError",
     "RankedPage",
@@ -123,6 +129,8 @@ __all__ = [
     "rejudge",
     "remove",
     "reread",
+    "stream",
+    "stream_async",
 ]
 
 # Names are imported when first used, so that `--help` and each reader process start quickly.
@@ -139,11 +147,14 @@ _HOMES = {
         "rejudge",
         "remove",
         "reread",
+        "stream",
+        "stream_async",
     ],
-    "search.attributes": ["AttributeSuggestion"],
-    "search.history": ["History", "LoggedSearch"],
+    "protocols": ["Candidate", "FetchRequest", "PageText"],
+    "search.feedback.attributes": ["AttributeSuggestion"],
+    "search.feedback.history": ["History", "LoggedSearch"],
     "search.hits": ["Facet", "FacetValue", "Hit", "Hits"],
-    "search.questions": ["ColumnQuestion"],
+    "search.feedback.questions": ["ColumnQuestion"],
     "corpus.changes": ["Change", "Refreshed"],
     "corpus.corpus": ["Corpus", "open"],
     "corpus.explanation": ["Explanation"],
@@ -156,8 +167,8 @@ _HOMES = {
     "pages.facts.annotations": ["Annotation"],
     "corpus.status": ["Status"],
     "engine.progress": ["Progress"],
-    "learning.adaptation": ["Adaptation"],
-    "learning.scores": ["BlockScore"],
+    "pages.training.adaptation": ["Adaptation"],
+    "pages.training.scores": ["BlockScore"],
     "pages.classifier.model": ["BlockModel"],
     "pages.page": ["Page", "extract"],
     "records.pages": ["ResultPage"],

@@ -1,36 +1,36 @@
 """Starting, continuing, re-reading and correcting a crawl, and fetching a list's records, from Python."""
 
+import asyncio
 import os
 import sqlite3
-import threading
-from collections.abc import Awaitable, Callable, Iterable, Mapping
-from contextlib import closing
+import weakref
+from collections.abc import AsyncGenerator, Callable, Generator, Iterable, Mapping
+from contextlib import aclosing
 from functools import partial
 from pathlib import Path
 from typing import Unpack
 
+from topicrawl.config.run_config import RunConfig, make_run_config
+from topicrawl.config.schema import check_flag, check_options
 from topicrawl.corpus import corrections
-from topicrawl.corpus.changes import Refreshed, read_refreshed
+from topicrawl.corpus.changes import Change, Refreshed, read_refreshed
 from topicrawl.corpus.corpus import Corpus
 from topicrawl.corpus.status import Status
-from topicrawl.engine import rejudging, rereading
-from topicrawl.engine.coordinator import run_crawl
-from topicrawl.engine.importing import import_responses
-from topicrawl.engine.order import Order, make_order
-from topicrawl.engine.run import Run
-from topicrawl.engine.settings import Settings, check_options
-from topicrawl.engine.visits import visit
-from topicrawl.errors import CrawlError, InputError
+from topicrawl.engine import runs
+from topicrawl.engine.single_pages import visit
+from topicrawl.errors import CrawlError
 from topicrawl.options import CrawlOptions, ImportOptions, RefreshOptions
-from topicrawl.pages.classifier.model import ModelChoice, model_file
-from topicrawl.records.following import Following
+from topicrawl.pages.classifier.model import ModelChoice
+from topicrawl.plugins.calls import Plugin
+from topicrawl.protocols import JudgeFunction
+from topicrawl.records.paging.following import Following
 from topicrawl.records.tables import Records
 from topicrawl.records.wrapper import Wrapper
-from topicrawl.search.upkeep import index_kept_up
+from topicrawl.running import Running
 from topicrawl.store.corrections import Correction, add_corrections
 from topicrawl.store.folder import Folder
+from topicrawl.store.imports import responses_in
 from topicrawl.store.reasons import Ending
-from topicrawl.store.sources import responses_in
 from topicrawl.urls.parsing import parse_typed
 
 _Path = str | os.PathLike[str]
@@ -41,33 +41,77 @@ def crawl(urls: str | Iterable[str] = (), *, out: _Path | None = None, **options
 
     Ctrl-C stops it cleanly and then raises KeyboardInterrupt. Raises CrawlError if no start page can be fetched.
     """
-    folder, order = _order_of(urls, out, options, CrawlOptions)
-    _run(folder, partial(run_crawl, folder, order, options.get("on_progress"))).complete()
-    return _result(folder)
+    running = Running(_config(urls, out, options, CrawlOptions), runs.run_crawl)
+    running.complete()
+    return _result(running.folder)
 
 
 async def crawl_async(
     urls: str | Iterable[str] = (), *, out: _Path | None = None, **options: Unpack[CrawlOptions]
 ) -> Status:
     """As `crawl`, without blocking the caller's event loop. Cancelling it stops the crawl cleanly."""
-    folder, order = _order_of(urls, out, options, CrawlOptions)
-    await _run(folder, partial(run_crawl, folder, order, options.get("on_progress"))).complete_async()
-    return _result(folder)
+    running = await _running_async(urls, out, options, is_streamed=False)
+    await running.complete_async()
+    return await asyncio.to_thread(_result, running.folder)
 
 
-def refresh(folder: _Path, **options: Unpack[RefreshOptions]) -> Refreshed:
+def stream(
+    urls: str | Iterable[str] = (), *, out: _Path | None = None, **options: Unpack[CrawlOptions]
+) -> Generator[Change, None, None]:
+    """As `crawl`, but yields each change to the kept pages once it is committed. Leaving the loop stops it cleanly.
+
+    The folder's next stream begins with the change at which this one was left.
+    """
+
+    def changes() -> Generator[Change, None, None]:
+        yield from running.changes()
+        _result(running.folder)
+
+    running = Running(_config(urls, out, options, CrawlOptions), runs.run_crawl, is_streamed=True)
+    return changes()
+
+
+def stream_async(
+    urls: str | Iterable[str] = (), *, out: _Path | None = None, **options: Unpack[CrawlOptions]
+) -> AsyncGenerator[Change, None]:
+    """As `stream`, for `async for`."""
+
+    async def changes() -> AsyncGenerator[Change, None]:
+        started.append(running := await _running_async(urls, out, options, is_streamed=True))
+        async with aclosing(running.changes_async()) as found:
+            async for change in found:
+                yield change
+        await asyncio.to_thread(_result, running.folder)
+
+    def close() -> None:
+        for running in started:
+            running.close()
+
+    started: list[Running] = []
+    # Python closes an async generator only some turns after its loop was left, and the caller may resume at once.
+    weakref.finalize(generator := changes(), close)
+    return generator
+
+
+def refresh(folder: _Path, *, accept_outage: bool = False, **options: Unpack[RefreshOptions]) -> Refreshed:
     """Ask again for a crawl's pages, take in what has changed, follow new links, and drop what has gone.
 
     `max_pages` is this refresh's own budget; by default it covers all known pages, and as many new ones as the crawl's.
-    Raises CrawlError if no page could be checked.
+    Where much of a site has changed in the same way, its pages stay and `outages` says so, unless `accept_outage` is
+    set. Raises CrawlError if no page could be checked.
     """
     Corpus(folder).close()
-    home, order = _order_of((), folder, options, RefreshOptions)
-    order.is_refresh, order.refresh_pages = True, order.given.pop("max_pages", None)
-    check_options(Settings(max_pages=1 if order.refresh_pages is None else order.refresh_pages))
-    _run(home, partial(run_crawl, home, order, options.get("on_progress"))).complete()
-    with home.errors(), closing(home.read()) as db:
+    is_accepted = check_flag(accept_outage or False, "accept_outage")
+    config = _config((), folder, options, RefreshOptions)
+    max_pages = config.given.pop("max_pages", None)
+    Running(config, partial(runs.run_refresh, max_pages=max_pages, accepts_outages=is_accepted)).complete()
+    with Folder(folder).snapshot() as db:
         found = read_refreshed(db)
+    if found.outages and not found.checked:
+        raise CrawlError(
+            f"This looks like an outage, so all pages stay as they were. {'. '.join(found.outages[:3])}. "
+            "Refresh again when the site is back. If the change is meant, add --accept-outage."
+        )
     if not found.checked and (found.failed or found.ending == Ending.HOSTS_PAUSED):
         paused = [f"{host}: {why}" for host, why in Corpus(folder).status().paused_hosts.items()]
         raise CrawlError(
@@ -83,22 +127,30 @@ def import_pages(
 
     `base_url` is where a folder's files came from.
     """
-    paths = [Path(own).expanduser() for own in ([sources] if isinstance(sources, str | os.PathLike) else sources)]
-    folder, order = _order_of((), out, options, ImportOptions)
-    responses = responses_in(paths, base_url and parse_typed(base_url), folder.path)
-    _run(folder, partial(import_responses, folder, order, responses, options.get("on_progress"))).complete()
-    return _result(folder)
+    paths = [Path(path).expanduser() for path in ([sources] if isinstance(sources, str | os.PathLike) else sources)]
+    config = _config((), out, options, ImportOptions)
+    running = Running(config, lambda run: runs.run_import(run, responses))
+    responses = responses_in(paths, base_url and parse_typed(base_url), running.folder.path, config.plugins.readers)
+    running.complete()
+    return _result(running.folder)
 
 
 def reread(
-    folder: _Path, *, model: ModelChoice | None = None, on_progress: Callable[[int, int], object] | None = None
+    folder: _Path,
+    *,
+    model: ModelChoice | None = None,
+    judge: JudgeFunction | str | None = None,
+    on_progress: Callable[[int, int], object] | None = None,
 ) -> Status:
     """Read, judge and de-duplicate a crawl's pages anew from its archive, with no fetching.
 
-    `model` becomes the crawl's own. `on_progress` is given the pages done and their total. If stopped, nothing changes.
+    `model` and `judge` become the crawl's own. `on_progress` is given the pages done and their total. If it is stopped,
+    nothing changes.
     """
-    corpus, chosen = Corpus(folder), None if model is None else model_file(model)
-    Run(partial(rereading.reread, Folder(folder), lambda own: own if model is None else chosen, on_progress)).complete()
+    corpus = Corpus(folder)
+    config = make_run_config({"out": folder, "model": model, "judge": judge})
+    show = Plugin("on_progress", on_progress).call_here if on_progress else None
+    Running(config, partial(runs.run_reread, has_new_model=model is not None, on_progress=show)).complete()
     return corpus.status()
 
 
@@ -120,7 +172,7 @@ def mark(
 def rejudge(folder: _Path, *, min_relevance: float) -> Status:
     """Keep the pages that reach another threshold, with no fetching."""
     corpus = Corpus(folder)
-    rejudging.rejudge(Folder(folder), min_relevance)
+    runs.rejudge(Folder(folder), check_options({"min_relevance": min_relevance}).get("min_relevance"))
     return corpus.status()
 
 
@@ -163,34 +215,34 @@ def fetch_records(
     return following.records()
 
 
-def _order_of(
-    urls: str | Iterable[str], out: _Path | None, options: Mapping[str, object], kind: type
-) -> tuple[Folder, Order]:
+def _config(
+    urls: str | Iterable[str],
+    out: _Path | None,
+    options: Mapping[str, object],
+    kind: type,
+    loop: asyncio.AbstractEventLoop | None = None,
+) -> RunConfig:
     if unknown := options.keys() - kind.__annotations__.keys():
         raise TypeError(f"There is no option {min(unknown)!r}. There are: {', '.join(kind.__annotations__)}.")
-    order = make_order(urls, out=out, **{name: value for name, value in options.items() if name != "on_progress"})
-    if not order.out:
-        raise InputError("The crawl needs a folder. Give one as --out.")
-    return Folder(order.out), order
+    return make_run_config({"urls": urls, "out": out, **options}, loop)
 
 
-def _run(folder: Folder, work: Callable[[threading.Event], Awaitable[None]]) -> Run:
-    async def job(stop: threading.Event) -> None:
-        with index_kept_up(folder, stop):
-            await work(stop)
-
-    return Run(job)
+async def _running_async(
+    urls: str | Iterable[str], out: _Path | None, options: Mapping[str, object], *, is_streamed: bool
+) -> Running:
+    config = await asyncio.to_thread(_config, urls, out, options, CrawlOptions, asyncio.get_running_loop())
+    return await asyncio.to_thread(Running, config, runs.run_crawl, is_streamed=is_streamed)
 
 
 def _correct(folder: _Path, make: Callable[[sqlite3.Connection], list[Correction]]) -> Status:
     """A running crawl takes corrections in by itself."""
     corpus, home = Corpus(folder), Folder(folder)
-    with home.errors(), closing(home.read()) as db:
+    with home.snapshot() as db:
         made = make(db)
     if made:
         add_corrections(home, made)
     if not home.is_locked():
-        rejudging.rejudge(home, None)
+        runs.rejudge(home, None)
     return corpus.status()
 
 

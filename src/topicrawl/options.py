@@ -1,13 +1,15 @@
 """The keyword arguments of a run. One that is left out or None keeps its value from the folder's last run."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import TypedDict
 
+from topicrawl.config.settings import RenderMode
+from topicrawl.corpus.changes import Change
 from topicrawl.engine.progress import Progress
-from topicrawl.engine.settings import RenderMode
 from topicrawl.focus.modes import Focus
 from topicrawl.pages.classifier.model import ModelChoice
+from topicrawl.protocols import FetchFunction, FilterFunction, JudgeFunction, ReadFunction, ScoreFunction
 from topicrawl.urls.scope import ScopeName
 
 _Path = str | os.PathLike[str]
@@ -38,6 +40,12 @@ class ImportOptions(TypedDict, total=False):
     """The most reader processes; one for each core at first."""
     on_progress: Callable[[Progress], object] | None
     """Called about four times a second, from the crawl's own thread."""
+    judge: JudgeFunction | str | None
+    """Gives a `PageText` its relevance, from 0 to 1, in place of the topic. It may be slow, or async."""
+    readers: Mapping[str, ReadFunction | str] | str | None
+    """By media type: makes simple HTML of a body and its URL, or None."""
+    sink: Callable[[list[Change]], object] | str | None
+    """Is given each change to the kept pages at least once, in batches. It may be async."""
 
 
 class RefreshOptions(TypedDict, total=False):
@@ -76,8 +84,20 @@ class RefreshOptions(TypedDict, total=False):
     """For this run: a Dask scheduler's address or file, or a Dask client or cluster, whose workers fetch and read."""
     config: _Path | None
     """A TOML file with any of these options, `urls` and `out`. What is given here goes before it."""
+    url_filter: FilterFunction | str | None
+    """Says why a `Candidate` must not be fetched, or gives None."""
+    link_scorer: ScoreFunction | str | None
+    """Gives a score to each of some `Candidate`s. Higher is fetched sooner."""
+    fetcher: FetchFunction | str | None
+    """Makes one `FetchRequest`, and gives its status, headers and body."""
     on_progress: Callable[[Progress], object] | None
     """Called about four times a second, from the crawl's own thread."""
+    judge: JudgeFunction | str | None
+    """Gives a `PageText` its relevance, from 0 to 1, in place of the topic. It may be slow, or async."""
+    readers: Mapping[str, ReadFunction | str] | str | None
+    """By media type: makes simple HTML of a body and its URL, or None."""
+    sink: Callable[[list[Change]], object] | str | None
+    """Is given each change to the kept pages at least once, in batches. It may be async."""
 
 
 class CrawlOptions(ImportOptions, RefreshOptions, total=False):

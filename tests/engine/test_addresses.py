@@ -6,8 +6,8 @@ import socket
 import pytest
 from aiohttp.abc import AbstractResolver
 
-from topicrawl.net.fetcher import Fetcher
-from topicrawl.net.messages import Ask, Fault
+from topicrawl.net.fetcher import HttpFetcher
+from topicrawl.net.messages import ErrorKind, HttpRequest
 from topicrawl.net.options import FetchOptions
 from topicrawl.urls.addresses import AddressGuard, kind_of
 from topicrawl.urls.parsing import hostname_of, resolve
@@ -63,11 +63,11 @@ class ToLoopback(AbstractResolver):
 def test_the_fetcher_asks_the_guard_before_it_connects(site, name, allow_all):
     async def fetch():
         guard = AddressGuard(["start:80"], {"start:80": ["public"]}, allow_all=allow_all)
-        fetcher = Fetcher(FetchOptions("test"), guard, ToLoopback())
-        answer = await fetcher.fetch(Ask(site.star(0).url.replace("127.0.0.1", name)))
+        fetcher = HttpFetcher(FetchOptions("test"), guard, ToLoopback())
+        answer = await fetcher.fetch(HttpRequest(site.star(0).url.replace("127.0.0.1", name)))
         await fetcher.close()
         return answer
 
     answer = asyncio.run(fetch())
     assert site.paths == (["/"] if allow_all else [])
-    assert answer.status == 200 if allow_all else answer.fault == Fault.FORBIDDEN_ADDRESS
+    assert answer.status == 200 if allow_all else answer.kind == ErrorKind.FORBIDDEN_ADDRESS

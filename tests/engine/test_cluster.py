@@ -8,11 +8,13 @@ from contextlib import ExitStack
 
 import pytest
 import trustme
-from running import kept, run, start, wait_until
+from running import kept, run_process, start, wait_until
 from shop import open_shop
 from web import html, redirect
 
 import topicrawl
+
+pytestmark = pytest.mark.slow
 
 
 class Cluster:
@@ -65,8 +67,9 @@ def test_workers_join_and_die_and_the_coordinator_is_killed_with_nothing_lost(
         first.kill()
         wait_until(lambda: len(sites[0].paths) > 20)
         process.kill()
-    done = run(*command, "--cluster", cluster.file)
-    assert (done.returncode, "Traceback" in done.stderr) == (0, False), done.stderr
+    done = run_process(*command, "--cluster", cluster.file)
+    assert done.returncode == 0, done.stderr
+    assert "Traceback" not in done.stderr
     assert contents(out) == contents(tmp_path / "local")
     assert min(gap for own in sites for gap in own.gaps) >= 0.2
     assert {hit.headers.get("Cookie") for hit in sites[0].log if hit.path[1:].isdigit()} == {"a=b"}
@@ -80,8 +83,10 @@ def test_a_python_client_and_dasks_tls_settings(new_cluster, site, out, tmp_path
     variables |= {f"{prefix}TLS__CA_FILE": str(tmp_path / "ca.pem"), f"{prefix}REQUIRE_ENCRYPTION": "True"}
     cluster = new_cluster("tls", variables)
     cluster.worker()
-    refused = run("crawl", site.star(3).url, "--out", out, "--cluster", cluster.address)
-    assert ("TLS settings" in refused.stderr, "Traceback" in refused.stderr, out.exists()) == (True, False, False)
+    refused = run_process("crawl", site.star(3).url, "--out", out, "--cluster", cluster.address)
+    assert "TLS settings" in refused.stderr
+    assert "Traceback" not in refused.stderr
+    assert not out.exists()
     code = f"""import distributed, topicrawl
 with distributed.Client({cluster.address!r}) as client:
     topicrawl.crawl({site.url!r}, out={str(out)!r}, delay=0, cluster=client)
@@ -91,6 +96,8 @@ with distributed.Client({cluster.address!r}) as client:
 
 
 def test_a_cluster_with_no_worker_is_a_clear_stop(new_cluster, site, crawl, out):
-    done = run("crawl", site.star(1).url, "--out", out, "--cluster", new_cluster().address, "--patience", 1)
-    assert (done.returncode, "no worker for 1 seconds" in done.stderr, site.log) == (1, True, [])
+    done = run_process("crawl", site.star(1).url, "--out", out, "--cluster", new_cluster().address, "--patience", 1)
+    assert done.returncode == 1
+    assert "no worker for 1 seconds" in done.stderr
+    assert site.log == []
     assert crawl().kept == 2

@@ -36,7 +36,9 @@ def test_a_start_page_that_moved_takes_the_scope_along(new_site, crawl):
 def test_loops_and_other_schemes_end(site, crawl, target):
     site.star(1).update({"/0": redirect(target), "/1": redirect("/0")})
     status = crawl(site.url)
-    assert (status.ending, status.kept, status.reasons["error"]) == ("exhausted", 1, 1)
+    assert status.ending == "exhausted"
+    assert status.kept == 1
+    assert status.reasons["error"] == 1
     assert len(site.paths) <= 12
 
 
@@ -81,6 +83,13 @@ def test_sitemaps_and_feeds_supply_the_frontier(site, crawl, out, tmp_path):
     assert crawl(site.url, out=tmp_path / "without", sitemaps=False).kept == 1
 
 
+def test_a_sitemap_that_breaks_off_gives_its_start_and_says_so(site, crawl, out):
+    site.star(2)["/map.xml"] = Reply(urlset(site, "/0", "/1")[:-24], type="text/xml")
+    crawl(f"{site.origin}/map.xml")
+    assert kept(out) == ["/0"]
+    assert "it names 1 URLs, and may have lost some" in topicrawl.open(out).explain(f"{site.origin}/map.xml").detail
+
+
 def test_a_sitemap_can_be_the_start_and_its_pages_are_ranked(site, crawl):
     site["/map.xml"] = Reply(urlset(site, *(f"/cricket-{n}" for n in range(20)), "/fever-treatment"), type="text/xml")
     crawl(f"{site.origin}/map.xml", topic="diseases and their treatment", max_pages=2)
@@ -104,8 +113,9 @@ def test_bodies(site, crawl, out):
     assert dict(archived(out))[f"{site.origin}/0"] == html("packed").encode()
 
 
+@pytest.mark.real_readers
 def test_a_page_that_hangs_its_reader_costs_that_page_only(site, crawl, out, monkeypatch):
-    monkeypatch.setattr("topicrawl.engine.reader_pool.SECONDS_A_PAGE", 1.0)
+    monkeypatch.setattr("topicrawl.executor.reader_pool.SECONDS_A_PAGE", 1.0)
     site.star(3)["/0"] = "<p>word" * 900_000
     assert crawl(site.url).kept == 3
     assert "took over 1 seconds" in topicrawl.open(out).explain(f"{site.origin}/0").detail

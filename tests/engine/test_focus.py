@@ -32,7 +32,8 @@ def test_only_hard_focus_stops_at_off_topic_pages(mixed, crawl, out, focus, outc
 def test_each_page_names_its_topic(mixed, crawl, out):
     crawl(mixed.url, topic=["diseases", "cricket"])
     topics = {page.url.removeprefix(mixed.origin): page.topic for page in topicrawl.open(out).pages()}
-    assert (topics["/h1"], topics["/s1"]) == ("diseases", "cricket")
+    assert topics["/h1"] == "diseases"
+    assert topics["/s1"] == "cricket"
 
 
 def test_an_example_file_is_a_topic(mixed, crawl, out, tmp_path):

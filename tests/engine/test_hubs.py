@@ -8,7 +8,7 @@ from web import html
 
 import topicrawl
 from topicrawl.focus.distiller import Graph, distil, endorsements
-from topicrawl.focus.evidence import Evidence
+from topicrawl.focus.link_features import LinkFeatures
 from topicrawl.focus.link_model import SIGNALS, fit_weights, signals_of
 
 
@@ -20,7 +20,8 @@ def graph(links, sites, relevance):
 def test_one_sites_own_links_do_not_swamp_those_between_sites():
     clique = [(a, b) for a in range(40) for b in range(40) if a != b]
     hubs, authorities = distil(graph([*clique, (40, 43), (41, 43), (42, 43)], [0] * 40 + [1, 2, 3, 4], [1] * 44))
-    assert (authorities.argmax(), hubs.argmax()) == (43, 40)
+    assert authorities.argmax() == 43
+    assert hubs.argmax() == 40
 
 
 def test_on_one_site_a_hub_links_to_the_topic_and_its_other_links_are_raised():
@@ -28,11 +29,13 @@ def test_on_one_site_a_hub_links_to_the_topic_and_its_other_links_are_raised():
     links = [(0, 2), (0, 3), (0, 4), (0, 98), (1, 5), (1, 99), (2, 5), (3, 5), (4, 5)]
     own = graph(links, [0] * 6, [0.1, 0.1, 0.9, 0.9, 0.9, 0.2])
     hubs, authorities = distil(own)
-    assert (hubs.argmax(), authorities[5], list(endorsements(own, hubs, 9))) == (0, 0, [98])
+    assert hubs.argmax() == 0
+    assert authorities[5] == 0
+    assert list(endorsements(own, hubs, 9)) == [98]
 
 
 def test_a_signal_that_misleads_fades_but_does_not_turn():
-    rows = [signals_of(Evidence(margin=margin)) for margin in (0.3, -0.3)] * 200
+    rows = [signals_of(LinkFeatures(margin=margin)) for margin in (0.3, -0.3)] * 200
     assert fit_weights(rows, [0, 1] * 200)[0] == 0
     assert fit_weights(rows, [1, 0] * 200)[0] > SIGNALS["name"].weight
 
@@ -64,8 +67,11 @@ def test_hubs_and_the_report(site, crawl, out, tmp_path):
     crawl(f"{site.origin}/0", topic="diseases", out=tmp_path / "other")
     best = topicrawl.open(out).hubs(2)
     hubs, authorities = best.hubs, best.authorities
-    assert ({hub.url for hub in hubs}, authorities[0].depth) == ({site.url, f"{site.origin}/0"}, 1)
+    assert {hub.url for hub in hubs} == {site.url, f"{site.origin}/0"}
+    assert authorities[0].depth == 1
     assert site.url in run("hubs", out).stdout
     assert run("report", out, "--compare", tmp_path / "other").returncode == 0
     page = (out / "report.html").read_text(encoding="utf-8")
-    assert (page.count("<svg"), "Page &lt;script&gt;" in page, re.findall("<script| src=|<link", page)) == (3, True, [])
+    assert page.count("<svg") == 3
+    assert "Page &lt;script&gt;" in page
+    assert re.findall("<script| src=|<link", page) == []

@@ -52,7 +52,8 @@ def test_an_unreadable_page_is_judged_by_its_url_and_marked(site, crawl, out):
     site.update({path: f'<p><font face="Chanakya">{path * 3} {"ÖæÚÌ ×ð´ ÂØüÅÙ " * 10}</font></p>' for path in paths})
     crawl(site.url, topic="स्वास्थ्य")
     [page] = topicrawl.open(out).pages()
-    assert (page.url, page.unreadable) == (site.origin + paths[0], "it is in the legacy font Chanakya")
+    assert page.url == site.origin + paths[0]
+    assert page.unreadable == "it is in the legacy font Chanakya"
     assert "judged by its URL" in topicrawl.open(out).explain(site.origin + paths[1]).detail
 
 

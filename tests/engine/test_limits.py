@@ -74,7 +74,9 @@ def test_the_time_limit_ends_a_crawl_even_in_mid_request_and_it_can_go_on(site, 
     assert crawl(site.url, max_time=1).ending == "max_time"
     assert kept(out) == []
     status = crawl(max_time=60)
-    assert (status.ending, status.fetched, status.kept) == ("exhausted", 1, 1)
+    assert status.ending == "exhausted"
+    assert status.fetched == 1
+    assert status.kept == 1
 
 
 def test_include_and_exclude(site, crawl, out):

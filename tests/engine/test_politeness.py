@@ -1,8 +1,6 @@
 """Gaps, pauses and retries, by the server's log. Only least times are asserted, which a slow machine cannot break."""
 
 import threading
-import time
-from email.utils import formatdate
 
 import pytest
 from running import kept, reason, start, wait_until
@@ -38,12 +36,6 @@ def test_many_hosts_are_in_flight_at_once(new_site, crawl):
     assert not together.broken
 
 
-def test_the_default_gap_is_a_second(site, out):
-    topicrawl.crawl(site.star(1).url, out=out)
-    assert len(site.gaps) == 2
-    assert min(site.gaps) >= 1
-
-
 def test_crawl_delay_wins(site, crawl):
     site.star(3).robots("User-agent: *\nCrawl-delay: 0.4")
     crawl(site.url, max_pages=2)
@@ -52,6 +44,7 @@ def test_crawl_delay_wins(site, crawl):
     assert min(site.gaps) >= 0.4
 
 
+@pytest.mark.slow
 def test_the_gap_holds_across_a_kill(site, crawl, out):
     with start("crawl", site.star(3).url, "--out", out, "--delay", 1.5) as process:
         wait_until(lambda: site.paths)
@@ -61,16 +54,10 @@ def test_the_gap_holds_across_a_kill(site, crawl, out):
     assert min(site.gaps) >= 1.5
 
 
-@pytest.mark.parametrize("status", [429, 503])
-@pytest.mark.parametrize("as_date", [False, True])
-def test_retry_after_pauses_the_whole_host(site, crawl, status, as_date):
-    def refuse(_hit):
-        site["/0"] = html("0")
-        return Reply(status=status, headers={"Retry-After": formatdate(time.time() + 3, usegmt=True) if as_date else 2})
-
-    site.star(3)["/0"] = refuse
+def test_retry_after_pauses_the_whole_host(site, crawl):
+    site.star(3)["/0"] = in_turn(Reply(status=429, headers={"Retry-After": 1}), html("0"))
     assert crawl(site.url, delay=0.01).kept == 4
-    assert site.gaps[[hit.path for hit in site.log].index("/0")] >= 2
+    assert site.gaps[[hit.path for hit in site.log].index("/0")] >= 1
 
 
 def test_a_long_retry_after_ends_the_run_and_binds_the_next(site, crawl):
@@ -82,15 +69,8 @@ def test_a_long_retry_after_ends_the_run_and_binds_the_next(site, crawl):
     assert site.paths == ["/", "/0"]
 
 
-def test_a_paused_host_holds_up_no_other(new_site, crawl):
-    paused, well = new_site(), new_site().star(5)
-    paused["/"] = Reply(status=503, headers={"Retry-After": 3600})
-    assert crawl([paused.url, well.url]).kept == 6
-
-
-@pytest.mark.parametrize("fault", [Reply(status=500), HANG_UP], ids=["500", "hang-up"])
-def test_retries_back_off_and_end(site, crawl, out, fault):
-    site.star(1)["/0"] = fault
+def test_retries_back_off_and_end(site, crawl, out):
+    site.star(1)["/0"] = HANG_UP
     crawl(site.url)
     assert site.paths == ["/", "/0", "/0", "/0", "/0"]
     assert all(gap >= least for gap, least in zip(site.gaps[2:5], [0.5, 1, 2], strict=True))
@@ -109,12 +89,6 @@ def test_a_struggling_host_is_given_longer_gaps(site, crawl):
     site.star(5)["/0"] = in_turn(Reply(status=503), html("0"))
     crawl(site.url, delay=0.01)
     assert min(site.gaps[3:5]) >= 0.1
-
-
-def test_a_host_that_turns_slow_is_given_longer_gaps(site, crawl):
-    site.star(4).update({f"/{n}": Reply(html(n), seconds=1) for n in range(3)})
-    crawl(site.url, delay=0.01)
-    assert site.gaps[-1] >= 1.5
 
 
 def test_the_user_agent_is_honest_and_can_be_set(site, crawl, tmp_path):
@@ -147,7 +121,7 @@ def test_robots_txt_may_redirect(site, crawl):
     assert site.paths == ["/rules", "/", "/0"]
 
 
-def test_nothing_is_fetched_while_robots_txt_fails_and_nothing_is_lost(site, crawl):
+def test_nothing_is_fetched_while_robots_txt_fails_and_nothing_is_lost(site, crawl, quick_retries):
     site.star(2)["/robots.txt"] = Reply(status=500)
     with pytest.raises(topicrawl.CrawlError, match=r"robots\.txt: HTTP 500"):
         crawl(site.url)

@@ -7,7 +7,7 @@ import re
 import signal
 
 import pytest
-from running import kept, run, start, wait_until
+from running import kept, run, run_process, start, wait_until
 from web import html, prose, redirect
 
 import topicrawl
@@ -31,11 +31,14 @@ def test_a_session_id_under_any_name_is_learnt(site, crawl, out):
 
     site.otherwise = lambda hit: reply(hit) if "id=" in hit.path else ""
     status = crawl(f"{site.origin}/p?id=0&zq=s")
-    assert (status.ending, status.kept) == ("exhausted", 60)
+    assert status.ending == "exhausted"
+    assert status.kept == 60
     assert status.fetched < 130 < status.reasons["skipped"]
     corpus = topicrawl.open(out)
     [rule] = corpus.url_rules().rules()
-    assert (rule.description, rule.precision, rule.saved) == ("ignore the parameter zq", 1, status.reasons["skipped"])
+    assert rule.description == "ignore the parameter zq"
+    assert rule.precision == 1
+    assert rule.saved == status.reasons["skipped"]
     page = max(corpus.pages(), key=lambda page: len(page.aliases))
     stories = [corpus.explain(url) for url in page.aliases]
     assert {(story.target, story.detail) for story in stories if story.reason == "skipped"} == {
@@ -58,6 +61,7 @@ def test_a_refuted_rule_gives_back_what_it_skipped(site, crawl, out):
     assert topicrawl.open(out).url_rules().rules()[0].precision < 1
 
 
+@pytest.mark.slow
 def test_what_was_learnt_survives_a_kill(site, crawl, out):
     pairs(site, 150, lambda n, _: html(n))
     process = start("crawl", site.url, "--out", out, "--delay", 0.02, "--workers", 1)
@@ -66,7 +70,8 @@ def test_what_was_learnt_survives_a_kill(site, crawl, out):
     process.communicate()
     before = topicrawl.open(out).status().reasons["skipped"]
     status = crawl()
-    assert (status.kept, status.reasons["skipped"] > before + 30) == (151, True)
+    assert status.kept == 151
+    assert status.reasons["skipped"] > before + 30
 
 
 def devanagari(seed):
@@ -111,7 +116,8 @@ def test_pages_that_only_look_alike_teach_nothing(site, crawl, page):
 def test_each_source_of_clusters_teaches(site, crawl, page):
     pairs(site, 60, page)
     status = crawl(site.url)
-    assert (status.kept, status.reasons["skipped"] > 15) == (61, True)
+    assert status.kept == 61
+    assert status.reasons["skipped"] > 15
 
 
 def test_a_canonical_link_counts_only_where_the_content_agrees(site, crawl):
@@ -144,7 +150,7 @@ def test_the_command_learns_from_each_source_and_passes_rules_on(site, crawl, ou
     described = run("rules", saved).stdout
     saved.write_text(json.dumps(json.loads(saved.read_text()), sort_keys=True))
     assert run("rules", saved).stdout == described != ""
-    assert "is a pipe" in run("rules", "/dev/stdin", input="http://a.org/,1\n").stderr
+    assert "is a pipe" in run_process("rules", "/dev/stdin", input="http://a.org/,1\n").stderr
     assert crawl(site.url, out=tmp_path / "second", rules=saved).fetched < first.fetched
 
 
@@ -160,7 +166,9 @@ def test_the_command_names_bad_input(tmp_path):
         ([wide, "--to", notes], "is there already"),
     ]:
         done = run("rules", *words)
-        assert (done.returncode, cause in done.stderr, "Traceback" in done.stderr) == (2, True, False)
+        assert done.returncode == 2
+        assert cause in done.stderr
+        assert "Traceback" not in done.stderr
 
 
 def test_a_mirror_on_another_site_is_learnt_and_remembered(new_site, crawl, out):
@@ -171,5 +179,6 @@ def test_a_mirror_on_another_site_is_learnt_and_remembered(new_site, crawl, out)
     # Without a limit for each, one host takes the whole budget whenever the other is slow.
     before = crawl([first.url, f"{mirror.origin}/0"], max_pages=90, max_pages_per_host=45).reasons["skipped"]
     status = crawl(max_pages=1000, max_pages_per_host=1000)
-    assert (status.kept, status.reasons["skipped"] > before + 30) == (121, True)
+    assert status.kept == 121
+    assert status.reasons["skipped"] > before + 30
     assert topicrawl.open(out).url_rules().rules()[0].description == "ignore the host or scheme"

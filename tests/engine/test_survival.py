@@ -60,6 +60,7 @@ def assert_sound(out):
     assert {records[url] for url in pages} == {1}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", [1, 2])
 def test_a_crawl_that_is_killed_again_and_again_ends_like_an_unbroken_one(new_site, crawl, out, tmp_path, seed):
     sites = [new_site() for _ in range(3)]
@@ -77,6 +78,7 @@ def test_a_crawl_that_is_killed_again_and_again_ends_like_an_unbroken_one(new_si
     assert json.loads(query(out, "SELECT value FROM state WHERE name = 'link_weights'")[0][0]) != first_weights()
 
 
+@pytest.mark.slow
 def test_the_budget_stays_exact_over_kills(new_site, out):
     sites = [new_site() for _ in range(3)]
     starts = tangle(sites, 200)
@@ -114,7 +116,8 @@ def test_a_running_crawl_can_be_read_but_not_joined(site, out):
             second, ending = run("resume", out), topicrawl.open(out).status().ending
         finally:
             process.kill()
-    assert (second.returncode, ending) == (3, "running")
+    assert second.returncode == 3
+    assert ending == "running"
     assert "A crawl is running" in second.stderr
     assert topicrawl.open(out).status().ending == "killed"
 

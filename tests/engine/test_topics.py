@@ -72,7 +72,9 @@ def test_a_taxonomy_of_ones_own(site, crawl, out, tmp_path, kind):
     assert kept(out) == health
     assert {(page.node, page.topic) for page in topicrawl.open(out).pages()} == {("Mine/Ills", "Mine/Ills")}
     shown = run("topic", "--taxonomy", own, "--topic", "infections").stdout
-    assert ("Mine/Ills" in shown, "Play" in shown, "1.txt" in shown) == (True, False, kind == "folders")
+    assert "Mine/Ills" in shown
+    assert "Play" not in shown
+    assert ("1.txt" in shown) == (kind == "folders")
 
 
 def test_the_topic_command_judges_files_and_urls(site, tmp_path):
@@ -80,7 +82,9 @@ def test_the_topic_command_judges_files_and_urls(site, tmp_path):
     add(site, "health", 2)
     shown = run("topic", f"{site.origin}/health0", tmp_path / "page.txt", "--example", f"{site.origin}/health1").stdout
     nodes, url, file = shown.split("\n\n")
-    assert ("Health/Diseases" in nodes, "kept" in url, "off topic" in file) == (True, True, True)
+    assert "Health/Diseases" in nodes
+    assert "kept" in url
+    assert "off topic" in file
     assert sorted(site.paths) == ["/health0", "/health1"]
 
 
@@ -91,7 +95,8 @@ def test_the_threshold_changes_with_no_fetching(site, crawl, out):
     assert topicrawl.rejudge(out, min_relevance=0).kept == 4
     assert run("rejudge", out, "--min-relevance", 2).returncode == 2
     assert crawl(min_relevance=0.4).kept == 3
-    assert (kept(out), site.paths) == (health, [])
+    assert kept(out) == health
+    assert site.paths == []
 
 
 def test_a_mark_retrains_the_topic_and_can_be_taken_back(site, crawl, out):
@@ -99,7 +104,8 @@ def test_a_mark_retrains_the_topic_and_can_be_taken_back(site, crawl, out):
     crawl(site.url, topic=["diseases", "tourism"])
     assert kept(out) == health + travel
     done = run("mark", out, "--off-topic", site.origin + travel[0])
-    assert (kept(out), site.origin + travel[1] in done.stdout) == (health, True)
+    assert kept(out) == health
+    assert site.origin + travel[1] in done.stdout
     assert topicrawl.reread(out).kept == 3
     assert topicrawl.mark(out, unmark=site.origin + travel[0]).kept == 6
     with pytest.raises(topicrawl.InputError, match="has not met"):
@@ -133,7 +139,9 @@ def test_topics_share_the_budget_though_one_has_better_links(new_site, crawl, is
 def test_a_dry_crawl_stops_if_asked(site, crawl):
     add(site, "cricket", 150)
     status = crawl(site.url, topic="diseases", min_harvest=0.05)
-    assert (status.ending, status.kept, status.fetched < 120) == ("dried_up", 0, True)
+    assert status.ending == "dried_up"
+    assert status.kept == 0
+    assert status.fetched < 120
     assert crawl(min_harvest=0).ending == "exhausted"
 
 
@@ -167,7 +175,8 @@ def test_explain_gives_the_parts_of_a_score_and_the_grounds_of_a_verdict(site, c
     add(site, "health", 2, "Fever and infections")
     crawl(site.url, topic="fever", max_pages=2)
     waiting = json.loads(run("explain", out, f"{site.origin}/health1", "--json").stdout)
-    assert (waiting["rank"], waiting["signals"]["name"] > 0) == (1, True)
+    assert waiting["rank"] == 1
+    assert waiting["signals"]["name"] > 0
     assert sum(waiting["signals"].values()) == pytest.approx(waiting["score"], abs=0.1)
     assert "it has the words fever" in run("explain", out, f"{site.origin}/health0").stdout
 

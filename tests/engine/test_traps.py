@@ -9,7 +9,7 @@ from running import kept
 from web import html, prose
 
 import topicrawl
-from topicrawl.pages.dead_ends import says_not_found
+from topicrawl.pages.soft_404 import says_not_found
 
 
 def number_in(hit):
@@ -46,7 +46,8 @@ def test_a_trap_ends_and_the_real_pages_are_fetched(site, crawl, trap, topic):
     site.star(20).robots("")
     site["/"], site.otherwise = html("front", ["/trap", *(f"/{n}" for n in range(20))]), trap
     status = crawl(site.url, topic=topic, max_pages=300)
-    assert (status.ending, status.reasons["trap"] > 0) == ("exhausted", True)
+    assert status.ending == "exhausted"
+    assert status.reasons["trap"] > 0
     assert {f"/{n}" for n in range(20)} <= set(site.paths[:60])
 
 
@@ -67,7 +68,8 @@ def test_a_soft_404_is_neither_kept_nor_followed(site, crawl, out):
     site["/"] = html(0, ["/gone"])
     site["/gone"] = html(1, ["/more"], text=f"Oops! We couldn't find that page. {prose(1, length=40)}")
     crawl(site.url)
-    assert (kept(out), site.paths) == (["/"], ["/", "/gone"])
+    assert kept(out) == ["/"]
+    assert site.paths == ["/", "/gone"]
     assert "not found" in topicrawl.open(out).explain(f"{site.origin}/gone").detail
 
 

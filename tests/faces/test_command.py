@@ -19,7 +19,8 @@ FIELDS = set("id url title text markdown author date language topic relevance fe
 def test_crawl_then_export(site, out):
     site.star(3)["/0"] = html(0, about="cricket")
     crawled = run("crawl", site.url, "--topic", "diseases", "--out", out, "--delay", 0)
-    assert (crawled.returncode, crawled.stdout) == (0, "")
+    assert crawled.returncode == 0
+    assert crawled.stdout == ""
     assert "ran out of links" in crawled.stderr
     exported = run("export", out, "--format", "jsonl")
     rows = [json.loads(line) for line in exported.stdout.splitlines()]
@@ -88,6 +89,7 @@ def test_a_page_cannot_command_the_terminal(site, crawl, out):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
+@pytest.mark.slow
 def test_progress_is_live_on_a_terminal_and_plain_elsewhere(site, out, tmp_path):
     words = ["crawl", site.star(10).url, "--delay", 0.3]
     plain = run(*words, "--out", tmp_path / "plain").stderr

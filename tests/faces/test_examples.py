@@ -1,15 +1,11 @@
 """The commands in the manual run, each page's in their order."""
 
-import os
 import re
 import shlex
 import shutil
-import subprocess
-import sys
-from pathlib import Path
 
 import pytest
-from running import ROOT
+from running import ROOT, run
 from samples import with_teaser
 from shop import listing, open_shop
 from surface import commands
@@ -25,11 +21,15 @@ def examples_on(page):
     return re.findall(r"^    ((?:cat \S+ \| )?topicrawl .*)", page.read_text(encoding="utf-8"), re.MULTILINE)
 
 
-PAGES = [page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))] if examples_on(page)]
+PAGES = [
+    pytest.param(page, marks=[pytest.mark.slow] if "blocks adapt" in str(examples_on(page)) else [])
+    for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+    if examples_on(page)
+]
 
 
 @pytest.fixture(scope="module")
-def world(tmp_path_factory):
+def examples(tmp_path_factory):
     """The site that stands for example.org, and a folder with all that the examples take to be there."""
     home, site = tmp_path_factory.mktemp("examples"), open_shop(Site("127.0.0.1"), pages=0)
     names = ["dengue", "net", "spam", "ads", "a"]
@@ -48,6 +48,7 @@ def world(tmp_path_factory):
     teaser = r"(?m)^main( .*(wicket|umpire|bowler|batsman|innings))"
     files = {
         "corrected.txt": re.sub(teaser, r"ad\1", (home / "sample.txt").read_text(encoding="utf-8")),
+        "my_code.py": "def judge(page):\n    return 'fever' in page.text\n",
         "page.html": html(1),
         "saved/1.html": listing(range(6)),
         "urls.txt": f"{site.origin}/dengue\n",
@@ -69,21 +70,70 @@ def parse(line):
     command.make_context(path, words[len(path.split()) :])
 
 
-@pytest.mark.skipif(os.name == "nt", reason="the examples are written for a POSIX shell")
+def run_line(line, folder):
+    """As a shell would, for the little that the manual asks of one: a glob, `cat FILE |` and `> FILE`."""
+    source, _, line = line.rpartition(" | ")
+    words, text = shlex.split(line, comments=True)[1:], ""
+    if source:
+        text = (folder / source.removeprefix("cat ")).read_text(encoding="utf-8")
+    words, target = (words[:-2], folder / words[-1]) if ">" in words else (words, None)
+    words = [str(found) for word in words for found in (sorted(folder.glob(word)) if "/*." in word else [word])]
+    done = run(*words, input=text, cwd=folder)
+    if target:
+        target.write_text(done.stdout, encoding="utf-8")
+    return done, target or (folder / words[words.index("--to") + 1] if "--to" in words else None)
+
+
+# What a command must show or say, by its first words. A command that is added to the manual needs a line here.
+SAYS = {
+    "annotate": "price|has no attributes",
+    "blocks adapt": "Wrote model.npz",
+    "blocks sample": "3 pages",
+    "check": "is sound",
+    "columns": "author|writer|No column",
+    "crawl": r"Fetched \d+ pages",
+    "demo": "Dengue fever: symptoms and treatment",
+    "explain": "Reason +kept",
+    "export": r"Exported \d+ (page|chunk)",
+    "extract": r"\w+ \w+|^$",
+    "history": "The history is on",
+    "hubs": "Authorities|There are none yet",
+    "import": r"Read \d+ pages",
+    "mark": "least certain|No page is in doubt",
+    "records": r"\d+ records?|Records",
+    "refresh": r"Checked \d+ known URLs",
+    "rejudge": "Judged the pages anew",
+    "remove": "Removed|removed",
+    "report": "Wrote",
+    "reread": "Read the pages anew",
+    "resume": r"Fetched \d+ pages",
+    "rules": r"rules?|http://",
+    "search": r"\d+ hits?|Nothing was found|close in meaning",
+    "status": r"\d+ +kept",
+    "topic": "Verdict",
+    "urls evaluate": "hybrid",
+    "urls predict": r"/dengue\t",
+    "urls train": "genres.npz",
+    "urls words": "Wrote",
+}
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_the_commands_run(page, world, tmp_path):
-    site, home = world
+def test_the_commands_do_what_the_manual_says(page, examples, tmp_path, monkeypatch):
+    site, home = examples
     shutil.copytree(home, tmp_path, dirs_exist_ok=True)
-    environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    monkeypatch.setattr("topicrawl.frontier.politeness.Host.gap", 0.0)  # The examples leave the gap at a second.
     for line in examples_on(page):
         if ONLY_PARSED.search(line):
             parse(line)
             continue
         line = line.replace("https://example.org", site.origin).replace("ads.example.org", site.host)
         assert set(re.findall(r"https?://[^/\s]+", line)) <= {site.origin}
-        done = subprocess.run(
-            line, shell=True, cwd=tmp_path, env=environment, capture_output=True, text=True, timeout=300
-        )
-        assert (line, done.returncode) == (line, 0), done.stderr
+        done, written = run_line(line, tmp_path)
+        assert done.returncode == 0, f"{line}\n{done.stderr}"
+        command = next(name for name in SAYS if f"topicrawl {name} " in line)
+        assert re.search(SAYS[command], done.stdout + done.stderr), line
+        if written and "--changes" not in line:
+            assert any(written.iterdir()) if written.is_dir() else written.stat().st_size, line
         if "blocks sample" in line:  # The manual has its reader edit this file.
             shutil.copy(home / "corrected.txt", tmp_path / "labels.txt")

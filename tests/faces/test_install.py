@@ -10,6 +10,8 @@ from pathlib import Path
 import pytest
 from running import ROOT
 
+pytestmark = pytest.mark.slow
+
 PIP = [sys.executable, "-m", "pip", "--disable-pip-version-check"]
 
 
@@ -36,4 +38,11 @@ def test_the_demo_runs_when_installed(tmp_path, source):
     packages = call(place.env_exe, "-c", "import sysconfig; print(sysconfig.get_path('purelib'))", cwd=tmp_path).strip()
     Path(packages, "borrowed.pth").write_text(sysconfig.get_path("purelib"))
     assert packages in call(place.env_exe, "-c", "import topicrawl; print(topicrawl.__file__)", cwd=tmp_path)
-    assert len(call(Path(place.bin_path, "topicrawl"), "demo", "--out", "demo", cwd=tmp_path).splitlines()) > 10
+    command = Path(place.bin_path, "topicrawl")
+    assert "डेंगू के लक्षण और इलाज" in call(command, "demo", "--out", "demo", cwd=tmp_path)
+    assert " 1. Dengue fever" in call(command, "search", "demo", "dengue fever", cwd=tmp_path)
+    assert "is sound, with 12 kept pages" in call(command, "check", "demo", cwd=tmp_path)
+    # What is no Python must be in the package too.
+    shipped = {path.relative_to(packages) for path in Path(packages, "topicrawl").rglob("*")}
+    data = [path for path in (ROOT / "src").rglob("*.*") if path.is_file() and path.suffix not in (".py", ".pyc")]
+    assert [path for path in data if path.relative_to(ROOT / "src") not in shipped] == []

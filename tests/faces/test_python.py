@@ -48,7 +48,8 @@ def test_a_script_needs_no_main_guard(site, out, tmp_path):
     script = tmp_path / "script.py"
     script.write_text(f"import topicrawl\nprint(topicrawl.crawl({site.star(2).url!r}, out={str(out)!r}, delay=0).kept)")
     done = subprocess.run([sys.executable, "-W", "error", script], capture_output=True, text=True, check=True)
-    assert (done.stdout, done.stderr) == ("3\n", "")
+    assert done.stdout == "3\n"
+    assert done.stderr == ""
 
 
 def test_a_failing_callback_stops_the_crawl_and_loses_nothing(site, crawl, out):

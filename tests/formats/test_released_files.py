@@ -10,7 +10,7 @@ import pytest
 from running import query, rows_of
 
 import topicrawl
-from topicrawl.sample.sites import SITES, build_sites
+from topicrawl.demo.sites import SITES, build_sites
 from topicrawl.store.schema import FORMAT_VERSION, SCHEMA
 
 
@@ -27,7 +27,8 @@ def assert_has_all(rows, earlier):
 
 def test_a_crawl_folder_has_all_that_it_had(expected, out):
     with topicrawl.open(out) as corpus:
-        assert (corpus.check(), corpus.status().reasons) == ([], expected["reasons"])
+        assert corpus.check() == []
+        assert corpus.status().reasons == expected["reasons"]
         assert_has_all(rows_of(corpus.export, include_off_topic=True), expected["pages"])
         assert_has_all(rows_of(corpus.export_records, include_off_topic=True), expected["records"])
         assert corpus.removed().pages == [expected["removed"]]

@@ -11,8 +11,8 @@ from pathlib import Path
 from running import rows_of
 
 import topicrawl
+from topicrawl.demo.server import serve_sample_web
 from topicrawl.pages.classifier.model import BlockModel, built_in_model
-from topicrawl.sample.server import serve_sample_web
 from topicrawl.store.schema import FORMAT_VERSION
 
 

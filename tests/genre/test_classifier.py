@@ -42,7 +42,8 @@ def test_each_method_learns_explains_and_is_saved(method, features, tmp_path):
     assert model.predict(urls).tolist() == labels
     assert np.allclose(model.predict_proba(urls).sum(axis=1), 1)
     strongest = model.explain("https://example.org/news/paryatan")[0][0]
-    assert (strongest in "exampleorgnewsparyatan", strongest in "exampleorgnews") == (True, False)
+    assert strongest in "exampleorgnewsparyatan"
+    assert strongest not in "exampleorgnews"
     model.save(tmp_path / "m.npz")
     loaded = UrlClassifier.load(tmp_path / "m.npz")
     assert np.array_equal(loaded.predict_proba(urls), model.predict_proba(urls))

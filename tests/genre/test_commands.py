@@ -29,7 +29,8 @@ def test_files_as_people_save_them(tmp_path, encoding, header, row):
     text = header + "".join(row.format(*own, n, n % 2) for n, own in enumerate(ROWS))
     (tmp_path / "f").write_bytes(text.encode(encoding))
     found = read_labelled([tmp_path / "f"])
-    assert (list(zip(found.urls, found.labels, strict=True)), found.problems) == (ROWS, [])
+    assert list(zip(found.urls, found.labels, strict=True)) == ROWS
+    assert found.problems == []
 
 
 def test_an_ambiguous_label_column_is_not_guessed(tmp_path):
@@ -56,7 +57,9 @@ def test_train_reports_bad_lines_and_predict_answers_before_its_input_ends(label
     with start("urls", "predict", "--model", tmp_path / "m.npz", "--explain", **pipes) as process:
         print("nonsense\nhttps://b.in/fever", file=process.stdin, flush=True)
         url, label, _, why = process.stdout.readline().split("\t")
-        assert (url, label, why.split()[0]) == ("https://b.in/fever", "health", "fever")
+        assert url == "https://b.in/fever"
+        assert label == "health"
+        assert why.split()[0] == "fever"
         assert process.communicate()[1] == "Line 1: 'nonsense' is not a URL\n"
     assert run("urls", "train", labels, "--to", labels).returncode == 2
 

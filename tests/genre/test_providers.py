@@ -14,8 +14,9 @@ from running import run, wait_until
 from web import Reply, in_turn, prose
 
 from topicrawl import CrawlError, ProviderError
+from topicrawl.config.settings import Settings
+from topicrawl.engine.providers import connect
 from topicrawl.net.options import FetchOptions
-from topicrawl.net.providers import connect
 
 MEDIAWIKI = Path("/usr/share/mediawiki")
 PAGES = {f"{name} fever": f"{name} diseases. {prose(name)}" for name in "Yellow Scarlet Dengue Typhoid Hay".split()}
@@ -78,7 +79,7 @@ def engine(site):
 
 def search(engine, query="a&b=c", most=3):
     async def ask():
-        async with connect(None, engine.url, FetchOptions("test/1"), 0) as (_, provider):
+        async with connect(None, engine.url, Settings(delay=0), FetchOptions("test/1")) as (_, provider):
             return [hit.url for hit in await provider.search(query, most)]
 
     return asyncio.run(ask())
@@ -121,7 +122,8 @@ def test_a_provider_that_fails_says_how(engine, reply, message):
 
 def test_a_site_that_is_no_wiki(site):
     done = run("urls", "words", "--category", "Health", "--wiki", site.star(1).url)
-    assert (done.returncode, "does not answer as MediaWiki" in done.stderr) == (1, True)
+    assert done.returncode == 1
+    assert "does not answer as MediaWiki" in done.stderr
 
 
 def test_discovery_through_searxng_does_not_open_the_private_network(engine, new_site, crawl):

@@ -91,7 +91,12 @@ def test_code_keeps_its_indentation():
 )
 def test_empty_and_binary_input_gives_an_empty_page(source):
     page = topicrawl.extract(source)
-    assert (page.text, page.markdown, page.title, page.author, page.date, page.blocks) == ("", "", "", None, None, [])
+    assert page.text == ""
+    assert page.markdown == ""
+    assert page.title == ""
+    assert page.author is None
+    assert page.date is None
+    assert page.blocks == []
 
 
 def test_other_types_are_refused():

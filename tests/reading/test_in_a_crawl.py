@@ -64,6 +64,7 @@ def with_cricket(out):
     return sum("wicket" in page.text or "umpire" in page.text for page in topicrawl.open(out).pages())
 
 
+@pytest.mark.slow
 def test_correct_adapt_and_reread(teasers, site, crawl, out, tmp_path):
     text = re.sub(r"(?m)^main( .*(wicket|umpire|bowler|batsman|innings))", r"ad\1", teasers.read_text())
     teasers.write_text(text, encoding="utf-16", newline="\r\n")
@@ -74,15 +75,19 @@ def test_correct_adapt_and_reread(teasers, site, crawl, out, tmp_path):
     assert re.search(r"ad +3 +0.00 +1.00", adapted.stdout)
     assert re.search(r"ad +3 +1.00", run("blocks", "evaluate", out, teasers, "--model", model).stdout)
     assert run("reread", out, "--model", model).returncode == 0
-    assert (with_cricket(out), len(kept(out)), len(site.log)) == (0, 13, requests)
+    assert with_cricket(out) == 0
+    assert len(kept(out)) == 13
+    assert len(site.log) == requests
 
     model.unlink()  # The crawl has its own copy.
     site["/12"] = with_teaser(12)
-    assert (crawl(f"{site.origin}/12").kept, with_cricket(out)) == (14, 0)
+    assert crawl(f"{site.origin}/12").kept == 14
+    assert with_cricket(out) == 0
     topicrawl.reread(out, model="built-in")
     assert with_cricket(out) >= 10
 
 
+@pytest.mark.slow
 def test_an_adaptation_that_scores_worse_is_not_adopted(teasers, out, tmp_path):
     """Two pages that contradict each other: what one teaches is wrong on the other."""
     head, first, second, _ = teasers.read_text().split("\npage ")
@@ -143,7 +148,8 @@ def test_the_extract_command(site, tmp_path):
     assert run("extract", file).stdout.startswith(f"# Monsoon arrives four days late\n\n{STORY[0]}")
     assert run("extract", "-", "--format", "text", input=article()).stdout == "\n\n".join(STORY) + "\n"
     found = json.loads(run("extract", f"{site.origin}/old", "--format", "json").stdout)
-    assert (found["url"], found["date"]) == (f"{site.origin}/new", "2026-06-09")
+    assert found["url"] == f"{site.origin}/new"
+    assert found["date"] == "2026-06-09"
     assert run("extract", file, "--to", tmp_path / "blocks.html").returncode == 0
     assert "<small>navigation</small>" in (tmp_path / "blocks.html").read_text(encoding="utf-8")
 

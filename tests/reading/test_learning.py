@@ -11,11 +11,11 @@ from hypothesis import strategies as st
 from samples import STORY, article, with_teaser
 
 import topicrawl
-from topicrawl.learning import cotraining
-from topicrawl.learning.lessons import Lesson
-from topicrawl.learning.training import Schedule, train
 from topicrawl.pages.classifier.model import built_in_model
 from topicrawl.pages.document import Document
+from topicrawl.pages.training import cotraining
+from topicrawl.pages.training.lessons import Lesson
+from topicrawl.pages.training.training import Schedule, train
 from topicrawl.text.scanning import scan
 from topicrawl.text.words import words
 
@@ -48,8 +48,8 @@ def test_the_views_are_apart():
 
 def test_dense_and_sparse_matrices_give_the_same_beliefs(monkeypatch):
     dense = built_in_model().believe(Document(article()).views).labels
-    monkeypatch.setattr("topicrawl.pages.classifier.arrays.MOST_DENSE_CELLS", 0)
-    monkeypatch.setattr("topicrawl.pages.classifier.views._MOST_DENSE_BLOCKS", 0)
+    monkeypatch.setattr("topicrawl.pages.classifier.arrays.MAX_DENSE_CELLS", 0)
+    monkeypatch.setattr("topicrawl.pages.classifier.views._MAX_DENSE_BLOCKS", 0)
     assert np.allclose(built_in_model().believe(Document(article()).views).labels, dense, atol=1e-4)
 
 

@@ -47,7 +47,8 @@ def test_from_meta_tags():
 
 def test_nothing_is_made_up():
     page = topicrawl.extract(site_page(f"<h1>Rain</h1>{BODY}"))
-    assert (page.author, page.date) == (None, None)
+    assert page.author is None
+    assert page.date is None
 
 
 @pytest.mark.parametrize(

@@ -11,11 +11,11 @@ from contextlib import closing
 
 import pytest
 import trustme
-from running import kept, run, wait_until
+from running import kept, run, run_process, wait_until
 from web import Reply, html, redirect
 
 import topicrawl
-from topicrawl.engine.order import make_order
+from topicrawl.config.run_config import make_run_config
 
 BASIC = base64.b64encode(b"ana:p@ss:w0rd").decode()
 
@@ -66,12 +66,13 @@ def test_http_and_https_go_through_a_proxy(new_site, secure, proxy, out, tmp_pat
     plain, exempt, url = new_site().star(1), new_site().star(0), f"http://bo:pr0xyword@{proxy}"
     variables = {"http_proxy": url, "HTTPS_PROXY": url, "no_proxy": f"a.invalid, {exempt.host}"} if by_variable else {}
     flags = ["--out", out, "--delay", 0, "--ca-file", tmp_path / "ca.pem", *["--proxy", url] * (not by_variable)]
-    done = run("crawl", plain.url, secure.url, exempt.url, *flags, env=os.environ | variables)
+    done = run_process("crawl", plain.url, secure.url, exempt.url, *flags, env=os.environ | variables)
     assert len(kept(out)) == 5
     assert [{"Via" in hit.headers for hit in own.log} for own in (plain, exempt)] == [{True}, {not by_variable}]
     assert f"CONNECT {secure.host}" in (tmp_path / "proxy.log").read_text()
     seen = everything_in(out, done) + str([hit.headers for own in (plain, secure) for hit in own.log])
-    assert ("pr0xyword" in seen, base64.b64encode(b"bo:pr0xyword").decode() in seen) == (False, False)
+    assert "pr0xyword" not in seen
+    assert base64.b64encode(b"bo:pr0xyword").decode() not in seen
 
 
 def test_a_proxy_that_refuses_is_named_and_never_bypassed(site, proxy, crawl):
@@ -92,7 +93,8 @@ def test_secrets_go_to_their_site_alone_and_into_no_file(new_site, out, tmp_path
     secrets = ["--auth", "ana:p@ss:w0rd", "--header", "x-api-key: k3yvalue", "--header", "Accept-Language: hi"]
     flags = ["--out", out, "--delay", 0, "--scope", "web", "--cookies", tmp_path / "cookies.txt", "--max-pages", 1]
     done = [run("crawl", home.url, *flags, *secrets), run("resume", out, "--max-pages", 9)]
-    assert (done[1].returncode, "has used --auth and --header" in done[1].stderr) == (2, True)
+    assert done[1].returncode == 2
+    assert "has used --auth and --header" in done[1].stderr
     done.append(run("resume", out, "--max-pages", 9, *secrets))
     assert len(kept(out)) == 4
     assert [(wanted.keys() & hit.headers.keys(), hit.headers["Accept-Language"]) for hit in other.log] == [
@@ -116,7 +118,7 @@ def test_with_several_sites_a_password_must_name_its_own(new_site, crawl, out):
 
 
 def test_a_password_for_https_goes_neither_to_http_nor_to_a_sister_host():
-    options = make_order("https://example.org/", auth="ana:x").settled(None)[2]
+    options = make_run_config({"urls": "https://example.org/", "auth": "ana:x"}).merge_for_fetching(None)[1].credentials
     urls = [
         "https://www.example.org/a",
         "http://example.org/",
@@ -128,7 +130,9 @@ def test_a_password_for_https_goes_neither_to_http_nor_to_a_sister_host():
 
 def test_a_url_that_is_refused_is_named_without_its_password(out):
     done = run("crawl", "http://ana:s3cret/x#y@a.invalid/", "--out", out)
-    assert (done.returncode, "s3cret" in done.stderr, "%2F" in done.stderr) == (2, False, True)
+    assert done.returncode == 2
+    assert "s3cret" not in done.stderr
+    assert "%2F" in done.stderr
 
 
 @pytest.mark.parametrize("header", ["no colon", "X-A: b\r\nX-B: c", "Host: a.invalid"])

@@ -36,7 +36,10 @@ def report(**options):
 
 def test_a_pdf_becomes_headings_and_paragraphs_without_its_running_heads():
     page = topicrawl.extract(report(info="/Title(Microsoft Word - x.doc)/Author(Asha Rao)/CreationDate(D:20240701)"))
-    assert (page.title, page.author, page.date, page.language) == ("Dengue in the city", "Asha Rao", "2024-07-01", "en")
+    assert page.title == "Dengue in the city"
+    assert page.author == "Asha Rao"
+    assert page.date == "2024-07-01"
+    assert page.language == "en"
     assert page.markdown.split("\n\n")[:4] == [
         "# Dengue in the city",
         "Doctors treated the fever in every hospital, and the disease spread less.",
@@ -52,13 +55,16 @@ def test_a_pdf_that_a_browser_has_printed_in_hindi():
         tab = browser.new_page()
         tab.set_content(f"<title>मौसम</title><h1>मौसम</h1><p>{text}</p><p>{prose(1)}</p>")
         page = topicrawl.extract(tab.pdf())
-    assert (page.title, page.text.splitlines()[0], page.text.splitlines()[-1]) == ("मौसम", text, prose(1))
+    assert page.title == "मौसम"
+    assert page.text.splitlines()[0] == text
+    assert page.text.splitlines()[-1] == prose(1)
 
 
 @pytest.mark.parametrize("font", ["ABCDEF+KrutiDev010", "DevLys010", "TT1A2o00"])
 def test_a_pdf_in_a_legacy_hindi_font(font):
     page = topicrawl.extract(pdf([(11, KRUTI)], font=font))
-    assert (page.text[:45], page.language) == ("भारत में मौसम बदल रहा है और पानी की कमी है। य", "hi")
+    assert page.text[:45] == "भारत में मौसम बदल रहा है और पानी की कमी है। य"
+    assert page.language == "hi"
 
 
 def test_documents_are_judged_kept_and_searched_like_pages(site, crawl, out):
@@ -79,7 +85,8 @@ def test_documents_are_judged_kept_and_searched_like_pages(site, crawl, out):
     assert "legacy font Chanakya" in detail(out, f"{site.origin}/other.pdf")
     topicrawl.reread(out)
     with topicrawl.open(out) as corpus:
-        assert (paths(corpus.search("wombat")), paths(corpus.search("quokka"))) == (["/report"], ["/notes.txt"])
+        assert paths(corpus.search("wombat")) == ["/report"]
+        assert paths(corpus.search("quokka")) == ["/notes.txt"]
         assert corpus.page(f"{site.origin}/notes.txt").markdown.endswith("## Quokkas\n\n- one \\<b>\n- two")
         assert corpus.extract(f"{site.origin}/notes.txt").title == "Notes on fever"
 

@@ -120,14 +120,17 @@ def test_past_a_limit_a_url_gets_its_reason_in_one_request(site, crawl, out):
     assert len(site.paths) == 1 + len(cases)
     assert {hit.headers["Accept-Encoding"] for hit in site.log} == {"gzip, deflate"}
     records = gzip.decompress(next(out.glob("archive/*")).read_bytes())
-    assert (records.count(b"WARC-Truncated: length"), records.count(b"WARC-Truncated: time")) == (2, 1)
+    assert records.count(b"WARC-Truncated: length") == 2
+    assert records.count(b"WARC-Truncated: time") == 1
 
 
 def test_links_beyond_their_limits(site, crawl, out):
     site["/"] = html("front", ["/" + "a" * 100_000, *(f"http://elsewhere.invalid/{n}" for n in range(50_010))])
     status = crawl(site.url)
     assert detail(out, site.url) == "kept: only its first 50,000 links were taken"
-    assert (status.reasons["trap"], status.reasons["out_of_scope"], site.paths) == (1, 49_999, ["/"])
+    assert status.reasons["trap"] == 1
+    assert status.reasons["out_of_scope"] == 49_999
+    assert site.paths == ["/"]
 
 
 @pytest.mark.parametrize(
@@ -140,7 +143,9 @@ def test_links_beyond_their_limits(site, crawl, out):
 )
 def test_a_broken_response_is_tried_again_and_never_kept(site, crawl, out, broken):
     found = serve_all(site, crawl, out, {"once": in_turn(broken, html(1)), "always": broken})
-    assert (found["once"], found["always"][:6], site.paths.count("/always")) == (prose(1), "error:", 4)
+    assert found["once"] == prose(1)
+    assert found["always"][:6] == "error:"
+    assert site.paths.count("/always") == 4
 
 
 def test_links(site, crawl, out):
@@ -168,7 +173,8 @@ def test_a_session_id_in_the_path_costs_no_fetch(site, crawl):
     numbers = itertools.count()
     site.otherwise = lambda hit: html(hit.path[:2], [f"/{n};jsessionid={next(numbers):08X}.node1" for n in "abc"])
     site.robots("")
-    assert (crawl(site.url).kept, len(site.paths)) == (4, 4)
+    assert crawl(site.url).kept == 4
+    assert len(site.paths) == 4
 
 
 def test_redirects(site, crawl, out):
@@ -188,10 +194,8 @@ def test_redirects(site, crawl, out):
     }
     found = serve_all(site, crawl, out, cases)
     assert kept(out) == ["/", "/%E0%A4%95%20x", "/1", "/2", "/3", "/4", "/a%26b", "/article"]
-    assert (found["nowhere"], detail(out, f"{site.origin}/n10")) == (
-        "error: HTTP 302 Found",
-        "error: more than 10 redirects in a row",
-    )
+    assert found["nowhere"] == "error: HTTP 302 Found"
+    assert detail(out, f"{site.origin}/n10") == "error: more than 10 redirects in a row"
 
 
 @pytest.mark.parametrize(
@@ -216,7 +220,9 @@ def test_an_extreme_crawl_delay_parks_the_host_and_says_so(new_site, crawl):
     slow, other = new_site().star(2), new_site().star(2)
     slow.robots("User-agent: *\nCrawl-delay: 600")
     status = crawl([slow.url, other.url])
-    assert (status.ending, status.kept, slow.paths) == ("hosts_paused", 3, [])
+    assert status.ending == "hosts_paused"
+    assert status.kept == 3
+    assert slow.paths == []
     assert "Crawl-delay is 600" in status.paused_hosts[slow.host]
 
 
@@ -234,7 +240,8 @@ def test_sitemaps_in_layers(site, crawl, out):
     site["/index.xml"] = Reply(f"<sitemapindex>{entries}</sitemapindex>", type="text/xml")
     site.robots(f"Sitemap: {site.origin}/index.xml")
     crawl(site.url)
-    assert (kept(out), site.paths.count("/index.xml")) == (["/", "/0", "/1", "/2"], 1)
+    assert kept(out) == ["/", "/0", "/1", "/2"]
+    assert site.paths.count("/index.xml") == 1
 
 
 def test_a_missing_intermediate_certificate_is_named(new_site, crawl, tmp_path):

@@ -65,9 +65,13 @@ def test_wgets_archive_and_mirror_and_our_own_give_what_a_crawl_gives(site, craw
     for n, source in enumerate(["w.warc.gz", "whole.warc.gz", "mirror", "crawl/archive"]):
         copy = tmp_path / str(n)
         run("import", tmp_path / source, "--out", copy, "--topic", "diseases", "--base-url", site.url, check=True)
-        assert (pages(copy), topicrawl.open(copy).check(), bool(archived(copy))) == (pages(out), [], True)
+        assert pages(copy) == pages(out)
+        assert topicrawl.open(copy).check() == []
+        assert archived(copy)
         assert reason(copy, f"{site.origin}/a-copy.html") == "duplicate"
-    assert (site.log, len(kept(out)), reason(tmp_path / "0", f"{site.origin}/old")) == ([], 4, "redirect")
+    assert site.log == []
+    assert len(kept(out)) == 4
+    assert reason(tmp_path / "0", f"{site.origin}/old") == "redirect"
 
 
 def test_the_latest_capture_counts_and_a_second_import_changes_nothing(out, tmp_path):
@@ -78,10 +82,8 @@ def test_the_latest_capture_counts_and_a_second_import_changes_nothing(out, tmp_
     source = common_crawl(tmp_path / "cc.warc.gz", *captures, capture("cut", 4, 2021, **{"WARC-Truncated": "length"}))
     first = topicrawl.import_pages(source, out=out), (out / "archive/00001.warc.gz").stat().st_size
     assert [text for _, text, _ in pages(out)] == [prose(2), prose(4)]
-    assert (topicrawl.import_pages(source, out=out).reasons, (out / "archive/00001.warc.gz").stat().st_size) == (
-        first[0].reasons,
-        first[1],
-    )
+    assert topicrawl.import_pages(source, out=out).reasons == first[0].reasons
+    assert (out / "archive/00001.warc.gz").stat().st_size == first[1]
     assert json.loads(run("search", out, "fever", "--json", "--limit", 1).stdout)["url"].startswith(
         "https://a.invalid/"
     )
@@ -91,7 +93,8 @@ def test_a_cut_archive_is_read_as_far_as_it_goes_and_says_so(out, tmp_path):
     source = common_crawl(tmp_path / "cc.warc.gz", *((f"https://a.invalid/{n}", html(n), {}) for n in range(4)))
     source.write_bytes(source.read_bytes()[:-450])
     done = run("import", source, "--out", out)
-    assert ("cut short. Only its first 3" in done.stderr, len(kept(out))) == (True, 3)
+    assert "cut short. Only its first 3" in done.stderr
+    assert len(kept(out)) == 3
 
 
 def test_saved_pages_get_urls_and_a_crawl_can_go_on_from_them(site, crawl, out, tmp_path):
@@ -104,7 +107,8 @@ def test_saved_pages_get_urls_and_a_crawl_can_go_on_from_them(site, crawl, out, 
     local = "http://my-pages.invalid/notes/%E0%A4%AE%E0%A5%8C%E0%A4%B8%E0%A4%AE%201.html"
     assert [url for url, _, _ in pages(out)] == [f"{site.url}saved", local, "https://example.org/a.htm"]
     site.star(1)["/"] = html("front", ["/saved"])
-    assert (crawl(site.url, max_pages=2).kept, sorted(site.paths)) == (5, ["/", "/0"])
+    assert crawl(site.url, max_pages=2).kept == 5
+    assert sorted(site.paths) == ["/", "/0"]
 
 
 def test_a_source_with_no_page_leaves_no_folder(out, tmp_path):

@@ -15,14 +15,15 @@ from shop import book_page, listing
 from web import html, redirect
 
 import topicrawl
-from topicrawl.engine.order import make_order
-from topicrawl.engine.reading import ListingReading, PageReading, read
+from topicrawl.config.run_config import make_run_config
 from topicrawl.net.cookies import SetCookie, SiteCookies
 from topicrawl.net.messages import Response
 from topicrawl.net.robots import RobotsRules, robots_text
 from topicrawl.pages.classifier.model import built_in_model
 from topicrawl.pages.template import without_template
-from topicrawl.store.sources import warc_responses
+from topicrawl.pipeline.parsed import ParsedListing, ParsedPage
+from topicrawl.pipeline.read import read
+from topicrawl.store.imports import warc_responses
 from topicrawl.store.warc import exchange_records, response_in
 from topicrawl.urls.parsing import resolve
 
@@ -77,9 +78,9 @@ _BODIES += [
 @given(damaged(*_BODIES), st.sampled_from(["text/html", "text/plain", "", "text/html; charset=utf-16"]), st.booleans())
 def test_any_body_gives_a_reading_that_can_be_stored(body, content_type, is_listing):
     reading = read(built_in_model(), response(body, **{"content-type": content_type}), "topicrawl", is_listing)
-    if isinstance(reading, PageReading | ListingReading):
+    if isinstance(reading, ParsedPage | ParsedListing):
         assert [link.url for link in reading.links if resolve(link.url) != link.url] == []
-    if isinstance(reading, PageReading):
+    if isinstance(reading, ParsedPage):
         own = reading.content
         said = [own.title, own.text, own.markdown, own.author, own.rights.license, *(a.text for a in own.annotations)]
         "".join(filter(None, [*said, *reading.unusable_links, *(link.anchor for link in reading.links)])).encode()
@@ -89,7 +90,8 @@ def test_any_body_gives_a_reading_that_can_be_stored(body, content_type, is_list
 @given(damaged("User-agent: *\nDisallow: /*a$\nAllow: /%41\nCrawl-delay: 2.5\nSitemap: https://a.invalid/s"))
 def test_any_robots_txt_gives_rules(content):
     rules = RobotsRules(robots_text(content), "topicrawl")
-    assert (rules.allow(URL) in (True, False), 0 <= rules.crawl_delay < float("inf")) == (True, True)
+    assert rules.allow(URL) in (True, False)
+    assert 0 <= rules.crawl_delay < float("inf")
 
 
 @given(damaged("a=b; Path=/; Max-Age=5; Expires=Mon, 01 Jan 2035 00:00:00 GMT", "Mon, 01 Jan 2024 00:00:00 GMT", "12"))
@@ -129,7 +131,7 @@ def scratch(tmp_path_factory):
 def test_any_file_of_a_users_is_taken_or_refused_in_words(scratch, option, data):
     scratch.write_bytes(data.draw(damaged(_USER_FILES[option])))
     with warnings.catch_warnings(action="ignore", category=topicrawl.InputWarning), suppress(topicrawl.InputError):
-        assert make_order(URL, **{option: scratch}).settled(None)[0].urls[0] == URL
+        assert make_run_config({"urls": URL, option: scratch}).merge_for_fetching(None)[0].urls[0] == URL
 
 
 @given(damaged(_WARC))

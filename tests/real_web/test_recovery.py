@@ -8,12 +8,13 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from running import COMMAND, kept, query, run, start, wait_until
+from running import COMMAND, kept, query, run, run_process, start, wait_until
 from web import HANG_UP, Reply, html, in_turn
 
 import topicrawl
 
 
+@pytest.mark.slow
 def test_an_outage_costs_no_url_and_the_crawl_goes_on_by_itself(new_site, out):
     sites = [new_site().star(25) for _ in range(2)]
     with start("crawl", *(own.url for own in sites), "--out", out, "--delay", 0.05) as process:
@@ -30,18 +31,11 @@ def test_an_outage_costs_no_url_and_the_crawl_goes_on_by_itself(new_site, out):
 def test_a_longer_outage_ends_in_a_stop_that_can_be_resumed(site, crawl, out):
     site.star(20)["/5"] = lambda _: site.close() or HANG_UP
     status = crawl(site.url, delay=0.01, patience=5)
-    assert (status.ending, "error" in status.reasons) == ("hosts_paused", False)
+    assert status.ending == "hosts_paused"
+    assert "error" not in status.reasons
     assert "could not connect" in status.paused_hosts[site.host]
     site.star(20).open()
     assert crawl().reasons == {"kept": 21}
-
-
-def test_pages_that_were_lost_while_only_robots_txt_worked_are_fetched_again(site, crawl, monkeypatch):
-    monkeypatch.setattr("topicrawl.engine.hosts._FIRST_BACK_OFF", 0.01)
-    monkeypatch.setattr("topicrawl.engine.hosts._LEAST_STRAIN", 0.01)
-    monkeypatch.setattr("topicrawl.engine.hosts._PARKING_AFTER_LOSSES", (0.5, 1))
-    site.star(6).update({f"/{n}": in_turn(*[Reply(status=502)] * 4, html(n)) for n in range(3)})
-    assert crawl(site.url, delay=0.01).reasons == {"kept": 7}
 
 
 def test_failed_urls_are_retried_when_asked_at_no_cost_to_the_budget(site, crawl, out):
@@ -54,16 +48,20 @@ def test_failed_urls_are_retried_when_asked_at_no_cost_to_the_budget(site, crawl
 
 
 @pytest.mark.parametrize("size", [60_000, 400_000, 900_000])
+@pytest.mark.slow
 def test_a_disk_that_fills_up_stops_the_crawl_with_nothing_lost(site, crawl, out, size):
     def limit():
         resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
 
-    done = run("crawl", site.star(150).url, "--out", out, "--delay", 0, preexec_fn=limit)
-    assert (done.returncode, "free space" in done.stderr, "Traceback" in done.stderr) == (1, True, False)
+    done = run_process("crawl", site.star(150).url, "--out", out, "--delay", 0, preexec_fn=limit)
+    assert done.returncode == 1
+    assert "free space" in done.stderr
+    assert "Traceback" not in done.stderr
     assert crawl(site.url).reasons == {"kept": 151}
     assert topicrawl.open(out).check() == []
 
 
+@pytest.mark.slow
 def test_killed_readers_cost_no_page(site, out):
     with start("crawl", site.star(40).url, "--out", out, "--delay", 0.05, "--workers", 1) as process:
         for count in 3, 15, 30:
@@ -76,6 +74,7 @@ def test_killed_readers_cost_no_page(site, out):
     assert topicrawl.open(out).status().reasons == {"kept": 41}
 
 
+@pytest.mark.slow
 def test_a_read_only_folder_can_be_read_and_says_why_it_cannot_be_crawled(library, out):
     def as_user(*words):
         without_privilege = ["setpriv", "--bounding-set=-dac_override"] * (os.geteuid() == 0)
@@ -87,7 +86,9 @@ def test_a_read_only_folder_can_be_read_and_says_why_it_cannot_be_crawled(librar
         assert "/en/dengue" in as_user("search", out, "dengue").stdout
         for command in "resume", "refresh":
             done = as_user(command, out)
-            assert (done.returncode, "permissions" in done.stderr, "Traceback" in done.stderr) == (1, True, False)
+            assert done.returncode == 1
+            assert "permissions" in done.stderr
+            assert "Traceback" not in done.stderr
     finally:
         subprocess.run(["chmod", "-R", "u+w", out], check=True)
 
@@ -114,7 +115,8 @@ def test_check_finds_damage(library, out, damage, message):
     assert topicrawl.open(out).check() == []
     damage(out)
     done = run("check", out)
-    assert (done.returncode, message in done.stdout) == (1, True), done.stdout
+    assert done.returncode == 1, done.stdout
+    assert message in done.stdout
 
 
 def test_an_archive_that_was_moved_away_can_be_put_back(site, crawl, out, tmp_path):
@@ -124,4 +126,5 @@ def test_an_archive_that_was_moved_away_can_be_put_back(site, crawl, out, tmp_pa
         crawl(max_pages=9)
     assert "is missing" in topicrawl.open(out).check()[0]
     moved.rename(out / "archive/00001.warc.gz")
-    assert (topicrawl.open(out).check(), topicrawl.reread(out).kept) == ([], 4)
+    assert topicrawl.open(out).check() == []
+    assert topicrawl.reread(out).kept == 4

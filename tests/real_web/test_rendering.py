@@ -13,6 +13,8 @@ from web import Reply, html, prose, redirect
 
 import topicrawl
 
+pytestmark = pytest.mark.slow
+
 SHELL = '<title>App</title><noscript>Enable JavaScript.</noscript><div id="root"></div><script src="{}"></script>'
 APP = """fetch("/api" + location.pathname).then(answer => answer.json()).then(own =>
     document.getElementById("root").innerHTML = own.html)"""
@@ -42,8 +44,10 @@ def test_auto_renders_only_shells_as_politely_as_any_fetch(site, crawl, out, tmp
     site["/app/moved"] = "<script>location = 'c'</script>"
     site["/app/"] = redirect(start)
     status = crawl(f"{site.origin}/app/", render="auto", delay=0.2, scope="path")
-    assert (kept(out), status.fetched) == (["/app/a", "/app/b", "/app/c", "/app/full", "/app/thin"], 5)
-    assert (len(site.paths), "/static/tracker.js" in site.paths) == (len(set(site.paths)), False)
+    assert kept(out) == ["/app/a", "/app/b", "/app/c", "/app/full", "/app/thin"]
+    assert status.fetched == 5
+    assert len(site.paths) == len(set(site.paths))
+    assert "/static/tracker.js" not in site.paths
     assert min(site.gaps) >= 0.2
     assert {hit.headers["User-Agent"][:9] for hit in site.log} == {"topicrawl"}
     assert b'id="root"></div>' in dict(archived(out))[start]
@@ -56,7 +60,8 @@ def test_always_and_never_and_a_change_of_mind(site, crawl, out, tmp_path):
     start = app(site, a=[])
     site["/"] = html("front", [start]) + "<script>document.querySelector('p').append(' Wombat.')</script>"
     assert "resume with --render auto" in crawl(site.url, render="never").hint
-    assert (kept(out), site.paths) == (["/"], ["/", "/app/a"])
+    assert kept(out) == ["/"]
+    assert site.paths == ["/", "/app/a"]
     assert crawl(render="auto").kept == 2
     crawl(site.url, render="always", out=tmp_path / "always")
     assert [topicrawl.open(own).page(site.url).text[-7:] == "Wombat." for own in (out, tmp_path / "always")] == [
@@ -84,16 +89,18 @@ def test_the_browser_reaches_nothing_that_a_crawl_may_not(new_site, crawl, out):
         udp.setblocking(False)
         with pytest.raises(BlockingIOError):
             udp.recv(1)
-    assert (other.log, site.paths) == ([], ["/", "/hop"])
+    assert other.log == []
+    assert site.paths == ["/", "/hop"]
     assert detail(out, site.url) == f"shell: it needs {other.url}a: outside --scope"
 
 
 def test_a_page_that_hangs_costs_only_itself_and_a_site_that_gains_nothing_is_left(site, crawl, out, monkeypatch):
-    monkeypatch.setattr("topicrawl.net.browser.MOST_SECONDS", 6.0)
+    monkeypatch.setattr("topicrawl.net.browser.MAX_SECONDS", 6.0)
     start = app(site, a=["/hang"])
     site["/hang"] = "<script>while (true);</script>"
     crawl(start, render="auto")
-    assert (kept(out), detail(out, f"{site.origin}/hang")) == (["/app/a"], "shell: its scripts ran for over 6 seconds")
+    assert kept(out) == ["/app/a"]
+    assert detail(out, f"{site.origin}/hang") == "shell: its scripts ran for over 6 seconds"
     site.update({f"/{n}": f"<script>fetch('/seen/{n}')</script>" for n in range(16)})
     site["/"] = html("front", [f"/{n}" for n in range(16)])
     crawl(site.url, delay=0.05)
@@ -110,6 +117,7 @@ def test_without_the_extra_status_counts_the_shells_and_says_what_to_install(sit
     assert not out.exists()
     without("crawl", site.url, "--out", out, "--delay", 0)
     said = without("status", out).stdout
-    assert ("2 pages looked like" in said, 'pip install ".[render]"' in said) == (True, True)
+    assert "2 pages looked like" in said
+    assert 'pip install ".[render]"' in said
     run("resume", out, check=True)
     assert len(kept(out)) == 3

@@ -3,7 +3,10 @@
 import subprocess
 import sys
 
+import pytest
 from running import ROOT
+
+pytestmark = pytest.mark.slow
 
 
 def test_a_crawl_that_is_killed_on_a_web_that_misbehaves_ends_whole_and_polite():

@@ -8,7 +8,7 @@ from running import COMMAND, kept, run
 from web import Reply, html
 
 import topicrawl
-from topicrawl.engine.order import make_order
+from topicrawl.config.run_config import make_run_config
 
 
 def test_a_crawl_from_a_settings_file_whose_secrets_are_read_again(site, tmp_path):
@@ -40,7 +40,7 @@ def test_a_crawl_from_a_settings_file_whose_secrets_are_read_again(site, tmp_pat
 def test_a_mistake_in_the_settings_is_named_with_its_line(tmp_path, line, message):
     (tmp_path / "a.toml").write_text(f"# mine\n{line}\n", encoding="utf-8")
     with pytest.raises(topicrawl.InputError, match=message):
-        make_order((), config=tmp_path / "a.toml")
+        make_run_config({"config": tmp_path / "a.toml"})
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
@@ -56,7 +56,7 @@ def test_a_seed_list_gives_its_good_lines_and_names_the_bad_ones(tmp_path, encod
     lines += ["http://[bad,fourth", " https://d.invalid/मौसम ,", "localhost:8000/a,fifth"]
     (tmp_path / "seeds.csv").write_text("\r\n".join(lines), encoding=encoding, newline="")
     with pytest.warns(topicrawl.InputWarning, match=r"left out:\n  line 5: 'ftp.*\n  line 7: 'http[^\n]*$"):
-        urls = make_order((), seeds=tmp_path / "seeds.csv").given["urls"]
+        urls = make_run_config({"seeds": tmp_path / "seeds.csv"}).given["urls"]
     hindi = "https://d.invalid/%E0%A4%AE%E0%A5%8C%E0%A4%B8%E0%A4%AE"
     assert urls == ["https://a.invalid/x,y", "https://b.invalid/", hindi, "http://localhost:8000/a"]
 

@@ -44,7 +44,8 @@ def test_optional_fields_stay_empty_and_buttons_are_no_fields():
     records = extract_records(listing(range(7)), "https://shop.example/list")
     for n, record in enumerate(records):
         urls = {"link": f"https://shop.example/book/{n}", "image": f"https://shop.example/covers/{n}.jpg"}
-        assert (record.fields, record.url) == (BOOKS[n] | urls, "https://shop.example/list")
+        assert record.fields == BOOKS[n] | urls
+        assert record.url == "https://shop.example/list"
     assert len(records) == 7
     assert records[1].values["old_price"] is None
 
@@ -85,7 +86,8 @@ def test_cells_that_span_rows_leave_the_columns_in_place():
 )
 def test_a_page_without_a_list_gives_no_records_and_says_so(source):
     records = extract_records(source)
-    assert (records, records.problem) == ([], "The page has no list of records.")
+    assert records == []
+    assert records.problem == "The page has no list of records."
 
 
 def test_another_list_can_be_picked():
@@ -97,7 +99,8 @@ def test_another_list_can_be_picked():
 def test_bytes_and_base_are_read_as_a_browser_would():
     source = '<meta charset="windows-1251"><base href="/a/">' + each('<p><a href="{n}">Книга {title}</a> {date}</p>')
     record = extract_records(source.encode("cp1251"), "https://shop.example/x/y")[1]
-    assert (record.fields["title"][:5], record.fields["link"]) == ("Книга", "https://shop.example/a/1")
+    assert record.fields["title"][:5] == "Книга"
+    assert record.fields["link"] == "https://shop.example/a/1"
 
 
 def test_damaged_pages_give_whole_rows_and_wrappers_that_load(tmp_path):

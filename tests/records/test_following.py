@@ -8,7 +8,7 @@ from web import Reply, redirect
 
 from topicrawl import CrawlError, InputError, ResultPage, Wrapper, fetch_records
 from topicrawl.records.pages import Parsed
-from topicrawl.records.paging import next_url
+from topicrawl.records.paging.next_links import next_url
 
 
 @pytest.mark.parametrize(
@@ -61,7 +61,9 @@ def test_it_says_why_it_stopped_and_keeps_what_it_has(site, second, count, stop)
     open_shop(site).robots("User-agent: *\nDisallow: /private")
     site["/list/1"] = second
     records = fetch_records(f"{site.origin}/list/0", max_pages=2, delay=0)
-    assert (len(records), stop in records.stop, site.paths) == (count, True, ["/list/0", "/list/1"])
+    assert len(records) == count
+    assert stop in records.stop
+    assert site.paths == ["/list/0", "/list/1"]
 
 
 def test_rows_that_only_look_alike_after_columns_were_dropped_all_stay(site, tmp_path):

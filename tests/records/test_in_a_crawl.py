@@ -18,18 +18,22 @@ def test_a_wrapper_is_learnt_once_and_records_are_stored_once(site, crawl, out):
     corpus = topicrawl.open(out)
     found = sorted(corpus.records(), key=lambda own: own.values["price"].amount)
     assert [own.fields["title"] for own in found] == [book(n)["title"] for n in [*range(24), 30]]
-    assert (found[0].url, [own.count for own in corpus.record_lists()]) == (f"{site.origin}/list/0", [25])
+    assert found[0].url == f"{site.origin}/list/0"
+    assert [own.count for own in corpus.record_lists()] == [25]
 
     page = next(page for page in corpus.pages() if page.url.endswith("/book/7"))
     said = {own.name: (own.value, own.source) for own in page.annotations}
-    assert (said["price"], said["pages"]) == ((Money(1259, "INR"), "record"), (107, "table"))
-    assert (said["isbn"][1], "link" in said) == ("text", False)
+    assert said["price"] == (Money(1259, "INR"), "record")
+    assert said["pages"] == (107, "table")
+    assert said["isbn"][1] == "text"
+    assert "link" not in said
 
     topicrawl.reread(out)
     assert len(run("records", out, "--format", "jsonl").stdout.splitlines()) == 25
     assert run("records", out, "--to", out / "crawl.db", "--format", "csv").returncode == 2
     exported = next(row for row in map(json.loads, run("export", out).stdout.splitlines()) if row["url"] == page.url)
-    assert (exported["annotations"]["author"], exported["keywords"]) == ("Ruskin Bond", list(page.keywords))
+    assert exported["annotations"]["author"] == "Ruskin Bond"
+    assert exported["keywords"] == list(page.keywords)
 
 
 def test_records_follow_their_pages_verdicts_and_noindex(site, crawl, out):
@@ -49,7 +53,9 @@ def test_an_article_with_teasers_is_no_list_page(site, crawl, out):
         f"<article><h1>Fevers</h1>{''.join(f'<p>{prose(n)}</p>' for n in range(6))}</article><div>{teasers}</div>"
     )
     status = crawl(site.origin)
-    assert (status.kept, status.records, query(out, "SELECT count(*) FROM wrappers")) == (1, 0, [(0,)])
+    assert status.kept == 1
+    assert status.records == 0
+    assert query(out, "SELECT count(*) FROM wrappers") == [(0,)]
 
 
 def annotations(source):

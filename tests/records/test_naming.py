@@ -27,7 +27,9 @@ ASKED = {"before": "<form><input name=q> Weave: <input name=w></form>", "url": "
 
 def test_without_evidence_a_column_has_no_label():
     column = column_of(PLAIN)
-    assert (column.name, column.confidence, column.evidence) == ("text", 0, ())
+    assert column.name == "text"
+    assert column.confidence == 0
+    assert column.evidence == ()
 
 
 @pytest.mark.parametrize(
@@ -45,7 +47,8 @@ def test_without_evidence_a_column_has_no_label():
 )
 def test_an_annotator_finds_a_label_that_no_other_can(annotator, form, options):
     column = column_of(form, **options)
-    assert (column.name, [own.partition(":")[0] for own in column.evidence]) == ("weave", [annotator])
+    assert column.name == "weave"
+    assert [own.partition(":")[0] for own in column.evidence] == [annotator]
     assert 0 < column.confidence < 1
 
 
@@ -63,7 +66,8 @@ def test_an_annotator_finds_a_label_that_no_other_can(annotator, form, options):
 )
 def test_common_knowledge_names_a_column_by_its_values_alone(label, values):
     column = column_of(PLAIN, values=values)
-    assert (column.name, [own.partition(":")[0] for own in column.evidence]) == (label, ["common knowledge"])
+    assert column.name == label
+    assert [own.partition(":")[0] for own in column.evidence] == ["common knowledge"]
 
 
 def test_annotators_that_agree_are_surer_than_each_and_outvote_a_surer_one():

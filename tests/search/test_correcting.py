@@ -12,7 +12,8 @@ def test_a_removed_page_stays_out_until_it_is_brought_back(corpus, library, out)
     url = f"{library.news}/en/dengue"
     run("remove", out, url, check=True)
     topicrawl.reread(out)
-    assert (reason(out, url), paths(corpus.search("dengue"))) == ("removed", ["/en/malaria"])
+    assert reason(out, url) == "removed"
+    assert paths(corpus.search("dengue")) == ["/en/malaria"]
     assert "/en/dengue" not in kept(out, include_off_topic=True)
     assert run("remove", out).stdout == f"{url}\n"
     topicrawl.remove(out, pages=url, undo=True)
@@ -21,7 +22,9 @@ def test_a_removed_page_stays_out_until_it_is_brought_back(corpus, library, out)
 
 def test_a_removed_site_takes_its_records_with_it(corpus, library, out):
     topicrawl.remove(out, sites=library.shop)
-    assert (corpus.search("price>0"), list(corpus.records()), corpus.record_lists()) == ([], [], [])
+    assert corpus.search("price>0") == []
+    assert list(corpus.records()) == []
+    assert corpus.record_lists() == []
     topicrawl.remove(out, sites=library.shop, undo=True)
     assert corpus.search("price>0").total == 18
 
@@ -41,7 +44,9 @@ def test_questions_follow_the_workload_and_an_answer_corrects_wrapper_records_an
     for n in range(4):
         corpus.search("author:bond writer:premchand", client=str(n))
     first = corpus.column_questions()[0]
-    assert (first.list_number, first.column.name, first.options) == (books, "author", ("writer",))
+    assert first.list_number == books
+    assert first.column.name == "author"
+    assert first.options == ("writer",)
     run("columns", out, "--list", books, "--column", "author", "--name", "writer", check=True)
     assert "writer" not in [own.column.name for own in corpus.column_questions()]
     assert next(corpus.records(list_number=books)).fields["writer"] == "Premchand"

@@ -46,7 +46,8 @@ def test_marks_move_a_page_to_either_end(corpus):
     corpus.history.vote("fever", before[0].url, is_right=False)
     corpus.history.vote("fever", before[-1].url, is_right=True)
     after = corpus.search("fever", 50)
-    assert (after[0].url, after[-1].url) == (before[-1].url, before[0].url)
+    assert after[0].url == before[-1].url
+    assert after[-1].url == before[0].url
     for hit in before[0], before[-1]:
         corpus.history.vote("fever", hit.url, is_right=None)
     assert corpus.search("fever", 50) == before
@@ -82,7 +83,8 @@ def test_the_history_can_be_switched_off_and_erased_to_the_byte(corpus, library,
     with pytest.raises(topicrawl.InputError, match="history, which is off"):
         corpus.history.vote("dengue", before[0].url, is_right=True)
     run("history", out, "--on", "--erase", check=True)
-    assert (corpus.search("dengue"), corpus.history.sessions()) == (before, [])
+    assert corpus.search("dengue") == before
+    assert corpus.history.sessions() == []
     assert [path for path in out.rglob("*") if path.is_file() and b"secret illness" in path.read_bytes()] == []
 
 
@@ -93,7 +95,8 @@ def test_what_users_filter_by_becomes_a_facet_and_a_suggested_attribute(corpus, 
     def suggested():
         return [own.name for own in corpus.suggest_attributes(f"{library.news}/en/malaria")]
 
-    assert ("isbn" in facets(), "chills" in suggested()) == (False, False)
+    assert "isbn" not in facets()
+    assert "chills" not in suggested()
     for n in range(5):
         corpus.search("isbn:81 chills:yes", client=str(n))
     assert "isbn" in facets()

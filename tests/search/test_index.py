@@ -1,14 +1,18 @@
 """The index looks after itself."""
 
 import shutil
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from library import paths
-from running import run, start, wait_until
+from running import run_process, start, wait_until
 from web import html
 
 import topicrawl
+from topicrawl.search.background import follow
+from topicrawl.store.folder import Folder
+from topicrawl.store.index_metadata import IndexMetadata
 
 
 def largest(out):
@@ -28,7 +32,7 @@ DAMAGE = {
     "a segment cut": lambda out: largest(out).write_bytes(b"x"),
     "bytes changed": lambda out: flip(largest(out)),
     "its list of segments": lambda out: next(out.glob("index/*/meta.json")).write_text("{"),
-    "its ledger": lambda out: next(out.glob("index/*/ledger.db")).write_bytes(b"x" * 5000),
+    "its metadata": lambda out: next(out.glob("index/*/ledger.db")).write_bytes(b"x" * 5000),
     "its pointer": lambda out: (out / "index/current").write_bytes(b"\xff\0"),
 }
 
@@ -57,10 +61,11 @@ def test_the_index_of_another_crawl_is_not_believed(library, site, crawl, out, t
 def test_searches_that_all_find_no_index_build_one(library, out):
     shutil.rmtree(out / "index")
     with ThreadPoolExecutor() as pool:
-        done = list(pool.map(lambda _: run("search", out, "mosquito", "--json"), range(3)))
+        done = list(pool.map(lambda _: run_process("search", out, "mosquito", "--json"), range(3)))
     assert [(own.returncode, own.stdout.count("/en/dengue")) for own in done] == [(0, 1)] * 3
 
 
+@pytest.mark.slow
 def test_it_catches_up_during_a_crawl_and_after_a_kill(site, crawl, out):
     with start("crawl", site.star(30).url, "--out", out, "--delay", 0.5) as process:
         try:
@@ -82,9 +87,25 @@ def test_a_long_crawl_indexes_as_it_goes_though_nobody_searches(site, crawl, out
         wait_until(lambda: any(out.glob("index/*/*.idx")))
         return html("last")
 
-    monkeypatch.setattr("topicrawl.search.upkeep._EVERY_SECONDS", 6)
+    monkeypatch.setattr("topicrawl.search.background.EVERY_SECONDS", 1)
     site.star(2)["/1"] = last_page
-    assert (crawl(site.url, timeout=200).kept, site.paths.count("/1")) == (3, 1)
+    assert crawl(site.url, timeout=200).kept == 3
+    assert site.paths.count("/1") == 1
+
+
+def test_the_indexer_checks_the_index_once_and_not_in_every_round(library, out, monkeypatch):
+    class AfterThreeRounds(threading.Event):
+        rounds = 0
+
+        def wait(self, _seconds):
+            self.rounds += 1
+            if self.rounds == 3:
+                self.set()
+
+    checks = []
+    monkeypatch.setattr(IndexMetadata, "are_files_whole", lambda _: checks.append(1) or True)
+    follow(Folder(out), AfterThreeRounds())
+    assert checks == [1]
 
 
 def test_it_follows_what_is_kept(site, crawl, out):

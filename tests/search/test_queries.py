@@ -66,7 +66,8 @@ def test_site_takes_a_host_or_a_folder(search, original):
 
 def test_a_record_whose_page_was_not_read_is_found_by_its_attributes(search):
     (hit,) = search("price>1600")
-    assert (paths([hit]), hit.is_record) == (["/book/17"], True)
+    assert paths([hit]) == ["/book/17"]
+    assert hit.is_record
 
 
 def test_highlights_mark_the_forms_that_matched(search):
@@ -83,7 +84,8 @@ def test_slips_are_mended_and_unknown_attributes_named(search):
 
 def test_words_that_no_page_has_find_by_meaning(search):
     hits = search("rainfall")
-    assert (paths(hits)[0], hits.is_by_meaning) == ("/en/rain", True)
+    assert paths(hits)[0] == "/en/rain"
+    assert hits.is_by_meaning
     assert search("xqzzyv") == []
 
 
@@ -127,7 +129,8 @@ def test_topic_filters_by_the_crawls_topics(site, crawl, out):
     site.update({"/a": html("a"), "/b": html("b", about="cricket"), "/": html(0, ["/a", "/b"], "travel")})
     crawl(site.url, topic=["diseases and medicine", "cricket"])
     with topicrawl.open(out) as corpus:
-        assert (paths(corpus.search("topic:cricket")), paths(corpus.search("topic:medicine"))) == (["/b"], ["/a"])
+        assert paths(corpus.search("topic:cricket")) == ["/b"]
+        assert paths(corpus.search("topic:medicine")) == ["/a"]
         assert corpus.search("+hotel") == []
 
 

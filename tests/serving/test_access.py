@@ -42,7 +42,8 @@ def test_any_address_but_loopback_calls_for_a_token():
     def token(address, allowed=()):
         return access_for((address, 80), address, allowed, None, False, False).token
 
-    assert (token("127.0.0.1"), token("::1")) == (None, None)
+    assert token("127.0.0.1") is None
+    assert token("::1") is None
     assert len({token("0.0.0.0"), token("::"), token("192.0.2.1"), token("127.0.0.1", ["a.test"])} - {None}) == 4
 
 
@@ -52,7 +53,8 @@ def test_with_a_token_a_visitor_can_only_search_and_read(library, out):
         for headers in {}, {"Authorization": "Bearer wrong"}, {"Authorization": "Bearer é"}:
             assert {app.post(path, headers).status for path in changes(app)} == {401}
         for path in "/history", "/api/history", "/crawl", "/api/crawl", "/teach", "/teach/blocks":
-            assert (app.get(path).status, app.get(path, BEARER).status) == (401, 200)
+            assert app.get(path).status == 401
+            assert app.get(path, BEARER).status == 200
         assert app.get("/api/history", BEARER).json["sessions"] == []
         assert app.submit("/sign-in", token="wrong").status == 403
         cookie = app.submit("/sign-in", token=TOKEN).headers["Set-Cookie"]
@@ -65,11 +67,9 @@ def test_search_only_changes_nothing_and_logs_only_if_asked(library, out, flags)
     topicrawl.remove(out, pages=f"{library.news}/en/rain")
     with serving(out, "--search-only", "--token", TOKEN, *flags) as app:
         page = app.get("/", q="dengue")
-        assert ("Dengue" in page.text, "/votes" in page.text, "Set-Cookie" in page.headers) == (
-            True,
-            False,
-            bool(flags),
-        )
+        assert "Dengue" in page.text
+        assert "/votes" not in page.text
+        assert ("Set-Cookie" in page.headers) == bool(flags)
         assert [app.post(path, BEARER).status for path in ("/api/crawl/start", "/api/removals", "/votes")] == [403] * 3
         assert [app.get(path, BEARER).status for path in ("/crawl", "/api/history")] == [404, 404]
         assert app.get("/page", url=f"{library.news}/en/rain").status == 404
@@ -85,4 +85,6 @@ def test_a_server_that_cannot_start_says_why(library, site, out, tmp_path):
         ([tmp_path / "none", "--port", 0, "--search-only"], "There is no crawl"),
     ]:
         done = run("serve", *words)
-        assert (message in done.stderr, "Traceback" in done.stderr, done.returncode > 0) == (True, False, True)
+        assert message in done.stderr
+        assert "Traceback" not in done.stderr
+        assert done.returncode > 0

@@ -5,6 +5,7 @@ import re
 from importlib.resources import files
 
 import openpyxl
+import pytest
 from app import serving
 from running import kept, start, wait_until
 from web import Reply
@@ -29,7 +30,8 @@ def test_a_search_and_its_click(library, out):
     with serving(out) as app:
         found = app.get("/api/search", q="mausam", client="a").json
         url = found["hits"][0]["url"]
-        assert (found["total"], url) == (1, f"{library.news}/hi/1")
+        assert found["total"] == 1
+        assert url == f"{library.news}/hi/1"
         assert app.post("/api/clicks", search_id=found["search_id"], url=url).json == {"is_noted": True}
         assert app.get("/api/history").json["sessions"][0][0]["clicks"] == [url]
         assert "मौसम" in app.get("/api/page", url=url).json["markdown"]
@@ -39,7 +41,8 @@ def test_records_are_sorted_filtered_and_downloaded(library, out):
     with serving(out) as app:
         (path,) = [f"/api/lists/{own['number']}" for own in app.get("/api/lists").json if library.shop in own["url"]]
         rows = app.get(path, sort="-price", having="ruskin", limit=2).json
-        assert (rows["total"], [row["fields"]["price"] for row in rows["records"]]) == (4, ["₹1,629", "₹1,444"])
+        assert rows["total"] == 4
+        assert [row["fields"]["price"] for row in rows["records"]] == ["₹1,629", "₹1,444"]
         assert app.get(f"{path}/download").body.decode("utf-8-sig").count("Premchand") == 4
         assert openpyxl.load_workbook(io.BytesIO(app.get(f"{path}/download", format="xlsx").body)).active.max_row == 19
 
@@ -66,6 +69,7 @@ def test_bad_input_is_never_a_server_error(library, out):
         assert app.ask("POST", "/votes", None, {"Content-Length": "99999999"}).status == 413
 
 
+@pytest.mark.slow
 def test_a_crawl_is_started_stopped_and_continued(site, out):
     with serving(out) as app:
         assert app.get("/").headers["Location"] == "/crawl"
@@ -87,6 +91,7 @@ def test_a_crawl_is_started_stopped_and_continued(site, out):
         assert app.get("/api/crawl/overview").json["hosts"][0]["kept"] == 31
 
 
+@pytest.mark.slow
 def test_a_crawl_that_fails_says_why_and_can_be_given_another_start(site, new_site, out):
     site["/"] = Reply(status=404)
     with serving(out) as app:
@@ -98,6 +103,7 @@ def test_a_crawl_that_fails_says_why_and_can_be_given_another_start(site, new_si
     assert topicrawl.open(out).status().ending == "interrupted"
 
 
+@pytest.mark.slow
 def test_a_crawl_from_the_terminal_can_be_stopped(site, out):
     with serving(out) as app, start("crawl", site.star(100).url, "--out", out) as process:
         wait_until(lambda: site.paths)

@@ -11,7 +11,7 @@ from shop import open_shop
 from web import html, prose
 
 import topicrawl
-from topicrawl.assistant.answers import MOST_CHARACTERS
+from topicrawl.mcp.answers import MAX_CHARACTERS
 
 
 def talk(out, conversation):
@@ -21,7 +21,7 @@ def talk(out, conversation):
             async def call(tool, **arguments):
                 result = await client.call_tool(tool, arguments)
                 (text,) = [part.text for part in result.content]
-                assert len(text) <= MOST_CHARACTERS
+                assert len(text) <= MAX_CHARACTERS
                 return text if result.is_error else json.loads(text)
 
             return await conversation(client, call)
@@ -41,7 +41,8 @@ def test_an_assistant_searches_reads_and_gets_records(library, out):
         return await call("records", list_number=number, limit=5, offset=15)
 
     last = talk(out, conversation)
-    assert (len(last["records"]), last["next_offset"]) == (3, None)
+    assert len(last["records"]) == 3
+    assert last["next_offset"] is None
 
 
 def test_long_answers_come_in_parts_that_add_up(site, crawl, out):
@@ -65,10 +66,13 @@ def test_long_answers_come_in_parts_that_add_up(site, crawl, out):
         ]
 
     markdown, urls, records = talk(out, conversation)
-    assert (markdown, len(urls), len(records)) == (topicrawl.open(out).page(f"{site.origin}/0").markdown, 61, 150)
+    assert markdown == topicrawl.open(out).page(f"{site.origin}/0").markdown
+    assert len(urls) == 61
+    assert len(records) == 150
 
 
 def test_without_the_extra_it_says_what_to_install(out):
     code = "import sys; sys.modules['mcp'] = None; from topicrawl.cli.main import main; main()"
     done = subprocess.run([sys.executable, "-c", code, "mcp", out], capture_output=True, text=True)
-    assert (done.returncode, 'pip install ".[mcp]"' in done.stderr) == (1, True)
+    assert done.returncode == 1
+    assert 'pip install ".[mcp]"' in done.stderr

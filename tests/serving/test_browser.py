@@ -1,13 +1,15 @@
 """The app from end to end, in Chromium."""
 
 import pytest
-from app import chromium, serving
+from app import chromium, serving_process
 from library import HOSTILE
 from playwright.sync_api import expect
 from running import kept, reason, wait_until
 from web import html, prose
 
 import topicrawl
+
+pytestmark = pytest.mark.slow
 
 expect.set_options(timeout=120_000)
 
@@ -36,7 +38,7 @@ def press(page, name):
 
 
 def test_searching_by_keyboard_then_marking_and_erasing(library, out, page):
-    with serving(out) as app:
+    with serving_process(out) as app:
         page.goto(app.origin)
         page.get_by_role("searchbox").press_sequentially("dengeu")
         with page.expect_navigation():
@@ -64,7 +66,7 @@ def test_searching_by_keyboard_then_marking_and_erasing(library, out, page):
 
 def test_a_click_that_leaves_for_the_site_is_noted_and_tells_the_site_nothing(site, crawl, out, page):
     crawl(site.star(0).url)
-    with serving(out) as app:
+    with serving_process(out) as app:
         page.goto(f"{app.origin}/?q=fever")
         page.locator(".hits .source a").click()
         expect(page).to_have_url(site.url)
@@ -76,7 +78,7 @@ def test_crawled_content_neither_runs_nor_loads_and_every_screen_fits_a_phone(li
     hostile, asked = f"{library.news}/hostile", []
     page.on("request", lambda request: asked.append(request.url))
     page.set_viewport_size({"width": 360, "height": 740})
-    with serving(out) as app:
+    with serving_process(out) as app:
         screens = ["/?q=wombat", *(f"{path}?url={hostile}" for path in ("/page", "/explain", "/teach/blocks"))]
         others = "/ /records /records/1 /crawl /teach /teach/columns /teach/blocks /history /api /none"
         for path in [*screens, f"/?q={HOSTILE[:60]}", *others.split()]:
@@ -88,7 +90,7 @@ def test_crawled_content_neither_runs_nor_loads_and_every_screen_fits_a_phone(li
 
 
 def test_another_site_cannot_act_through_the_browser(library, site, out, browser):
-    with serving(out) as app:
+    with serving_process(out) as app:
         app.get("/", q="dengue")
         site["/"] = f'<form method="post" action="{app.origin}/history/erase"><button>Win</button></form>'
         page = browser.new_page()
@@ -103,7 +105,7 @@ def test_language_theme_signing_in_and_a_download_need_no_script(library, out, b
         return page.locator("body").evaluate("body => getComputedStyle(body).backgroundColor")
 
     page = browser.new_page(java_script_enabled=False, color_scheme="dark")
-    with serving(out, "--token", "a-token-for-the-tests") as app:
+    with serving_process(out, "--token", "a-token-for-the-tests") as app:
         page.goto(f"{app.origin}/teach/columns")
         dark = background()
         page.get_by_role("link", name="Light").click()
@@ -123,7 +125,7 @@ def test_language_theme_signing_in_and_a_download_need_no_script(library, out, b
 
 def test_a_crawl_is_started_watched_stopped_continued_and_taught(site, out, page):
     site.star(40).update({"/3": html(3, about="cricket")})
-    with serving(out) as app:
+    with serving_process(out) as app:
         page.goto(app.origin)
         page.get_by_label("Topic").first.fill("diseases")
         page.get_by_label("Pages to start from").fill("ftp://nowhere")
@@ -159,7 +161,7 @@ def test_clicked_labels_feed_co_training(site, crawl, out, page):
         plug = f"<p class='plug'>From our letters: {prose(n, 'travel', 50)}</p>"
         site[f"/{n}"] = html(n).replace("</main>", f"{plug}</main>")
     crawl([f"{site.origin}/{n}" for n in range(4)])
-    with serving(out) as app:
+    with serving_process(out) as app:
         assert "our letters" in app.get("/api/page", url=f"{site.origin}/3").json["text"]
         for n in range(2):
             page.goto(f"{app.origin}/teach/blocks?url={site.origin}/{n}")

@@ -7,9 +7,9 @@ import pytest
 import webencodings
 from running import shared
 
-from topicrawl.net.listings import read_listing
 from topicrawl.net.robots import RobotsRules, product_token, robots_text
 from topicrawl.pages.decoding import declared_encoding, decode
+from topicrawl.pages.sitemaps import read_listing
 
 STRINGS = r'((?:\s*"(?:[^"\\]|\\.)*")+)'
 
@@ -58,14 +58,14 @@ def test_declared_encodings():
     ["atom.xml", "sitemap-with-bom.txt", "sitemap.badns.xml", "sitemap.index.xml", "sitemap.txt.gz", "xmlSitemap.gz"],
 )
 def test_sitemaps_as_sites_serve_them(name):
-    entries = read_listing(shared(f"conformance/sitemaps/{name}").read_bytes(), may_be_text=True)
+    entries = read_listing(shared(f"conformance/sitemaps/{name}").read_bytes(), may_be_text=True).entries
     assert entries
     assert all(entry.href.startswith("http") and entry.is_listing == ("index" in name) for entry in entries)
 
 
 def test_sitemaps_with_extensions_give_their_pages_only():
     for path in shared("conformance/sitemaps/extension").iterdir():
-        assert len(read_listing(content := path.read_bytes(), may_be_text=True)) == content.count(b"<loc>") > 0
+        assert len(read_listing(content := path.read_bytes(), may_be_text=True).entries) == content.count(b"<loc>") > 0
 
 
 @pytest.mark.parametrize(
@@ -91,3 +91,37 @@ def test_robots_txt_as_sites_serve_it(name, agent, allowed, forbidden):
     assert [
         path for path in f"{allowed} {forbidden}".split() if rules.allow(f"http://a.invalid{path}")
     ] == allowed.split()
+
+
+def feed(first_description, head=""):
+    items = [
+        f"<item><description>{text}</description><link>http://a.test/{n}?a=1&b=2</link></item>"
+        for n, text in enumerate([first_description, "b", "c"])
+    ]
+    return f'<?xml version="1.0"?>{head}<rss><channel>{"".join(items)}</channel></rss>'.encode()
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        feed("a\x0bb"),
+        feed("a &#11; b"),
+        feed("<![CDATA[An excerpt <!-- that was cut]]>"),
+        feed("a &nbsp; b", '<!DOCTYPE rss [<!ENTITY nbsp "&#160;">]>'),
+        feed("1 < 2"),
+        feed("<media:unbound/>"),
+        feed("a <br> b"),
+        feed("<!-- <item><link>http://a.test/old</link></item> -->", "<!-- a > b -->"),
+    ],
+    ids=["control", "its reference", "comment in CDATA", "DTD", "bare <", "prefix", "open tag", "comments"],
+)
+def test_a_fault_in_one_item_of_a_feed_costs_no_link(content):
+    found = [entry.href for entry in read_listing(content, may_be_text=False).entries]
+    assert found == [f"http://a.test/{n}?a=1&b=2" for n in range(3)]
+
+
+def test_the_entities_of_a_feed_are_neither_expanded_nor_fetched(tmp_path):
+    (tmp_path / "secret").write_text("s3cret")
+    head = f'<!DOCTYPE rss [<!ENTITY a SYSTEM "{(tmp_path / "secret").as_uri()}"><!ENTITY b "bomb">]>'
+    content = f"{head}<rss><item><title>&a;&b;</title><link>http://a.test/</link></item></rss>"
+    assert read_listing(content.encode(), may_be_text=False).entries[0].title == "&a;&b;"

@@ -53,13 +53,15 @@ def visits(*forms, pages=300, count=3000):
 )
 def test_each_kind_of_duplicate_is_learnt(forms):
     _, saved, lost = replay(visits(*forms, pages=1000, count=6000))
-    assert (saved > 0.9, lost) == (True, set())
+    assert saved > 0.9
+    assert lost == set()
 
 
 def test_a_parameter_that_matters_in_one_context_is_kept_there():
     both = [(f"http://a.org/{kind}?id={n // 5}&sort={n % 5}", kind) for n in range(1000) for kind in ("list", "item")]
     _, saved, lost = replay((url, url if kind == "list" else url.partition("&")[0]) for url, kind in both)
-    assert (saved > 0.8, lost) == (True, set())
+    assert saved > 0.8
+    assert lost == set()
 
 
 def test_a_rule_that_stops_holding_is_found_out():
@@ -100,14 +102,14 @@ def test_pages_beyond_the_window_are_forgotten(monkeypatch):
 
 
 def test_many_sites_share_one_limit_and_keep_their_rules(monkeypatch):
-    monkeypatch.setattr(sites, "_MOST_PAGES", 100)
+    monkeypatch.setattr(sites, "_MAX_PAGES", 100)
     rules = replay((f"http://s{n // 80}.org/p?id={n // 2}&zq={n}", n // 2) for n in range(400))[0]
     assert rules.duplicate_of("http://s0.org/p?id=0&zq=x") is None
     assert len(rules.rules()) == 5
 
 
 def test_a_site_that_was_pushed_out_is_not_recalled_again_and_again(monkeypatch):
-    monkeypatch.setattr(sites, "_MOST_PAGES", 10)
+    monkeypatch.setattr(sites, "_MAX_PAGES", 10)
     made = []
     known = sites.Sites(lambda site: made.append(site) or sites.SiteRules())
     for n in range(200):

@@ -3,15 +3,15 @@
 from pathlib import Path
 from typing import Annotated, Literal
 
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
 import topicrawl
-from topicrawl.cli import fetch_options, options
+from topicrawl.cli import fetch_options, options, plugin_options
 from topicrawl.cli.fetch_options import Delay, MaxTime
 from topicrawl.cli.options import Folder, Workers
 from topicrawl.cli.progress import interruptible
 from topicrawl.cli.reports import describe_refresh, describe_status
-from topicrawl.cli.terminal import command_line, say
+from topicrawl.cli.terminal import FAILED, command_line, say
 
 MaxPages = Annotated[int | None, Option(metavar="N", help="Page URLs to fetch, over all runs.  [default: 1000]")]
 MinHarvest = Annotated[
@@ -84,12 +84,19 @@ def crawl(
     allow_private: fetch_options.AllowPrivate = None,
     config: fetch_options.Config = None,
     cluster: fetch_options.Cluster = None,
+    url_filter: plugin_options.UrlFilter = None,
+    link_scorer: plugin_options.LinkScorer = None,
+    judge: plugin_options.Judge = None,
+    readers: plugin_options.Readers = None,
+    fetcher: plugin_options.Fetcher = None,
+    sink: plugin_options.Sink = None,
+    verbose: options.Verbose = False,
 ) -> None:
     """Crawl a topic into a folder.
 
     The same command on the same folder continues the crawl. An option that is left out then keeps its last value.
     """
-    given = dict(locals())
+    given = options.without_verbose(locals())
     with interruptible(
         f"the same command or: {command_line('resume', out)}" if out else "the same command"
     ) as on_progress:
@@ -116,9 +123,16 @@ def resume(
     allow_private: fetch_options.AllowPrivate = None,
     config: fetch_options.Config = None,
     cluster: fetch_options.Cluster = None,
+    url_filter: plugin_options.UrlFilter = None,
+    link_scorer: plugin_options.LinkScorer = None,
+    judge: plugin_options.Judge = None,
+    readers: plugin_options.Readers = None,
+    fetcher: plugin_options.Fetcher = None,
+    sink: plugin_options.Sink = None,
+    verbose: options.Verbose = False,
 ) -> None:
     """Continue a crawl with the settings that it had."""
-    given = dict(locals())
+    given = options.without_verbose(locals())
     topicrawl.open(folder).close()
     with interruptible(command_line("resume", folder)) as on_progress:
         status = topicrawl.crawl(out=given.pop("folder"), on_progress=on_progress, **given)
@@ -130,6 +144,9 @@ def refresh(
     max_pages: Annotated[
         int | None, Option(metavar="N", help="This refresh's own budget.  [default: all known pages, and new ones]")
     ] = None,
+    accept_outage: Annotated[
+        bool, Option("--accept-outage", help="Take in what looks like an outage: the site really has changed so.")
+    ] = False,
     max_time: MaxTime = None,
     delay: Delay = None,
     workers: Workers = None,
@@ -145,9 +162,18 @@ def refresh(
     allow_private: fetch_options.AllowPrivate = None,
     config: fetch_options.Config = None,
     cluster: fetch_options.Cluster = None,
+    url_filter: plugin_options.UrlFilter = None,
+    link_scorer: plugin_options.LinkScorer = None,
+    judge: plugin_options.Judge = None,
+    readers: plugin_options.Readers = None,
+    fetcher: plugin_options.Fetcher = None,
+    sink: plugin_options.Sink = None,
+    verbose: options.Verbose = False,
 ) -> None:
     """Bring a crawl up to date: take in changed and new pages, and drop those that have gone."""
-    given = dict(locals())
+    given = options.without_verbose(locals())
     with interruptible(command_line("refresh", folder)) as on_progress:
         found = topicrawl.refresh(on_progress=on_progress, **given)
     say(describe_refresh(found, topicrawl.open(folder).status()))
+    if found.outages:
+        raise Exit(FAILED)

@@ -19,7 +19,7 @@ def demo(
     out: Annotated[Path | None, Option(metavar="DIR", help="The crawl's folder.  [default: a temporary one]")] = None,
 ) -> None:
     """Crawl a small built-in sample web, on this machine only."""
-    from topicrawl.sample.server import serve_sample_web
+    from topicrawl.demo.server import serve_sample_web
     from topicrawl.store.folder import Folder
 
     out = out or Path(tempfile.mkdtemp(prefix="topicrawl-demo-"))

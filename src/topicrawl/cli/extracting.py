@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from typer import Argument, Option
 
 import topicrawl
-from topicrawl.cli.fetching import fetched
 from topicrawl.cli.streams import file_or_stream, read_html
 from topicrawl.cli.terminal import say, show_text
 from topicrawl.inputs.arguments import looks_like_url
@@ -17,7 +16,6 @@ if TYPE_CHECKING:
 
 _Format = Literal["markdown", "text", "json", "html"]
 _FORMAT_OF_SUFFIX: dict[str, _Format] = {".txt": "text", ".json": "json", ".html": "html", ".htm": "html"}
-_FIELDS = ("url", "title", "author", "date", "language", "unreadable", "text", "markdown", "keywords")
 
 
 def extract(
@@ -40,8 +38,9 @@ def extract(
 
     to, chosen = file_or_stream(to), None if model is None else model_in(model_file(model))
     if looks_like_url(source):
-        with fetched([source], user_agent) as corpus:
-            page = corpus.extract(source, model=chosen)
+        from topicrawl.engine.single_pages import fetch_pages
+
+        (page,) = fetch_pages([source], user_agent, chosen)
     else:
         if source != "-" and to and os.path.realpath(to) == os.path.realpath(source):
             raise topicrawl.InputError(f"{to} is the page itself. Give another place as --to.")
@@ -60,6 +59,7 @@ def extract(
 
 
 def _render(page: "Page", format: _Format) -> str:
+    from topicrawl.corpus.serialise import extracted_row
     from topicrawl.corpus.writers import to_json
     from topicrawl.pages.colouring import coloured
 
@@ -67,9 +67,4 @@ def _render(page: "Page", format: _Format) -> str:
         return coloured(page.title, page.blocks)
     if format != "json":
         return page.text if format == "text" else page.markdown
-    links = [{"url": link.url, "text": link.text, "label": link.label} for link in page.links]
-    blocks = [{"label": block.label, "text": block.text} for block in page.blocks]
-    return to_json(
-        {name: getattr(page, name) for name in _FIELDS}
-        | {"annotations": {own.name: own.text for own in page.annotations}, "links": links, "blocks": blocks}
-    )
+    return to_json(extracted_row(page))

@@ -27,13 +27,15 @@ def topic(
 ) -> None:
     """Try a topic before a crawl: the nodes that suit it, and how pages would be judged."""
     from topicrawl.cli.trial import describe_taxonomy, describe_trial
-    from topicrawl.engine.order import make_order
+    from topicrawl.config.run_config import make_run_config
 
     asked = {"topic": topic, "node": node, "examples": example, "counter_examples": counter_example}
-    order = make_order(None, taxonomy=taxonomy, multilingual=multilingual, min_relevance=min_relevance, **asked)
+    config = make_run_config(
+        {"taxonomy": taxonomy, "multilingual": multilingual, "min_relevance": min_relevance, **asked}
+    )
     if not (list_nodes or pages or topic or node or example):
         raise topicrawl.InputError('Give pages or a topic, as in: topicrawl topic page.html --topic "diseases"')
-    show(describe_taxonomy(order) if list_nodes else describe_trial(order, pages or [], taxonomy))
+    show(describe_taxonomy(config) if list_nodes else describe_trial(config, pages or [], taxonomy))
 
 
 def mark(

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 import topicrawl
-from topicrawl.cli import options
+from topicrawl.cli import options, plugin_options
 from topicrawl.cli.progress import interruptible
 from topicrawl.cli.reports import describe_status
 from topicrawl.cli.terminal import say
@@ -25,9 +25,13 @@ def import_pages(
     min_relevance: options.MinRelevance = None,
     language: options.Languages = None,
     workers: options.Workers = None,
+    judge: plugin_options.Judge = None,
+    readers: plugin_options.Readers = None,
+    sink: plugin_options.Sink = None,
+    verbose: options.Verbose = False,
 ) -> None:
     """Read, judge and de-duplicate WARC files or saved pages, with no fetching."""
-    given = dict(locals())
+    given = options.without_verbose(locals())
     with interruptible("the same command") as on_progress:
         status = topicrawl.import_pages(on_progress=on_progress, **given)
     say(describe_status(status))

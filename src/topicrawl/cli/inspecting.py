@@ -64,11 +64,16 @@ def export(
     changes: Annotated[
         bool, Option("--changes", help="Only what the latest refresh has added, changed or removed.")
     ] = False,
+    since: Annotated[
+        int | None,
+        Option(metavar="CURSOR", help="All changes after this cursor, which an earlier export gave; 0 at first."),
+    ] = None,
 ) -> None:
     """Write the kept pages as JSON Lines, CSV, Parquet or Markdown files."""
     to = file_or_stream(to)
     size = _CHUNK_SIZE if chunks and chunk_size is None else chunk_size
     with topicrawl.open(folder) as corpus:
+        cursor = corpus.cursor()  # First, so that a change that comes meanwhile is repeated, and not missed.
         with output() as stream:
             count = corpus.export(
                 to or stream,
@@ -78,8 +83,11 @@ def export(
                 licenses=licenses or (),
                 respect_opt_outs=respect_opt_outs,
                 changes=changes,
+                since=since,
             )
         say(f"Exported {counted(count, 'page' if size is None else 'chunk')}{f' to {to}' if to else ''}.")
-        if not (count or changes):
+        if since is not None:
+            say(f"To get the next changes: --changes --since {cursor}")
+        elif not (count or changes):
             found = corpus.status()
             say(found.advice or ("No kept page passes the filters." if found.kept else "No page has been kept yet."))

@@ -25,11 +25,10 @@ from topicrawl.cli import (
     teaching,
     urls,
 )
-from topicrawl.cli.terminal import INTERRUPTED, say
+from topicrawl.cli.terminal import BAD_INPUT, BUSY, FAILED, INTERRUPTED, say
 from topicrawl.errors import FolderBusyError, InputError, InputWarning, TopicrawlError
 from topicrawl.version import VERSION
 
-FAILED, BAD_INPUT, BUSY = 1, 2, 3
 _WANTED_FILE_LIMIT = 10_000
 _OBJECTS_A_COLLECTION = 20_000  # At the usual 700, a crawl spends about 4% of its time on looking for cycles.
 
@@ -65,8 +64,17 @@ def _root(
 
 def main() -> None:
     _prepare_process()
+    execute(None)
+
+
+def execute(words: list[str] | None) -> None:
+    """With None, the process's own arguments. It ends by raising SystemExit."""
+    usual = warnings.showwarning
+    warnings.showwarning = lambda warning, *rest, **named: (
+        say(f"Warning: {warning}") if isinstance(warning, InputWarning) else usual(warning, *rest, **named)
+    )
     try:
-        app(prog_name="topicrawl")
+        app(words, prog_name="topicrawl")
     except TopicrawlError as error:
         say(f"Error: {error}")
         sys.exit(BAD_INPUT if isinstance(error, InputError) else BUSY if isinstance(error, FolderBusyError) else FAILED)
@@ -75,10 +83,6 @@ def main() -> None:
 
 
 def _prepare_process() -> None:
-    usual = warnings.showwarning
-    warnings.showwarning = lambda own, *rest, **named: (
-        say(f"Warning: {own}") if isinstance(own, InputWarning) else usual(own, *rest, **named)
-    )
     for name in "OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS":  # Our products are small, and idle threads spin.
         os.environ.setdefault(name, "1")
     gc.set_threshold(_OBJECTS_A_COLLECTION)

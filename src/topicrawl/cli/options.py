@@ -1,7 +1,7 @@
 """The arguments that several commands share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -35,3 +35,27 @@ Languages = Annotated[
     list[str] | None, Option(metavar="CODE", help="Keep and seek only this one, such as hi. May repeat.")
 ]
 Workers = Annotated[int | None, Option(metavar="N", help="Processes that read pages.  [default: one for each core]")]
+
+
+def _log_to_terminal(is_asked: bool) -> None:
+    if is_asked:
+        import logging
+
+        from topicrawl.engine.log import FORMAT, SafeFormatter, run_log
+
+        handler = logging.StreamHandler()
+        handler.setFormatter(SafeFormatter(FORMAT))
+        logging.getLogger("topicrawl").setLevel(logging.DEBUG)
+        logging.getLogger("topicrawl").addHandler(handler)
+        run_log.addHandler(handler)
+
+
+Verbose = Annotated[
+    bool,
+    Option("--verbose", callback=_log_to_terminal, help="Show the log, with every request, and keep that in it too."),
+]
+
+
+def without_verbose(arguments: dict[str, Any]) -> dict[str, Any]:
+    """A command's arguments, as the keywords of its function."""
+    return {name: value for name, value in arguments.items() if name != "verbose"}

@@ -11,13 +11,13 @@ from topicrawl.cli.terminal import say, show
 from topicrawl.pages.facts import kinds
 from topicrawl.pages.facts.values import TYPED
 from topicrawl.records.pages import Parsed, ResultPage
+from topicrawl.records.segmentation.tree import text_of
 from topicrawl.records.tables import Column, Record
-from topicrawl.records.tree import text_of
 from topicrawl.store.stored_records import RecordList
 
 _GAP, _NARROWEST, _WIDEST = 2, 18, 200
 _UNCUT = (*TYPED, kinds.LINK, kinds.IMAGE)
-_MOST_LISTS = 15
+_MAX_LISTS = 15
 
 
 def show_records(records: Iterable[Record]) -> None:
@@ -41,7 +41,7 @@ def show_columns(columns: Iterable[Column]) -> None:
 def show_page_lists(page: ResultPage) -> None:
     parsed = Parsed.of(page)
     leaves, rows = parsed.pieces.tree.leaves, [["list", "records", "kind", "first record"]]
-    for number, found in enumerate(parsed.lists[:_MOST_LISTS], 1):
+    for number, found in enumerate(parsed.lists[:_MAX_LISTS], 1):
         kind = "other" if not found.is_content else "main" if number == 1 else "content"
         rows.append(
             [str(number), str(len(found.spans)), kind, text_of(leaves[found.spans[0].first : found.spans[0].end])]

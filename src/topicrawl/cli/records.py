@@ -15,7 +15,7 @@ from topicrawl.inputs.arguments import looks_like_url
 
 if TYPE_CHECKING:
     from topicrawl import Column, Records
-    from topicrawl.records.following import Following
+    from topicrawl.records.paging.following import Following
 
 _Format = Literal["table", "csv", "xlsx", "jsonl", "parquet"]
 _DOES_NOT_FIT = 1
@@ -45,9 +45,9 @@ def records(
 ) -> None:
     """Turn a listing, a directory or search results into a table with named columns."""
     from topicrawl.cli.record_views import show_columns, show_page_lists
-    from topicrawl.engine.visits import visit
+    from topicrawl.engine.single_pages import visit
     from topicrawl.records.files import read_wrapper, write_wrapper
-    from topicrawl.records.following import Following
+    from topicrawl.records.paging.following import Following
     from topicrawl.records.wrapping import NO_LIST
 
     to = file_or_stream(to)

@@ -8,7 +8,7 @@ from topicrawl.store.reasons import Ending, Reason
 if TYPE_CHECKING:
     from topicrawl import Explanation, Refreshed, Status
 
-_MOST_LISTED = 5
+_MAX_LISTED = 5
 
 
 def describe_status(status: "Status") -> str:
@@ -24,7 +24,7 @@ def describe_status(status: "Status") -> str:
         "",
         *(f"{count:>9,}  {reason:<16}{reason.meaning}" for reason, count in status.reasons.items()),
         "",
-        *(f"Paused: {host}: {problem}" for host, problem in list(status.paused_hosts.items())[:_MOST_LISTED]),
+        *(f"Paused: {host}: {problem}" for host, problem in list(status.paused_hosts.items())[:_MAX_LISTED]),
     ]
     if status.advice:
         lines.append(f"Nothing was kept. {status.advice}")
@@ -51,18 +51,25 @@ def describe_status(status: "Status") -> str:
 def describe_refresh(found: "Refreshed", status: "Status") -> str:
     lines = [
         f"Checked {counted(found.checked, 'known URL')}. Kept pages: {status.kept:,}, with {found.added:,} new, "
-        f"{found.changed:,} changed and {found.removed:,} gone.",
-        f"No usable answer for {counted(found.failed, 'URL')}, left unchanged. The first: {found.problem}"
-        * bool(found.failed),
-        f"Not reached: {counted(found.left, 'URL')}, which the next refresh will put further ahead." * bool(found.left),
-        *(f"Paused: {host}: {problem}" for host, problem in list(status.paused_hosts.items())[:_MOST_LISTED]),
-        "The refresh was stopped. Run it again to go on." * (found.ending == Ending.INTERRUPTED),
+        f"{found.changed:,} changed and {found.removed:,} gone."
     ]
+    if found.failed:
+        first = f" The first: {found.problem}" if found.problem else ""
+        lines.append(f"No usable answer for {counted(found.failed, 'URL')}, left unchanged.{first}")
+    lines += [f"Outage: {outage}." for outage in found.outages[:_MAX_LISTED]]
+    if found.outages:
+        accept = command_line("refresh", status.folder, "--accept-outage")
+        lines.append(f"Those pages stay as they were. Refresh again when the site is back, or if it is meant: {accept}")
+    if found.left:
+        lines.append(f"Not reached: {counted(found.left, 'URL')}, which the next refresh will put further ahead.")
+    lines += [f"Paused: {host}: {problem}" for host, problem in list(status.paused_hosts.items())[:_MAX_LISTED]]
+    if found.ending == Ending.INTERRUPTED:
+        lines.append("The refresh was stopped. Run it again to go on.")
     if found.added or found.changed or found.removed:
         lines.append(
             f"To get the changes: {command_line('export', status.folder, '--changes', '--to', 'changes.jsonl')}"
         )
-    return "\n".join(filter(None, lines))
+    return "\n".join(lines)
 
 
 def describe_explanation(found: "Explanation") -> str:
@@ -88,7 +95,7 @@ def describe_explanation(found: "Explanation") -> str:
         "Linked from": linked,
         "Link score": None if found.score is None else f"{found.score:.2f}{rank}",
         "Made up of": _column(tuple(f"{part:+.2f}  {SIGNALS[name].meaning}" for name, part in found.signals.items())),
-        "Also at": _column(found.aliases[:_MOST_LISTED]) + (" ..." if len(found.aliases) > _MOST_LISTED else ""),
+        "Also at": _column(found.aliases[:_MAX_LISTED]) + (" ..." if len(found.aliases) > _MAX_LISTED else ""),
     }
     return "\n".join([found.url, *(f"  {name:<14}{value}" for name, value in facts.items() if value)])
 

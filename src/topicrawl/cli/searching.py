@@ -1,6 +1,5 @@
 """The commands that search a crawl, and that show, switch and erase the history of searches."""
 
-from dataclasses import asdict
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
@@ -27,6 +26,7 @@ def search(
     wrong: Annotated[list[str] | None, Option(metavar="URL", help="First vote this a wrong answer.")] = None,
 ) -> None:
     """Search a crawl's pages and records."""
+    from topicrawl.corpus.serialise import hit_row
     from topicrawl.corpus.writers import to_json
 
     text, offset = " ".join(query), (page - 1) * limit
@@ -37,7 +37,7 @@ def search(
         hits = corpus.search(text, limit, offset=offset, facets=facets, client="terminal", on_progress=on_progress)
     for rank, hit in enumerate(hits, offset + 1):
         if as_json:
-            show(to_json(asdict(hit) | {"annotations": {own.name: own.text for own in hit.annotations}}))
+            show(to_json(hit_row(hit)))
         else:
             show_hit(rank, hit)
     for facet in hits.facets:

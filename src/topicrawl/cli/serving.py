@@ -56,7 +56,7 @@ def mcp(folder: Folder) -> None:
     """Give an assistant search, pages and records, as an MCP server on standard input and output."""
     if find_spec("mcp") is None:
         raise topicrawl.MissingExtraError("The MCP server", "mcp")
-    from topicrawl.assistant.server import server_for
+    from topicrawl.mcp.server import server_for
 
     with topicrawl.open(folder) as corpus:
         server_for(corpus).run()

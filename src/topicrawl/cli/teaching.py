@@ -7,7 +7,8 @@ import typer
 from typer import Argument, Option
 
 import topicrawl
-from topicrawl.cli.options import Folder
+from topicrawl.cli.options import Folder, Verbose
+from topicrawl.cli.plugin_options import Judge
 from topicrawl.cli.progress import count_display
 from topicrawl.cli.terminal import INTERRUPTED, columns, command_line, counted, say, show
 
@@ -57,12 +58,12 @@ def adapt(folder: Folder, labels: Labels, to: Annotated[Path, Option(metavar="FI
     say(f"Wrote {to}. To apply it: {command_line('reread', folder, '--model', to)}")
 
 
-def reread(folder: Folder, model: Model = None) -> None:
+def reread(folder: Folder, model: Model = None, judge: Judge = None, verbose: Verbose = False) -> None:
     """Read a crawl's pages anew from its archive, with no fetching."""
     before = topicrawl.open(folder).status().kept
     try:
         with count_display("read") as on_progress:
-            status = topicrawl.reread(folder, model=model, on_progress=on_progress)
+            status = topicrawl.reread(folder, model=model, judge=judge, on_progress=on_progress)
     except KeyboardInterrupt:
         say("\nInterrupted. The crawl is as it was.")
         raise typer.Exit(INTERRUPTED) from None

@@ -10,7 +10,7 @@ from typing import TextIO
 
 from topicrawl.text.cells import as_cell
 
-INTERRUPTED = 130
+FAILED, BAD_INPUT, BUSY, INTERRUPTED = 1, 2, 3, 130
 _CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 

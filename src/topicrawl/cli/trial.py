@@ -2,36 +2,35 @@
 
 from pathlib import Path
 
-from topicrawl.cli.fetching import fetched
 from topicrawl.cli.terminal import columns
-from topicrawl.engine.documents import documents_in, read_document
-from topicrawl.engine.order import Order
-from topicrawl.engine.settings import Settings, check_options, with_default_model
+from topicrawl.config.run_config import RunConfig
+from topicrawl.config.settings import Settings, with_default_model
+from topicrawl.config.topic_files import documents_in, read_document
+from topicrawl.engine.single_pages import fetch_pages
 from topicrawl.errors import InputError
-from topicrawl.focus.bridge import Bridge
 from topicrawl.focus.examples import Example
 from topicrawl.focus.features import PageFeatures, features_of
+from topicrawl.focus.multilingual import MultilingualModel
 from topicrawl.focus.outline import built_in_outline
-from topicrawl.focus.subject import Subject
 from topicrawl.focus.topic import Topic
+from topicrawl.focus.topic_model import Subject
 from topicrawl.inputs.arguments import looks_like_url
 
 _SUGGESTED_EXAMPLES = 5
 
 
-def describe_taxonomy(order: Order) -> str:
-    nodes = order.outline or built_in_outline()
+def describe_taxonomy(config: RunConfig) -> str:
+    nodes = config.outline or built_in_outline()
     return "\n".join(f"{'  ' * n.path.count('/')}{n.name}: {n.description}".removesuffix(": ") for n in nodes)
 
 
-def describe_trial(order: Order, pages: list[str], taxonomy: Path | None) -> str:
-    settings = with_default_model(Settings(**order.given))
-    check_options(settings)
+def describe_trial(config: RunConfig, pages: list[str], taxonomy: Path | None) -> str:
+    settings = with_default_model(Settings(**config.given))
     said = dict.fromkeys(settings.example_urls, True) | dict.fromkeys(settings.counter_example_urls, False)
     read = _read([*said, *pages])
-    examples = order.file_examples + [Example.of(read[url], is_positive=is_on) for url, is_on in said.items()]
-    bridge = None if settings.multilingual == "off" else Bridge(str(settings.multilingual))
-    topic = Topic(settings.topics, settings.nodes, examples, order.outline, bridge)
+    examples = config.file_examples + [Example.of(read[url], is_positive=is_on) for url, is_on in said.items()]
+    bridge = None if settings.multilingual == "off" else MultilingualModel(str(settings.multilingual))
+    topic = Topic(settings.topics, settings.nodes, examples, config.outline, bridge)
     parts = [_suggestions(topic, subject, taxonomy) for subject in topic.subjects]
     for name in pages:
         judgement = topic.judge(read[name])
@@ -66,8 +65,7 @@ def _read(names: list[str]) -> dict[str, PageFeatures]:
     urls = [name for name in dict.fromkeys(names) if looks_like_url(name)]
     found = {name: read_document(Path(name).expanduser())[1] for name in names if name not in urls}
     if urls:
-        with fetched(urls) as corpus:
-            pages = {url: corpus.extract(url) for url in urls}
+        pages = dict(zip(urls, fetch_pages(urls), strict=True))
         found |= {url: features_of(page.url or url, page) if page.text else None for url, page in pages.items()}
     for name, features in found.items():
         if features is None:

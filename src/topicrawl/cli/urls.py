@@ -23,7 +23,7 @@ Words = Annotated[list[str] | None, Option(metavar="CLASS=FILE", help="A class's
 Topic = Annotated[list[str] | None, Option(metavar="CLASS=TEXT", help="A class's description. May repeat.")]
 Method = Annotated[Literal["hybrid", "list", "bayes", "incremental"] | None, Option(help="[default: hybrid]")]
 Model = Annotated[Path | None, Option(metavar="FILE", help="A model from `urls train`.")]
-_MOST_PROBLEMS = 20
+_MAX_PROBLEMS = 20
 
 urls = typer.Typer(no_args_is_help=True, help="Tell a page's genre from its URL alone.", rich_markup_mode=None)
 
@@ -144,7 +144,7 @@ def _labelled(files: list[Path]) -> tuple[list[str], list[str]]:
     from topicrawl.genres.files import read_labelled
 
     found = read_labelled(files)
-    for problem in found.problems[:_MOST_PROBLEMS]:
+    for problem in found.problems[:_MAX_PROBLEMS]:
         say(problem)
     if found.problems:
         say(f"Left out {counted(len(found.problems), 'line')}.")

@@ -60,13 +60,16 @@ def words(
 def _retrieve(wiki_url: str | None, searxng_url: str | None, delay: float, *asked: Any) -> list[str]:
     import asyncio
 
-    from topicrawl.engine.connection import fetch_options
-    from topicrawl.engine.settings import Settings
+    from topicrawl.config.connection import fetch_options
+    from topicrawl.config.schema import check_options
+    from topicrawl.config.settings import Settings
+    from topicrawl.engine.providers import connect
     from topicrawl.genres.retrieval import retrieve
-    from topicrawl.net.providers import connect
+
+    settings = Settings(**check_options({"delay": delay}))
 
     async def work() -> list[str]:
-        async with connect(wiki_url, searxng_url, fetch_options(Settings()), delay) as (wiki, searxng):
+        async with connect(wiki_url, searxng_url, settings, fetch_options(settings)) as (wiki, searxng):
             if wiki is None:
                 raise InputError("A --category needs its wiki, as in --wiki https://en.wikipedia.org.")
             return await retrieve(wiki, searxng or wiki, *asked)

@@ -2,12 +2,13 @@
 
 import sqlite3
 
-from topicrawl.engine.settings import Settings
+from topicrawl.config.settings import Settings
 from topicrawl.focus.lexicon import is_understood
 from topicrawl.focus.taxonomy import telling_words
 from topicrawl.net.browser import has_extra
 from topicrawl.store.reasons import READ, Ending, Reason
-from topicrawl.store.urls import Entry, Role, UrlTable
+from topicrawl.store.reports import Reports
+from topicrawl.store.urls import Role, UrlRecord, UrlTable
 from topicrawl.text.languages import LANGUAGES
 from topicrawl.text.words import script, words
 from topicrawl.urls.parsing import host_of
@@ -28,7 +29,7 @@ _REMEDY_FOR_LINKS = {
     Reason.PRIVATE_ADDRESS: "If you trust them, add --allow-private.",
     Reason.ROBOTS: "The site does not want them crawled.",
     Reason.NOFOLLOW: "The site does not want them crawled.",
-    Reason.UNSUPPORTED: "Only HTML, PDF and plain text are read.",
+    Reason.UNSUPPORTED: "Only HTML, PDF and plain text are read, unless you give a --reader.",
     Reason.ERROR: "`topicrawl explain` tells what went wrong with each.",
 }
 
@@ -54,7 +55,7 @@ def advise(
     if 2 * reasons.get(Reason.EMPTY, 0) > read:
         return "The pages have no text in their HTML. If the site builds them with JavaScript, try --render always."
     if 2 * reasons.get(Reason.OTHER_LANGUAGE, 0) > read:
-        commonest = db.execute("SELECT language FROM pages GROUP BY 1 ORDER BY count(*) DESC LIMIT 1").fetchone()[0]
+        commonest = Reports(db).commonest_language()
         return f"Most pages were in {commonest}. Start from a page in {' or '.join(settings.languages)}."
     if read < _FEW_PAGES and reasons.get(Reason.WAITING, 0) + reasons.get(Reason.FETCHING, 0):
         return "The crawl ended before it had seen much. Continue it, with higher limits if it reached one."
@@ -68,8 +69,7 @@ def language_hint(db: sqlite3.Connection, settings: Settings, kept: int) -> str 
     """Without the extra, meaning carries between English and Hindi only; otherwise the words must match."""
     if settings.multilingual != "off" or not settings.has_topic:
         return None
-    query = "SELECT language FROM (SELECT language FROM pages LIMIT ?) GROUP BY 1 ORDER BY count(*) DESC LIMIT 1"
-    languages = settings.languages or [own for (own,) in db.execute(query, [_SAMPLED_PAGES]) if own]
+    languages = settings.languages or filter(None, [Reports(db).commonest_language(_SAMPLED_PAGES)])
     text = " ".join([*settings.topics, *settings.nodes])
     is_meaningful = text.isascii() or any(map(is_understood, telling_words(text)))
     for language in languages:
@@ -91,13 +91,13 @@ def shell_hint(db: sqlite3.Connection, settings: Settings, reasons: dict[Reason,
         return (
             f'{found} To read such pages, install Chromium and the render extra (pip install ".[render]"), and resume.'
         )
-    example = db.execute("SELECT url, detail FROM urls WHERE reason = 'shell' LIMIT 1").fetchone()
+    example = Reports(db).a_shell()
     if settings.render == "never" or not example[1]:
         return f"{found} To read such pages, resume with --render auto."
     return f"{found} For {example[0]}: {example[1].rstrip('.')}. To try again, resume with --retry-failed."
 
 
-def _about_start(given: list[Entry], paused: dict[str, str]) -> str:
+def _about_start(given: list[UrlRecord], paused: dict[str, str]) -> str:
     failed = [e for e in given if e.reason not in (*READ, Reason.REDIRECT) and e.role != Role.COUNTER_EXAMPLE]
     if not failed:
         return "The pages given have no text, or only redirect to each other. Give other pages, or a --topic."
@@ -111,8 +111,7 @@ def _about_start(given: list[Entry], paused: dict[str, str]) -> str:
 
 
 def _about_topic(db: sqlite3.Connection, settings: Settings, ending: Ending) -> str:
-    query = "SELECT url, relevance FROM pages JOIN urls USING (id) ORDER BY relevance DESC LIMIT 1"
-    if not (closest := db.execute(query).fetchone()):
+    if not (closest := Reports(db).most_relevant()):
         return "The start pages have neither text nor links to follow. Start from other pages."
     url, relevance = closest
     more = "Raise --max-pages, start" if ending == Ending.MAX_PAGES else "Start"

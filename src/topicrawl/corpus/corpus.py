@@ -7,17 +7,19 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, TextIO
 
-from topicrawl.corpus.changes import Change, read_changes
+from topicrawl.corpus.changes import Change, logged_changes, read_changes
 from topicrawl.corpus.checking import problems_of
-from topicrawl.corpus.corrections import Removed, least_certain, page_at, removed
+from topicrawl.corpus.corrections import Removed, page_at, removed
 from topicrawl.corpus.explanation import Explanation, explain
 from topicrawl.corpus.exports import Format, export
 from topicrawl.corpus.record_exports import RecordFormat, write_records
 from topicrawl.corpus.status import Status, read_status
 from topicrawl.errors import InputError
 from topicrawl.records.tables import Record
-from topicrawl.store.folder import Folder
+from topicrawl.store.changes import last_page_change
+from topicrawl.store.folder import Folder, one_view
 from topicrawl.store.models import stored_model
+from topicrawl.store.reports import Reports
 from topicrawl.store.stored_pages import StoredPage, read_pages
 from topicrawl.store.stored_records import RecordList, StoredRecords
 
@@ -25,20 +27,20 @@ if TYPE_CHECKING:  # These bring SciPy, autograd and tantivy, which `status` and
     from topicrawl.corpus.hubs import Hubs
     from topicrawl.corpus.searches import Searches
     from topicrawl.corpus.teaching import Teaching
-    from topicrawl.learning.adaptation import Adaptation
-    from topicrawl.learning.scores import BlockScore
     from topicrawl.pages.classifier.model import BlockModel, ModelChoice
     from topicrawl.pages.page import Page
+    from topicrawl.pages.training.adaptation import Adaptation
+    from topicrawl.pages.training.scores import BlockScore
     from topicrawl.records.wrapper import Wrapper
-    from topicrawl.search.attributes import AttributeSuggestion
-    from topicrawl.search.history import History
+    from topicrawl.search.feedback.attributes import AttributeSuggestion
+    from topicrawl.search.feedback.history import History
+    from topicrawl.search.feedback.questions import ColumnQuestion
     from topicrawl.search.hits import Hits
-    from topicrawl.search.questions import ColumnQuestion
     from topicrawl.urls.rules.learner import UrlRules
 
 
 class Corpus:
-    """It never changes the crawl, and works while one runs. Only searching writes: the index, and the history."""
+    """It changes no page, and works while a crawl runs. Only searching writes: the index, and the history."""
 
     def __init__(self, folder: str | os.PathLike[str]) -> None:
         self._folder = Folder(folder)
@@ -131,30 +133,40 @@ class Corpus:
         licenses: str | Sequence[str] = (),
         respect_opt_outs: bool = False,
         changes: bool = False,
+        since: int | None = None,
     ) -> int:
         """Write the pages, or with `chunk_size` their chunks of at most so many characters. Returns how many.
 
         The format is by default as the file's suffix says, else jsonl. With `changes`, only the pages among
-        `changes()`, each with a field `change`.
+        `changes()`, each with a field `change`. With `since`, those among `changes(since=since)`, also with `cursor`.
         """
         place = Path(to).expanduser() if isinstance(to, str | os.PathLike) else to
         self._check_output(place)
         wanted = [licenses] if isinstance(licenses, str) else licenses
         with self._snapshot() as db:
-            found = read_changes(db) if changes else None
+            found = logged_changes(db, since) if changes or since is not None else None
             pages = read_pages(
                 db,
-                include_off_topic=include_off_topic and not changes,
+                include_off_topic=include_off_topic and found is None,
                 licenses=wanted,
                 respect_opt_outs=respect_opt_outs,
-                only=found,
+                only=None if found is None else [change.url_id for change in found],
             )
-            return export(pages, format, place, chunk_size, None if found is None else list(found.values()))
+            return export(pages, format, place, chunk_size, found, has_cursors=since is not None)
 
-    def changes(self) -> list[Change]:
-        """How the kept pages differ from those when the latest refresh began."""
+    def changes(self, *, since: int | None = None, limit: int | None = None) -> list[Change]:
+        """How the kept pages differ from those when the latest refresh began, or from those at the cursor `since`.
+
+        Each page comes once, in the order of the latest changes. Start with `since=0`, and go on with the last
+        change's `cursor`: no change is then ever missed.
+        """
         with self._snapshot() as db:
-            return list(read_changes(db).values())
+            return read_changes(db, since, limit)
+
+    def cursor(self) -> int:
+        """That of the latest change, for `since`."""
+        with self._snapshot() as db:
+            return last_page_change(db)
 
     def check(self) -> list[str]:
         """What is wrong with the folder, each with its remedy; nothing if it is sound."""
@@ -201,7 +213,7 @@ class Corpus:
     def least_certain(self, limit: int = 10) -> list[Explanation]:
         """The pages nearest to being kept or not, which teach most when they are given to `mark`."""
         with self._snapshot() as db:
-            return [explain(db, url) for url in least_certain(db, limit)]
+            return [explain(db, url) for url in Reports(db).least_certain(limit)]
 
     def hubs(self, limit: int = 10) -> "Hubs":
         """The best hubs, which link to many good pages on the topic, and the best authorities, which hubs link to."""
@@ -247,14 +259,14 @@ class Corpus:
 
     def evaluate_blocks(self, labels: str | os.PathLike[str], *, model: "ModelChoice | None" = None) -> "BlockScore":
         """Score a model, by default the crawl's own, on a corrected file."""
-        from topicrawl.learning.adaptation import evaluate
+        from topicrawl.pages.training.adaptation import evaluate
 
         with self._teaching(model) as (teaching, chosen):
             return evaluate(chosen, teaching.corrected(Path(labels).expanduser()))
 
     def adapt_blocks(self, labels: str | os.PathLike[str]) -> "Adaptation":
         """Co-train the crawl's model on a corrected file and the crawl's other pages. `reread` applies the result."""
-        from topicrawl.learning.adaptation import adapt
+        from topicrawl.pages.training.adaptation import adapt
 
         with self._teaching(None) as (teaching, model):
             return adapt(model, teaching.corrected(Path(labels).expanduser()), teaching.draw_pool)
@@ -285,8 +297,7 @@ class Corpus:
         db = self._folder.read()
         self._connections.add(db)
         try:
-            with self._folder.errors():
-                db.execute("BEGIN")
+            with self._folder.errors(), one_view(db):
                 yield db
         finally:
             self._connections.discard(db)

@@ -4,17 +4,17 @@ import sqlite3
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from topicrawl.corpus.explanation import find_entry
-from topicrawl.engine.settings import stored_settings
+from topicrawl.config.settings import stored_settings
+from topicrawl.corpus.explanation import find_record
 from topicrawl.errors import InputError
 from topicrawl.pages.blocks import tidy
 from topicrawl.pages.facts.names import as_label
-from topicrawl.records.naming import RESERVED
+from topicrawl.records.annotators.naming import RESERVED
 from topicrawl.store.corrections import Correction, Kind, Removals
-from topicrawl.store.folder import State
+from topicrawl.store.hosts import HostTable
 from topicrawl.store.reasons import JUDGED, Reason
 from topicrawl.store.stored_records import StoredRecords
-from topicrawl.store.urls import Entry, UrlTable
+from topicrawl.store.urls import UrlRecord, UrlTable
 from topicrawl.urls.parsing import host_of, parse_typed
 
 _LONGEST_ANNOTATION = 300
@@ -26,10 +26,10 @@ class Removed:
     sites: list[str]
 
 
-def page_at(db: sqlite3.Connection, typed: str) -> Entry:
+def page_at(db: sqlite3.Connection, typed: str) -> UrlRecord:
     """An alias stands for its page."""
     urls = UrlTable(db)
-    entry = urls.end_of(find_entry(urls, typed))
+    entry = urls.end_of(find_record(urls, typed))
     if entry.reason not in JUDGED:
         raise InputError(f"{typed} is no page of the crawl: {Reason(entry.reason).meaning}. Give one that was read.")
     return entry
@@ -40,7 +40,13 @@ def marks(db: sqlite3.Connection, said: Mapping[str | None, Iterable[str]]) -> l
     for verdict, typed in [(verdict, url) for verdict, own in said.items() for url in own]:
         if found.setdefault(page_at(db, typed).key, verdict) != verdict:
             raise InputError(f"{typed} is marked in two ways. Leave one out.")
-    if found and not stored_settings(db).has_topic:
+    settings = stored_settings(db)
+    if found and "judge" in settings.plugins:
+        raise InputError(
+            "Your own judge decides what this crawl keeps, and marks cannot teach it. Take a page out with "
+            "`topicrawl remove`, or change the judge and apply it with `topicrawl reread`."
+        )
+    if found and not settings.has_topic:
         raise InputError("This crawl has no topic to retrain. Start one with a --topic or an --example.")
     return [Correction(Kind.MARK, key, "", verdict) for key, verdict in found.items()]
 
@@ -49,8 +55,7 @@ def removals(db: sqlite3.Connection, pages: list[str], sites: list[str], *, undo
     value = None if undo else ""
     found = [Correction(Kind.PAGE_REMOVAL, page_at(db, url).key, "", value) for url in pages]
     for site in (host_of(parse_typed(typed)).removeprefix("www.") for typed in sites):
-        query = "SELECT 1 FROM hosts WHERE substr('.' || name, -length(?1) - 1) = '.' || ?1"
-        if not db.execute(query, [site]).fetchone():
+        if not HostTable(db).has_site(site):
             raise InputError(f"The crawl has no site {site}. Give a page's URL, or its host with any port.")
         found.append(Correction(Kind.SITE_REMOVAL, site, "", value))
     return found
@@ -78,16 +83,6 @@ def annotation(db: sqlite3.Connection, url: str, name: str, text: str) -> Correc
     if len(text := tidy(text.encode(errors="replace").decode())) > _LONGEST_ANNOTATION:
         raise InputError(f"An annotation has at most {_LONGEST_ANNOTATION} characters. Shorten it.")
     return Correction(Kind.ANNOTATION, page_at(db, url).key, _label(name), text)
-
-
-def least_certain(db: sqlite3.Connection, count: int) -> list[str]:
-    """The URLs of the pages nearest to the threshold."""
-    threshold = State(db).get("settings")["min_relevance"]
-    query = """
-        SELECT url FROM pages CROSS JOIN urls USING (id)
-        WHERE reason IN ('kept', 'off_topic') AND relevance NOT IN (0, 1) ORDER BY abs(relevance - ?), id LIMIT ?
-    """
-    return [url for (url,) in db.execute(query, [threshold, count])]
 
 
 def _label(name: str) -> str:

@@ -7,12 +7,13 @@ from topicrawl.corpus.status import paused_hosts
 from topicrawl.errors import InputError
 from topicrawl.focus.link_model import SIGNALS, first_weights, signals_of
 from topicrawl.store.archive import archive_name
-from topicrawl.store.folder import State
 from topicrawl.store.reasons import Reason
-from topicrawl.store.urls import Entry, Role, UrlTable, key_for
+from topicrawl.store.reports import Reports
+from topicrawl.store.state import CrawlState
+from topicrawl.store.urls import Role, UrlRecord, UrlTable, key_for
 from topicrawl.urls.parsing import host_of, parse_typed
 
-_MOST_STEPS = 100
+_MAX_STEPS = 100
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,59 +53,55 @@ class Explanation:
 
 def explain(db: sqlite3.Connection, typed: str) -> Explanation:
     urls = UrlTable(db)
-    entry = find_entry(urls, typed)
-    path = [entry]
-    while (parent := path[-1].parent) is not None and len(path) < _MOST_STEPS:
+    record = find_record(urls, typed)
+    path = [record]
+    while (parent := path[-1].parent) is not None and len(path) < _MAX_STEPS:
         path.append(urls.get(parent))
-    query = "SELECT status, fetched_at, archive_file, archive_offset FROM fetches WHERE id = ?"
-    status, fetched_at, file, offset = db.execute(query, [entry.id]).fetchone() or [None] * 4
-    query = "SELECT title, relevance, node, grounds FROM pages WHERE id = ?"
-    title, relevance, node, grounds = db.execute(query, [entry.id]).fetchone() or [None] * 4
-    query = "SELECT count(*) + 1 FROM urls WHERE reason = 'waiting' AND host = ? AND is_listing = 0 AND score > ?"
-    rank = db.execute(query, [entry.host, entry.score]).fetchone()[0] if entry.reason == Reason.WAITING else None
-    state = State(db)
-    detail = entry.detail
-    if entry.reason in (Reason.WAITING, Reason.FETCHING):
-        detail = paused_hosts(db, host_of(entry.url)).get(host_of(entry.url), detail)
+    fetch, page = Reports(db).fetch_facts(record.id), Reports(db).page_facts(record.id)
+    rank = urls.rank_of(record) if record.reason == Reason.WAITING else None
+    state = CrawlState(db)
+    detail = record.detail
+    if record.reason in (Reason.WAITING, Reason.FETCHING):
+        detail = paused_hosts(db, host_of(record.url)).get(host_of(record.url), detail)
     return Explanation(
-        url=entry.url,
-        reason=Reason(entry.reason),
+        url=record.url,
+        reason=Reason(record.reason),
         detail=detail,
-        target=urls.get(entry.target).url if entry.target else None,
-        depth=entry.depth,
+        target=urls.get(record.target).url if record.target else None,
+        depth=record.depth,
         path=tuple(step.url for step in reversed(path[1:])),
-        anchor=entry.evidence.anchor or None,
-        score=round(entry.score, 4) if entry.host and entry.role == Role.LINK else None,
+        anchor=record.features.anchor or None,
+        score=round(record.score, 4) if record.host and record.role == Role.LINK else None,
         rank=rank,
-        signals=_signals(entry, state.get("link_weights") or first_weights()),
-        parents=entry.evidence.parents,
-        on_topic_parents=entry.evidence.on_topic_parents,
-        status=status,
-        fetched_at=fetched_at,
-        archived_at=(archive_name(file), offset) if file else None,
-        title=title,
-        relevance=relevance,
-        min_relevance=state.get("settings")["min_relevance"],
-        node=node,
-        grounds=grounds,
-        aliases=tuple(alias.url for alias in urls.pointing_at(entry.id)),
+        signals=_signals(record, state.link_weights or first_weights()),
+        parents=record.features.parents,
+        on_topic_parents=record.features.on_topic_parents,
+        status=fetch.status,
+        fetched_at=fetch.fetched_at,
+        archived_at=(archive_name(fetch.archive_file), fetch.archive_offset) if fetch.archive_file else None,
+        title=page.title,
+        relevance=page.relevance,
+        min_relevance=state.min_relevance,
+        node=page.node,
+        grounds=page.grounds,
+        aliases=tuple(alias.url for alias in urls.pointing_at(record.id)),
     )
 
 
-def _signals(entry: Entry, weights: list[float]) -> dict[str, float]:
-    if entry.role != Role.LINK or entry.evidence.margin is None:
+def _signals(record: UrlRecord, weights: list[float]) -> dict[str, float]:
+    if record.role != Role.LINK or record.features.margin is None:
         return {}
-    parts = zip(SIGNALS, weights, signals_of(entry.evidence), strict=True)
+    parts = zip(SIGNALS, weights, signals_of(record.features), strict=True)
     found = {name: part for name, weight, value in parts if (part := round(weight * value, 2))}
     return dict(sorted(found.items(), key=lambda item: -item[1]))
 
 
-def find_entry(urls: UrlTable, typed: str) -> Entry:
+def find_record(urls: UrlTable, typed: str) -> UrlRecord:
     typed = typed.encode(errors="replace").decode()
-    if entry := urls.find(key_for(typed)):  # Links that are no URLs are stored as they were written.
-        return entry
+    if record := urls.find(key_for(typed)):  # Links that are no URLs are stored as they were written.
+        return record
     url = parse_typed(typed)
     for spelling in [url] if "://" in typed else [url, url.replace("https:", "http:", 1)]:
-        if entry := urls.find(key_for(spelling)) or urls.find(key_for(spelling, is_listing=True)):
-            return entry
+        if record := urls.find(key_for(spelling)) or urls.find(key_for(spelling, is_listing=True)):
+            return record
     raise InputError(f"The crawl has not met {url}: no page that it fetched links there. Check the spelling.")

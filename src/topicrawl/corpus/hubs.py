@@ -10,8 +10,11 @@ from numpy.typing import NDArray
 
 from topicrawl.focus.distiller import distil
 from topicrawl.store.graph import read_graph
+from topicrawl.store.reasons import Reason
+from topicrawl.store.reports import Reports
+from topicrawl.store.urls import UrlTable
 
-_MOST_PAGES = 100_000
+_MAX_PAGES = 100_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,14 +35,18 @@ class Hubs:
 
 
 def best_pages(db: sqlite3.Connection, count: int) -> Hubs:
-    graph = read_graph(db, _MOST_PAGES)
+    graph, urls = read_graph(db, _MAX_PAGES), UrlTable(db)
 
     def best(scores: NDArray[Any]) -> list[RankedPage]:
-        query = """SELECT url, title, ?, relevance, depth FROM pages CROSS JOIN urls USING (id)
-            WHERE id = ? AND reason != 'removed'"""
         places = (place for place in np.argsort(-scores, kind="stable") if scores[place] > 0)
-        rows = (row for n in places for row in db.execute(query, [round(float(scores[n]), 4), int(graph.ids[n])]))
-        return [RankedPage(*row) for row in islice(rows, max(0, count))]
+        pages = (ranked(int(graph.ids[place]), round(float(scores[place]), 4)) for place in places)
+        return list(islice(filter(None, pages), max(0, count)))
+
+    def ranked(url_id: int, score: float) -> RankedPage | None:
+        record, facts = urls.get(url_id), Reports(db).page_facts(url_id)
+        if record.reason == Reason.REMOVED:
+            return None
+        return RankedPage(record.url, facts.title or "", score, facts.relevance or 0.0, record.depth)
 
     hubs, authorities = distil(graph)
     return Hubs(best(hubs), best(authorities))

@@ -6,17 +6,10 @@ from dataclasses import dataclass
 from topicrawl.corpus.hubs import RankedPage, best_pages
 from topicrawl.corpus.report import BEST, distance_section, harvest_section, history_of
 from topicrawl.corpus.url_rules import rules_of_crawl
+from topicrawl.store.reports import Reports
 from topicrawl.urls.rules.wording import UrlRule
 
-_LISTED, _MOST_HOSTS, _MOST_RULES = 8, 20, 30
-_HOSTS = """
-    SELECT name, pages,
-        (SELECT count(*) FROM pages CROSS JOIN urls USING (id) WHERE pages.host = own.id AND reason = 'kept'),
-        (SELECT count(*) FROM urls WHERE reason = 'waiting' AND host = own.id), problem
-    FROM (SELECT * FROM hosts WHERE pages > 0 ORDER BY pages DESC, id LIMIT ?) AS own
-"""
-_LATEST = """SELECT urls.url, title, reason FROM urls LEFT JOIN pages USING (id)
-    WHERE turn IS NOT NULL AND reason != 'fetching' ORDER BY turn DESC LIMIT ?"""
+_LISTED, _MAX_HOSTS, _MAX_RULES = 8, 20, 30
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,10 +44,10 @@ def read_overview(db: sqlite3.Connection) -> Overview:
     best = best_pages(db, BEST)
     hubs, authorities = best.hubs, best.authorities
     return Overview(
-        hosts=[HostSummary(*row) for row in db.execute(_HOSTS, [_MOST_HOSTS])],
-        latest=[FetchSummary(*row) for row in db.execute(_LATEST, [_LISTED])],
+        hosts=[HostSummary(*row) for row in Reports(db).largest_hosts(_MAX_HOSTS)],
+        latest=[FetchSummary(*row) for row in Reports(db).latest_fetches(_LISTED)],
         hubs=hubs[:_LISTED],
         authorities=authorities[:_LISTED],
-        rules=sorted(rules_of_crawl(db).rules(), key=lambda rule: -rule.saved)[:_MOST_RULES],
+        rules=sorted(rules_of_crawl(db).rules(), key=lambda rule: -rule.saved)[:_MAX_RULES],
         plots=[harvest_section(history_of(db)), distance_section(authorities)],
     )

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from html import escape
 
 _WIDTH, _HEIGHT, _LEFT, _RIGHT, _TOP, _BOTTOM = 680, 280, 48, 20, 12, 44
-_MOST_POINTS = 300
+_MAX_POINTS = 300
 
 
 def lines(series: Mapping[str, Sequence[float]], title: str, x_label: str) -> str:
@@ -13,7 +13,7 @@ def lines(series: Mapping[str, Sequence[float]], title: str, x_label: str) -> st
     count = max(1, *map(len, series.values()))
     marks = []
     for number, values in enumerate(series.values()):
-        places = sorted({*range(0, len(values), 1 + count // _MOST_POINTS), len(values) - 1} - {-1})
+        places = sorted({*range(0, len(values), 1 + count // _MAX_POINTS), len(values) - 1} - {-1})
         points = " ".join(f"{_x((n + 1) / count):.1f},{_y(values[n]):.1f}" for n in places)
         marks.append(f'<polyline class="s{number}" points="{points}"/>')
     legend = " ".join(f'<span class="s{number}">{escape(name)}</span>' for number, name in enumerate(series))

@@ -9,7 +9,7 @@ from typing import Literal, TextIO, get_args
 from topicrawl.corpus.writers import Columns, Row, format_for, write_rows
 from topicrawl.pages.facts import kinds
 from topicrawl.pages.facts.values import TYPED, Money
-from topicrawl.records.naming import SOURCE_URL, free_name
+from topicrawl.records.annotators.naming import SOURCE_URL, free_name
 from topicrawl.records.tables import Column, Record
 
 RecordFormat = Literal["csv", "xlsx", "jsonl", "parquet"]

@@ -10,6 +10,7 @@ import numpy as np
 from topicrawl.corpus import plots
 from topicrawl.corpus.hubs import RankedPage, best_pages
 from topicrawl.corpus.status import Status
+from topicrawl.store.reports import Reports
 from topicrawl.urls.parsing import host_of, readable
 
 BEST, _LISTED = 100, 10
@@ -38,17 +39,13 @@ class Fetch(NamedTuple):
 
 def history_of(db: sqlite3.Connection) -> list[Fetch]:
     """The pages in the order in which they were asked for. A redirect counts as what it led to."""
-    query = """SELECT key, url, reason = 'kept' FROM urls WHERE turn IS NOT NULL
-        AND reason NOT IN ('redirect', 'fetching') ORDER BY turn"""
-    return [Fetch(key, host_of(url), is_kept) for key, url, is_kept in db.execute(query)]
+    return [Fetch(key, host_of(url), is_kept) for key, url, is_kept in Reports(db).fetch_history()]
 
 
 def report(db: sqlite3.Connection, status: Status, other: list[Fetch] | None) -> str:
     history, best = history_of(db), best_pages(db, BEST)
     hubs, authorities = best.hubs, best.authorities
-    query = """SELECT node, count(*) FROM pages CROSS JOIN urls USING (id) WHERE reason = 'kept' AND node IS NOT NULL
-        GROUP BY node ORDER BY 2 DESC, 1 LIMIT ?"""
-    nodes = [[escape(node), f"{count:,}"] for node, count in db.execute(query, [_LISTED])]
+    nodes = [[escape(node), f"{count:,}"] for node, count in Reports(db).kept_by_node(_LISTED)]
     parts = [
         f"{_HEAD}<title>Crawl report</title><h1>Crawl report</h1><p>Topic: {escape(status.topic)}.",
         f"It fetched {status.fetched:,} pages and kept {status.kept:,}, a harvest of {status.harvest_rate:.0%}.</p>",

@@ -7,12 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from topicrawl.corpus.explanation import find_entry
-from topicrawl.engine.reading import html_of, source_of
+from topicrawl.corpus.explanation import find_record
 from topicrawl.errors import FolderError, InputError
-from topicrawl.learning.adaptation import CorrectedPage
-from topicrawl.learning.corrections import Corrections, corrections_of, read_corrections, write_corrections
-from topicrawl.net.media import MOST_FILE_BYTES, SNIFFED_BYTES, kind_of
 from topicrawl.pages.classifier.model import BlockModel
 from topicrawl.pages.classifier.views import Views
 from topicrawl.pages.decoding import decode
@@ -20,7 +16,12 @@ from topicrawl.pages.document import Document
 from topicrawl.pages.formats import HTML, UnreadableError
 from topicrawl.pages.labelling import label_blocks
 from topicrawl.pages.layout import Block
+from topicrawl.pages.media_types import SNIFFED_BYTES, kind_of
 from topicrawl.pages.page import Page
+from topicrawl.pages.training.adaptation import CorrectedPage
+from topicrawl.pages.training.corrections import Corrections, corrections_of, read_corrections, write_corrections
+from topicrawl.pipeline.read import page_of
+from topicrawl.pipeline.readers import html_of
 from topicrawl.store.archive import Position, read_archived
 from topicrawl.store.fetches import FetchTable
 from topicrawl.store.folder import Folder
@@ -28,8 +29,8 @@ from topicrawl.store.reasons import Reason
 from topicrawl.store.urls import UrlTable
 
 _CONSIDERED_PAGES, _POOL_PAGES = 100, 12
-_MOST_BLOCKS = 300  # Nobody corrects a longer page.
-_MOST_POOL_BLOCKS = 2000
+_MAX_BLOCKS = 300  # Nobody corrects a longer page.
+_MAX_POOL_BLOCKS = 2000
 
 
 def corrections_in(path: Path) -> list[Corrections]:
@@ -49,7 +50,7 @@ class Teaching:
     def page(self, url: str, model: BlockModel) -> Page:
         response = read_archived(self._folder.archive, self._places[self._id_of(url)])
         try:
-            return Page(source_of(response, response.content(MOST_FILE_BYTES)), response.url, model)
+            return page_of(response, model)
         except UnreadableError as error:
             raise InputError(f"{response.url} is {error}. Give a page that has text.") from None
 
@@ -62,7 +63,7 @@ class Teaching:
             if blocks := document.layout.blocks:
                 body, sizes = label_blocks(document, model).body, document.views.lexical.sizes
                 doubt = float(np.minimum(body, 1 - body) @ sizes / (body @ sizes + 200))
-                pages.append((len(blocks) > _MOST_BLOCKS, -doubt, self._urls.get(url_id).url, blocks))
+                pages.append((len(blocks) > _MAX_BLOCKS, -doubt, self._urls.get(url_id).url, blocks))
         return [page[2:] for page in (pages if urls else sorted(pages, key=lambda page: page[:3])[:count])]
 
     def sample(self, model: BlockModel, count: int, urls: Sequence[str], to: Path) -> int:
@@ -89,7 +90,7 @@ class Teaching:
 
     def draw_pool(self) -> list[Views]:
         documents = [self._document(self._places[url_id]) for url_id in self._draw(_POOL_PAGES)]
-        return [document.views for document in documents if 0 < len(document.layout.blocks) <= _MOST_POOL_BLOCKS]
+        return [document.views for document in documents if 0 < len(document.layout.blocks) <= _MAX_POOL_BLOCKS]
 
     def _draw(self, count: int) -> list[int]:
         """Distinct pages, at random."""
@@ -97,7 +98,7 @@ class Teaching:
         return [url_id for url_id in ids if self._urls.get(url_id).reason != Reason.DUPLICATE][:count]
 
     def _id_of(self, url: str) -> int:
-        entry = self._urls.end_of(find_entry(self._urls, url), by_redirects_only=True)
+        entry = self._urls.end_of(find_record(self._urls, url), by_redirects_only=True)
         if entry.id not in self._places:
             raise InputError(f"The archive has no page for {entry.url}. `topicrawl explain` tells what became of it.")
         return entry.id
@@ -105,6 +106,5 @@ class Teaching:
     def _document(self, place: Position) -> Document:
         """A PDF or a text file has no blocks for the model to tell apart."""
         response = read_archived(self._folder.archive, place)
-        return Document(
-            html_of(response) if kind_of(response.media_type, response.content(SNIFFED_BYTES)) == HTML else ""
-        )
+        kind = response.read_as or kind_of(response.media_type, response.content(SNIFFED_BYTES))
+        return Document(html_of(response) if kind == HTML else "")

@@ -2,15 +2,15 @@
 
 import sqlite3
 from collections.abc import Callable, Sequence
-from contextlib import closing
 from pathlib import Path
 
 from topicrawl.corpus.logs import log_rows
 from topicrawl.corpus.warc_clusters import WarcClusters
-from topicrawl.engine.skipping import sites_in
 from topicrawl.errors import InputError
+from topicrawl.frontier.url_dedup import sites_in
+from topicrawl.store.imports import is_warc
 from topicrawl.store.observations import ObservationTable
-from topicrawl.store.sources import is_warc
+from topicrawl.store.tables import scratch_tables
 from topicrawl.urls.rules.learner import UrlRules, rules_for
 from topicrawl.urls.rules.wording import describe
 
@@ -27,7 +27,8 @@ def rules_of_crawl(db: sqlite3.Connection) -> UrlRules:
 def rules_of_files(paths: Sequence[Path], warn: Callable[[str], object]) -> UrlRules:
     """Every page teaches. A rule's fetches saved are those that it would have saved, in the files' order."""
     rules, known = UrlRules(), set()
-    with closing(WarcClusters()) as warcs:
+    with scratch_tables() as scratch:
+        warcs = WarcClusters(scratch)
         for path in paths:
             for url, cluster, is_weak in warcs.rows(path) if is_warc(path) else log_rows(path, warn):
                 if hash(url) not in known:  # A page that was fetched again may have changed since.

@@ -24,7 +24,7 @@ Columns = dict[str, str]
 
 _TELLING_SUFFIXES = ("csv", "xlsx", "xls", "parquet", "md")
 _PARQUET_ROWS = 500
-_MOST_SHEET_ROWS, _WIDEST_SHEET_COLUMN = 1_048_575, 60
+_MAX_SHEET_ROWS, _WIDEST_SHEET_COLUMN = 1_048_575, 60
 _LONGEST_CELL = 32_767
 # Valid in JSON, but some tools break lines at them and terminals obey the first.
 _UNSAFE_IN_JSON = re.compile("[\x7f-\x9f\u2028\u2029]")
@@ -165,8 +165,8 @@ def _write_xlsx(rows: Iterator[Row], columns: Columns, path: Path) -> int:
         for n, name in enumerate(columns):
             sheet.write_string(0, n, name, bold)
         for count, row in enumerate(rows, 1):
-            if count > _MOST_SHEET_ROWS:
-                raise InputError(f"A sheet holds {_MOST_SHEET_ROWS:,} rows, and there are more. Use csv or parquet.")
+            if count > _MAX_SHEET_ROWS:
+                raise InputError(f"A sheet holds {_MAX_SHEET_ROWS:,} rows, and there are more. Use csv or parquet.")
             for n, value in enumerate(map(row.get, columns)):
                 if value not in (None, ""):
                     # Only `write_string` never takes text for a formula. Excel knows no day before 1900.

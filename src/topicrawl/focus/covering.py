@@ -12,7 +12,7 @@ ALTERNATIVES = re.compile(r"[,;:/&]|\b(?:and|or)\b| और | या ", re.IGNORE
 # Set on the tuning topics. A leaf is half covered at this cosine, or at this share of the best one if that is more.
 _COVERED, _OF_BEST, _STEEPNESS = 0.62, 0.8, 12.0
 _BRANCH_OF_BEST = 1.03
-_LEAST_COVER = 0.05
+_MIN_COVER = 0.05
 
 
 def cover_of(taxonomy: Taxonomy, text: str, vectors: Vector) -> Vector:
@@ -27,7 +27,7 @@ def cover_of(taxonomy: Taxonomy, text: str, vectors: Vector) -> Vector:
         closeness = float((vectors @ taxonomy.vectors[node.path]).max())
         if closeness > max(_COVERED, _BRANCH_OF_BEST * likeness.max()) or _stems(node.name) in named:
             cover = np.maximum(cover, taxonomy.under(node))
-    return np.asarray(np.where(cover < _LEAST_COVER, 0, cover), np.float32)
+    return np.asarray(np.where(cover < _MIN_COVER, 0, cover), np.float32)
 
 
 def _stems(text: str) -> set[str]:

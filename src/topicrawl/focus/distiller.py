@@ -10,8 +10,8 @@ from scipy.sparse import csr_array
 _AUTHORITY_THRESHOLD = 0.5  # Of relevance. A popular page off the topic would draw the hubs to itself.
 _ROUNDS = 8
 _SAME_SITE = 0.05
-_FEWEST_SITES = 3  # That link to other sites' pages, for links between sites to be worth going by.
-_MENU_SHARE, _FEWEST_FOR_MENUS = 0.8, 20  # What this share of a site's pages link to is in its menu.
+_MIN_SITES = 3  # That link to other sites' pages, for links between sites to be worth going by.
+_MENU_SHARE, _MIN_FOR_MENUS = 0.8, 20  # What this share of a site's pages link to is in its menu.
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,11 +58,11 @@ def endorsements(graph: Graph, hubs: NDArray[Any], most: int) -> dict[int, float
 def _weights(sites: NDArray[Any], sources: NDArray[Any], targets: NDArray[Any]) -> NDArray[Any]:
     is_inner = sites[sources] == sites[targets]
     _, pairs, votes = np.unique(sites[sources] * len(sites) + targets, return_inverse=True, return_counts=True)
-    if len(np.unique(sites[sources[~is_inner]])) >= _FEWEST_SITES:
+    if len(np.unique(sites[sources[~is_inner]])) >= _MIN_SITES:
         # A site has one vote for a page, however many of its own pages cast it (Bharat and Henzinger).
         return np.asarray(np.where(is_inner, _SAME_SITE, 1.0) / votes[pairs])
     sizes = np.bincount(sites)[sites[sources]]
-    return np.asarray(np.where((sizes >= _FEWEST_FOR_MENUS) & (votes[pairs] > _MENU_SHARE * sizes), 1 / sizes, 1.0))
+    return np.asarray(np.where((sizes >= _MIN_FOR_MENUS) & (votes[pairs] > _MENU_SHARE * sizes), 1 / sizes, 1.0))
 
 
 def _scaled(scores: NDArray[Any]) -> NDArray[Any]:

@@ -17,7 +17,7 @@ from topicrawl.urls.parsing import readable
 
 UNDERSTOOD = (None, "en", "hi", "mr", "ne", "sa")
 """To the English embeddings any two German pages look alike, so in other languages a page has no vector."""
-_MOST_WORDS = 400  # The rarer words of a long page hardly move its vector.
+_MAX_WORDS = 400  # The rarer words of a long page hardly move its vector.
 _TITLE_SHARE = 0.1
 _LEXICON_SHARE = 0.08  # Of a Hindi page's telling words, where it is plainly about something that the lexicon has.
 _OPENING_CHARACTERS = 600
@@ -78,8 +78,8 @@ def page_features(title: str, text: str, language: str | None, text_words: list[
     """A caller that has the text's words may save cutting it again."""
     text_words = text_words or words(text)
     title_words = list(filter(is_telling, words(title)))
-    commonest = Counter(text_words).most_common()[: 2 * _MOST_WORDS]  # Sorting all is quicker than a heap.
-    counts = dict([item for item in commonest if is_telling(item[0])][:_MOST_WORDS])
+    commonest = Counter(text_words).most_common()[: 2 * _MAX_WORDS]  # Sorting all is quicker than a heap.
+    counts = dict([item for item in commonest if is_telling(item[0])][:_MAX_WORDS])
     stems: dict[str, int] = {}
     for own, count in zip(map(stem, counts, repeat(language)), counts.values(), strict=True):
         stems[own] = stems.get(own, 0) + count

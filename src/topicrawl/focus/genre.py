@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from topicrawl.text.words import words
 from topicrawl.urls.genre.classifier import UrlClassifier
 
-_FEWEST_MISSES, _MOST_WORDS = 8, 50_000
+_MIN_MISSES, _MAX_WORDS = 8, 50_000
 
 
 class UrlGenre:
@@ -18,12 +18,12 @@ class UrlGenre:
     def learn(self, urls: Sequence[str], are_good: Sequence[bool]) -> None:
         self._classifier.partial_fit(urls, are_good)
         self._count, self._good = self._count + len(urls), self._good + sum(are_good)
-        if not self._good and len(self._missed) < _MOST_WORDS:
+        if not self._good and len(self._missed) < _MAX_WORDS:
             self._missed.update(word for url in urls for word in set(words(url)))
 
     def lifts(self, urls: list[str]) -> list[float]:
         """How much likelier than the crawl's usual page each is to be a good one, from -1 to 1."""
-        if not self._good and self._count >= _FEWEST_MISSES:
+        if not self._good and self._count >= _MIN_MISSES:
             return list(map(self._strangeness, urls))
         if not 0 < self._good < self._count:
             return [0.0] * len(urls)

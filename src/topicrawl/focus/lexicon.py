@@ -9,9 +9,9 @@ from topicrawl.text.embeddings import Vector, embed, embed_all, is_known, unit, 
 from topicrawl.text.romanisation import loose_key
 from topicrawl.text.words import is_telling, script, stem, words
 
-LEAST_SOUND = 4
+MIN_SOUND = 4
 """Letters of a loose key. Shorter ones meet by chance."""
-_LEAST_STEM = 3  # The Hindi stemmer cuts deep: सेना becomes से.
+_MIN_STEM = 3  # The Hindi stemmer cuts deep: सेना becomes से.
 
 
 def meaning_of(weights: Mapping[str, float], *, may_be_romanised: bool = False) -> tuple[Vector, float]:
@@ -60,8 +60,8 @@ def _entries() -> dict[str, Vector]:
         english, _, hindi = node.text.partition("|")
         vectors[node.path] = embed(dict.fromkeys(filter(is_telling, words(english)), 1.0))
         for word in words(hindi):
-            keys = [word, *[f"{stem(word)}-"] * (len(stem(word)) >= _LEAST_STEM)]
-            for key in keys + [loose_key(word)] * (len(loose_key(word)) >= LEAST_SOUND):
+            keys = [word, *[f"{stem(word)}-"] * (len(stem(word)) >= _MIN_STEM)]
+            for key in keys + [loose_key(word)] * (len(loose_key(word)) >= MIN_SOUND):
                 homes[key].append(node)
 
     def meaning(nodes: list[Node]) -> Vector:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from topicrawl.focus.evidence import Evidence, worth_of
+from topicrawl.focus.link_features import LinkFeatures, worth_of
 
 
 class Signal(NamedTuple):
@@ -38,22 +38,22 @@ PRIOR_RELEVANCE = 0.3
 _TRUST = 15.0  # In the first weights, as a number of pages. It keeps a few odd pages from making the crawl drift.
 
 
-def signals_of(evidence: Evidence) -> list[float]:
+def signals_of(features: LinkFeatures) -> list[float]:
     """In the order of `SIGNALS`."""
-    parents = evidence.parents or 1
+    parents = features.parents or 1
     return [
-        evidence.margin or 0.0,
-        float(bool(evidence.margin)),
-        evidence.echo,
-        (evidence.relevance_sum + PRIOR_RELEVANCE) / (evidence.parents + 1),
-        evidence.context_sum / parents,
-        evidence.best_context,
-        evidence.hub,
-        evidence.word_match,
-        evidence.genre,
-        evidence.section,
-        worth_of(evidence.label) if evidence.label else 0.0,
-        evidence.language_hint,
+        features.margin or 0.0,
+        float(bool(features.margin)),
+        features.echo,
+        (features.relevance_sum + PRIOR_RELEVANCE) / (features.parents + 1),
+        features.context_sum / parents,
+        features.best_context,
+        features.hub,
+        features.word_match,
+        features.genre,
+        features.section,
+        worth_of(features.label) if features.label else 0.0,
+        features.language_hint,
         1.0,
     ]
 

@@ -1,7 +1,7 @@
 """Shares a crawl's budget between its topics."""
 
 # A topic's links gain this much in log odds at most, so one that has run dry does not waste its share on anything.
-_MOST_BONUS = 4.0
+_MAX_BONUS = 4.0
 _SLACK, _SLACK_SHARE = 1.0, 0.02  # The lag, in fetches, that is worth one unit.
 
 
@@ -12,4 +12,4 @@ class Shares:
 
     def bonuses(self) -> list[float]:
         most = max(self.spent)
-        return [min(_MOST_BONUS, (most - own) / (_SLACK + _SLACK_SHARE * most)) for own in self.spent]
+        return [min(_MAX_BONUS, (most - own) / (_SLACK + _SLACK_SHARE * most)) for own in self.spent]

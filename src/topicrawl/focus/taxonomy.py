@@ -19,7 +19,7 @@ SHARPNESS = 22.0
 """Log odds for each unit of cosine. Set by the log loss of keeping, on the tuning topics."""
 _PARENT_SHARE = 0.35  # A node means what its own words do, and this much of what its parent's do.
 _WORD_MATCH = 0.8  # As a cosine, where a node's words have no vectors.
-_LEAST_CLOSENESS = 0.05
+_MIN_CLOSENESS = 0.05
 
 
 class Taxonomy:
@@ -70,7 +70,7 @@ class Taxonomy:
 
     def best(self, closeness: Vector) -> str | None:
         """The leaf that is reached by taking the likeliest child from the top; None if nothing was understood."""
-        if closeness.max() < _LEAST_CLOSENESS:
+        if closeness.max() < _MIN_CLOSENESS:
             return None
         chances, path = self.probabilities(closeness), ""
         while path in self._children:

@@ -9,17 +9,17 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from topicrawl.focus.bridge import Bridge
 from topicrawl.focus.examples import Example
 from topicrawl.focus.features import PageFeatures
+from topicrawl.focus.multilingual import MultilingualModel
 from topicrawl.focus.outline import Node
-from topicrawl.focus.subject import Definition, Subject
 from topicrawl.focus.taxonomy import Taxonomy, built_in_taxonomy, described
+from topicrawl.focus.topic_model import Definition, Subject
 from topicrawl.text.embeddings import Vector, unit, zeros
 
 _RETRAINING = 0.6  # How far a chosen node's leaf moves toward the examples that are closest to it.
-_MOST_WORDS_NAMED = 8
-_LEAST_SUGGESTED = 0.03
+_MAX_WORDS_NAMED = 8
+_MIN_SUGGESTED = 0.03
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +45,7 @@ class Topic:
         nodes: Sequence[str] = (),
         examples: Sequence[Example] = (),
         outline: Sequence[Node] = (),
-        bridge: Bridge | None = None,
+        bridge: MultilingualModel | None = None,
     ) -> None:
         """`outline` is the user's own taxonomy. The built-in one then still supplies rivals."""
         self.bridge, general = bridge, built_in_taxonomy()
@@ -92,7 +92,7 @@ class Topic:
             for subject, own in zip(self.subjects, odds, strict=True)
         )
         grounds = [
-            f"it has the words {', '.join(found[:_MOST_WORDS_NAMED])}" for found in [best.words_on(page)] if found
+            f"it has the words {', '.join(found[:_MAX_WORDS_NAMED])}" for found in [best.words_on(page)] if found
         ]
         if closeness.any() and best.vector.any():
             rival = best.rival(closeness)
@@ -112,7 +112,7 @@ class Topic:
         # A topic is wider than a page, so its chances are spread wider.
         chances = self.taxonomy.probabilities(self.taxonomy.leaf_vectors @ subject.vector * np.float32(0.7))
         found = zip(self.taxonomy.nodes, chances.tolist(), strict=True)
-        return [(node.path, chance) for node, chance in found if chance >= _LEAST_SUGGESTED]
+        return [(node.path, chance) for node, chance in found if chance >= _MIN_SUGGESTED]
 
     def _meaning(self, text: str) -> Vector:
         return self.bridge.description(text) if self.bridge else described(text)

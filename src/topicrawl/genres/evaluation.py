@@ -14,7 +14,7 @@ from topicrawl.urls.genre.features import FeatureKind
 
 _PAPER_FEATURES = [kind for kind in get_args(FeatureKind) if kind != "mixed"]
 _TRAINING_SHARE = 0.6
-_FEWEST_URLS = 10
+_MIN_URLS = 10
 _POINTS = 10
 _LONGEST_STEP = 50
 
@@ -41,8 +41,8 @@ class Evaluation:
         self._urls, self._labels, self._words, self._topics = urls, labels, words, topics
         self.cut = int(len(urls) * _TRAINING_SHARE)
         self.classes = sorted(set(labels))
-        if len(urls) < _FEWEST_URLS or len(self.classes) < 2:
-            raise InputError(f"Evaluating needs at least {_FEWEST_URLS} URLs, with two or more different labels.")
+        if len(urls) < _MIN_URLS or len(self.classes) < 2:
+            raise InputError(f"Evaluating needs at least {_MIN_URLS} URLs, with two or more different labels.")
         if unknown := {*words, *topics} - set(self.classes):
             raise InputError(f"No URL is labelled {min(unknown)!r}. The labels are: {', '.join(self.classes)}.")
         if sum(map(str.__ne__, labels, labels[1:])) < len(self.classes):

@@ -8,7 +8,7 @@ from topicrawl.urls.genre.features import FeatureKind
 from topicrawl.urls.genre.lists import significant
 from topicrawl.urls.genre.tokens import tokens_of
 
-_MOST_QUERIES, _RESULTS_A_QUERY = 30, 20
+_MAX_QUERIES, _RESULTS_A_QUERY = 30, 20
 _NEUTRAL_QUERIES = 10
 
 
@@ -26,7 +26,7 @@ async def retrieve(
 
 
 async def _queries(wiki: MediaWiki, category: str) -> list[str]:
-    return [category.rpartition(":")[2], *await wiki.subcategories(category, _MOST_QUERIES)]
+    return [category.rpartition(":")[2], *await wiki.subcategories(category, _MAX_QUERIES)]
 
 
 async def _results(provider: SearchProvider, queries: list[str]) -> set[str]:

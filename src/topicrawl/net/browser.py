@@ -12,8 +12,8 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 from topicrawl.errors import CrawlError
-from topicrawl.net.media import MOST_PAGE_BYTES
 from topicrawl.net.messages import Response
+from topicrawl.pages.media_types import MAX_PAGE_BYTES
 from topicrawl.urls.parsing import resolve
 
 if TYPE_CHECKING:
@@ -35,13 +35,13 @@ _FLAGS = [
 ]
 _PAGES_A_BROWSER = 500
 # Waiting for our own politeness does not count toward these.
-MOST_SECONDS, _SETTLED_SECONDS, _UNCHANGED_SECONDS, _LOOK_SECONDS = 15.0, 0.6, 3.0, 0.1
-_MOST_REQUESTS = 80
+MAX_SECONDS, _SETTLED_SECONDS, _UNCHANGED_SECONDS, _LOOK_SECONDS = 15.0, 0.6, 3.0, 0.1
+_MAX_REQUESTS = 80
 _DROPPED_HEADERS = ("content-encoding", "content-length", "transfer-encoding", "set-cookie", "link", "alt-svc", "nel")
 _TEXT_LENGTH = "() => document.readyState === 'complete' && document.body ? document.body.innerText.length : -1"
 _SOURCE = f"""() => {{
     document.querySelectorAll("noscript").forEach(node => node.remove());
-    return "<!doctype html>" + document.documentElement.outerHTML.slice(0, {MOST_PAGE_BYTES // 2});
+    return "<!doctype html>" + document.documentElement.outerHTML.slice(0, {MAX_PAGE_BYTES // 2});
 }}"""
 
 
@@ -106,7 +106,7 @@ class Browser:
             await context.route("**/*", visit.answer)
             return await visit.run()
         except TimeoutError:
-            return Rendered(problem=f"its scripts ran for over {MOST_SECONDS:g} seconds")
+            return Rendered(problem=f"its scripts ran for over {MAX_SECONDS:g} seconds")
         except Error:
             return Rendered(problem="the browser crashed on it")
         finally:
@@ -122,11 +122,11 @@ class _Visit:
         self._forward: str | None = None
 
     async def run(self) -> Rendered:
-        async with asyncio.timeout(MOST_SECONDS):
+        async with asyncio.timeout(MAX_SECONDS):
             await self._tab.goto(self._response.url, wait_until="commit")
         first = length = -1
         spent = quiet = 0.0
-        while spent < MOST_SECONDS and quiet < (_UNCHANGED_SECONDS if length == first < 200 else _SETTLED_SECONDS):
+        while spent < MAX_SECONDS and quiet < (_UNCHANGED_SECONDS if length == first < 200 else _SETTLED_SECONDS):
             started, requests = time.monotonic(), self._requests
             await asyncio.sleep(_LOOK_SECONDS)
             if self._forward:
@@ -134,11 +134,11 @@ class _Visit:
             if self._pending:
                 quiet = 0.0
                 continue
-            before, length = length, await asyncio.wait_for(self._tab.evaluate(_TEXT_LENGTH), MOST_SECONDS)
+            before, length = length, await asyncio.wait_for(self._tab.evaluate(_TEXT_LENGTH), MAX_SECONDS)
             first = length if first < 0 else first
             spent += time.monotonic() - started
             quiet = quiet + time.monotonic() - started if (length, requests) == (before, self._requests) else 0.0
-        return Rendered(str(await asyncio.wait_for(self._tab.evaluate(_SOURCE), MOST_SECONDS)))
+        return Rendered(str(await asyncio.wait_for(self._tab.evaluate(_SOURCE), MAX_SECONDS)))
 
     async def answer(self, route: "Route") -> None:
         from playwright.async_api import Error
@@ -164,14 +164,14 @@ class _Visit:
             await route.fulfill(status=204)
         elif kind == "stylesheet":  # Text needs none, but many an app waits for its own.
             await route.fulfill(body="", content_type="text/css")
-        elif url and kind in ("script", "xhr", "fetch") and request.method == "GET" and self._requests < _MOST_REQUESTS:
+        elif url and kind in ("script", "xhr", "fetch") and request.method == "GET" and self._requests < _MAX_REQUESTS:
             self._requests += 1
             own = {n: v for n, v in request.headers.items() if n.startswith(("x-", "api")) or n in ("accept", "origin")}
             if response := await self._load(url, own, kind == "script"):
                 # Playwright would let any origin read an answer that names none.
                 headers = {"access-control-allow-origin": "https://nobody.invalid"}
                 headers |= {name: value for name, value in response.headers if name not in _DROPPED_HEADERS}
-                await route.fulfill(status=response.status, headers=headers, body=response.content(MOST_PAGE_BYTES))
+                await route.fulfill(status=response.status, headers=headers, body=response.content(MAX_PAGE_BYTES))
             else:
                 await route.abort()
         else:

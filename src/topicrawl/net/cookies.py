@@ -12,7 +12,7 @@ from yarl import URL
 from topicrawl.urls.parsing import host_of, path_of
 from topicrawl.urls.scope import site_of
 
-_MOST_JARS = 5000
+_MAX_JARS = 5000
 _MAX_AGE = re.compile(r"(;\s*max-age\s*=\s*)(\d{1,12})", re.IGNORECASE)
 _ATTRIBUTE = re.compile(r";\s*(domain|path)\s*=\s*([^;]*)", re.IGNORECASE)
 
@@ -55,7 +55,7 @@ class SiteCookies:
             jar = self._jars[site] = CookieJar(unsafe=True, quote_cookie=False)  # "Unsafe" admits IP addresses.
             for cookie in sorted([*self._saved(site), *self._given.get(site, ())], key=lambda own: own.received_at):
                 jar.update_cookies_from_headers([_aged(cookie)], URL(cookie.url, encoded=True))
-            if len(self._jars) > _MOST_JARS:
+            if len(self._jars) > _MAX_JARS:
                 self._jars.popitem(last=False)
         self._jars.move_to_end(site)
         return self._jars[site]

@@ -6,10 +6,10 @@ import socket
 
 import aiohttp
 
-from topicrawl.net.messages import Failure, Fault
+from topicrawl.net.messages import ErrorKind, Failure
 
-MOST_HEADER_BYTES, MOST_HEADERS = 65_536, 500
-PROXY_WANTS_PASSWORD = Failure(Fault.HOST, "the proxy refuses its user name and password (HTTP 407)")
+MAX_HEADER_BYTES, MAX_HEADERS = 65_536, 500
+PROXY_WANTS_PASSWORD = Failure(ErrorKind.HOST, "the proxy refuses its user name and password (HTTP 407)")
 _UNKNOWN_ISSUER = (2, 18, 19, 20, 21)  # OpenSSL's codes.
 
 
@@ -19,32 +19,32 @@ def failure_of(error: Exception) -> Failure:
             cause = getattr(error.certificate_error, "verify_message", error.certificate_error)
             if getattr(error.certificate_error, "verify_code", 0) in _UNKNOWN_ISSUER:
                 cause = f"{cause}: the server leaves out an intermediate certificate, or its CA needs --ca-file"
-            return Failure(Fault.HOST, f"its TLS certificate is not trusted ({cause})")
+            return Failure(ErrorKind.HOST, f"its TLS certificate is not trusted ({cause})")
         case aiohttp.ClientSSLError():
-            return Failure(Fault.HOST, "the TLS handshake failed (is it an http:// site?)")
+            return Failure(ErrorKind.HOST, "the TLS handshake failed (is it an http:// site?)")
         case aiohttp.ClientProxyConnectionError():
-            return Failure(Fault.NETWORK, "could not connect to the proxy")
+            return Failure(ErrorKind.NETWORK, "could not connect to the proxy")
         case aiohttp.ClientHttpProxyError():
-            refusal = Failure(Fault.NETWORK, f"the proxy would not connect to it (HTTP {error.status})")
+            refusal = Failure(ErrorKind.NETWORK, f"the proxy would not connect to it (HTTP {error.status})")
             return PROXY_WANTS_PASSWORD if error.status == 407 else refusal
         case aiohttp.ClientConnectorDNSError() if error.errno != socket.EAI_AGAIN:
-            return Failure(Fault.HOST, "its name was not found in the DNS")
+            return Failure(ErrorKind.HOST, "its name was not found in the DNS")
         case aiohttp.ClientConnectorDNSError():
-            return Failure(Fault.NETWORK, "the DNS did not answer")
+            return Failure(ErrorKind.NETWORK, "the DNS did not answer")
         case aiohttp.ClientConnectorError():
             cause = os.strerror(error.errno or 0).lower() if error.errno in errno.errorcode else "no address answered"
-            return Failure(Fault.NETWORK, f"could not connect ({cause})")
+            return Failure(ErrorKind.NETWORK, f"could not connect ({cause})")
         case TimeoutError():
-            return Failure(Fault.NETWORK, "timed out")
+            return Failure(ErrorKind.NETWORK, "timed out")
         case aiohttp.ClientPayloadError():
-            return Failure(Fault.NETWORK, "the response broke off")
+            return Failure(ErrorKind.NETWORK, "the response broke off")
         case aiohttp.ClientResponseError() if "Got more than" in error.message:
-            return Failure(Fault.TOO_LARGE, f"one of its headers is larger than {MOST_HEADER_BYTES // 1024} KiB")
+            return Failure(ErrorKind.TOO_LARGE, f"one of its headers is larger than {MAX_HEADER_BYTES // 1024} KiB")
         case aiohttp.ClientResponseError() if "Too many headers" in error.message:
-            return Failure(Fault.TOO_LARGE, f"it has more than {MOST_HEADERS} headers")
+            return Failure(ErrorKind.TOO_LARGE, f"it has more than {MAX_HEADERS} headers")
         case aiohttp.ClientResponseError() | aiohttp.http.HttpProcessingError():
-            return Failure(Fault.NETWORK, "the answer was not valid HTTP")
+            return Failure(ErrorKind.NETWORK, "the answer was not valid HTTP")
         case ValueError():
-            return Failure(Fault.HOST, "the request cannot be sent, as its host's name or a cookie is not valid")
+            return Failure(ErrorKind.HOST, "the request cannot be sent, as its host's name or a cookie is not valid")
         case _:
-            return Failure(Fault.NETWORK, "the server closed the connection")
+            return Failure(ErrorKind.NETWORK, "the server closed the connection")

@@ -4,29 +4,46 @@ import asyncio
 import ssl
 import time
 from contextlib import AsyncExitStack, suppress
+from typing import Protocol
 
 import aiohttp
 from aiohttp.abc import AbstractResolver
 from yarl import URL
 
-from topicrawl.net import media
-from topicrawl.net.failures import MOST_HEADER_BYTES, MOST_HEADERS, PROXY_WANTS_PASSWORD, failure_of
-from topicrawl.net.messages import Ask, Cut, Failure, Fault, Response, decoded, media_type, read_headers
+from topicrawl.net.failures import MAX_HEADER_BYTES, MAX_HEADERS, PROXY_WANTS_PASSWORD, failure_of
+from topicrawl.net.messages import (
+    ErrorKind,
+    Failure,
+    HttpRequest,
+    Response,
+    Truncation,
+    decoded,
+    media_type,
+    read_headers,
+)
 from topicrawl.net.options import FetchOptions
-from topicrawl.net.resolving import ForbiddenAddressError, GuardedResolver
+from topicrawl.net.resolver import ForbiddenAddressError, GuardedResolver
+from topicrawl.pages import media_types
 from topicrawl.urls.addresses import AddressGuard
 
-_ACCEPT = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.5"
-_SECRET = ("cookie", "authorization", "proxy-authorization")
+ACCEPT = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.5"
+SECRET_HEADERS = ("cookie", "authorization", "proxy-authorization")
 # Only so many bodies may grow past this size at once, which bounds the memory of all downloads together.
-_LARGE_BYTES, _LARGE_AT_ONCE = media.MIB, 4
+_LARGE_BYTES, _LARGE_AT_ONCE = media_types.MIB, 4
 
 
 class _DroppedError(Exception):
     pass
 
 
-class Fetcher:
+class Fetcher(Protocol):
+    async def fetch(self, request: HttpRequest) -> Response | Failure:
+        """Make exactly one request, to an address that the guard allows."""
+
+    async def close(self) -> None: ...
+
+
+class HttpFetcher:
     def __init__(self, options: FetchOptions, guard: AddressGuard, resolver: AbstractResolver | None = None) -> None:
         self._options = options
         inner = resolver or aiohttp.ThreadedResolver()
@@ -40,44 +57,51 @@ class Fetcher:
         await self._proxied.close()
         await self._resolver.close()
 
-    async def fetch(self, ask: Ask) -> Response | Failure:
+    async def fetch(self, request: HttpRequest) -> Response | Failure:
         try:
-            return await self._get(ask)
+            return await self._get(request)
         except ForbiddenAddressError as error:
-            return Failure(Fault.FORBIDDEN_ADDRESS, str(error))
+            return Failure(ErrorKind.FORBIDDEN_ADDRESS, str(error))
         except (aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError, ValueError, _DroppedError) as error:
             return failure_of(error)
 
-    async def _get(self, ask: Ask) -> Response | Failure:
-        url, target, proxy = ask.url, URL(ask.url, encoded=True), self._options.proxy_for(ask.url)
+    async def _get(self, request: HttpRequest) -> Response | Failure:
+        url, target, proxy = request.url, URL(request.url, encoded=True), self._options.proxy_for(request.url)
         fetched_at, started = time.time(), time.monotonic()
         async with asyncio.timeout(self._options.timeout):
             await self._resolver.check(url, target.port or 0, is_proxied=bool(proxy))
             session = self._proxied if proxy else self._direct
-            reply = await session.get(target, headers=ask.headers | ask.secrets, allow_redirects=False, proxy=proxy)
+            reply = await session.get(
+                target, headers=request.headers | request.secrets, allow_redirects=False, proxy=proxy
+            )
         async with reply:
             if proxy and reply.status == 407:
                 return PROXY_WANTS_PASSWORD
             latency, headers = time.monotonic() - started, read_headers(reply.raw_headers)
-            body, cut = await self._body(reply, ask.most_bytes, self._options.timeout - latency)
-            hidden = {*_SECRET, *map(str.lower, ask.secrets)}
-            return Response(url, reply.status, headers, body, cut, *_heads(reply, target, hidden), fetched_at, latency)
+            body, truncated = await self._body(reply, request.max_bytes, self._options.timeout - latency)
+            hidden = {*SECRET_HEADERS, *map(str.lower, request.secrets)}
+            return Response(
+                url, reply.status, headers, body, truncated, *_heads(reply, target, hidden), fetched_at, latency
+            )
 
-    async def _body(self, reply: aiohttp.ClientResponse, most: int | None, seconds: float) -> tuple[bytes, Cut]:
+    async def _body(self, reply: aiohttp.ClientResponse, most: int | None, seconds: float) -> tuple[bytes, Truncation]:
         """With no `most`, the body's kind decides how much is read, and one that is too large is not kept in part."""
         body, declared = bytearray(), media_type(reply.headers.get("Content-Type", ""))
         is_useful_in_part, loop = most is not None, asyncio.get_running_loop()
-        if most is None and not media.may_be_readable(declared):
+        custom_types = self._options.custom_types
+        if most is None and not (media_types.may_be_readable(declared) or declared in custom_types):
             return b"", "unspecified"
         try:
             async with asyncio.timeout(seconds) as deadline, AsyncExitStack() as stack:
-                await _fill(body, reply, media.SNIFFED_BYTES)
+                await _fill(body, reply, media_types.SNIFFED_BYTES)
+                if most is None and media_types.custom_type_of(str(reply.url), declared, bytes(body), custom_types):
+                    most = media_types.MAX_FILE_BYTES
                 if most is None:
                     most = _most_bytes(declared, reply.headers.get("Content-Encoding", ""), bytes(body))
                     if not most or (reply.content_length or 0) > most:
                         is_whole = not most and reply.content.at_eof()
                         return bytes(
-                            body[: media.SNIFFED_BYTES]
+                            body[: media_types.SNIFFED_BYTES]
                         ), "" if is_whole else "length" if most else "unspecified"
                 await _fill(body, reply, min(most, _LARGE_BYTES))
                 if _LARGE_BYTES < len(body) <= most:
@@ -89,10 +113,10 @@ class Fetcher:
         except TimeoutError:
             if not deadline.expired():
                 raise
-            return bytes(body[: media.SNIFFED_BYTES]), "time"
+            return bytes(body[: media_types.SNIFFED_BYTES]), "time"
         if len(body) <= most:
             return bytes(body), ""
-        return bytes(body[: most if is_useful_in_part else media.SNIFFED_BYTES]), "length"
+        return bytes(body[: most if is_useful_in_part else media_types.SNIFFED_BYTES]), "length"
 
 
 async def _fill(body: bytearray, reply: aiohttp.ClientResponse, most: int) -> None:
@@ -103,8 +127,10 @@ async def _fill(body: bytearray, reply: aiohttp.ClientResponse, most: int) -> No
 
 def _most_bytes(declared: str, codings: str, start: bytes) -> int:
     with suppress(ValueError):  # Else the reader will name the fault.
-        return media.most_bytes_of(media.kind_of(declared, decoded(start, codings, media.SNIFFED_BYTES)))
-    return media.MOST_PAGE_BYTES
+        return media_types.max_bytes_of(
+            media_types.kind_of(declared, decoded(start, codings, media_types.SNIFFED_BYTES))
+        )
+    return media_types.MAX_PAGE_BYTES
 
 
 def _heads(reply: aiohttp.ClientResponse, target: URL, hidden: set[str]) -> tuple[bytes, bytes]:
@@ -124,16 +150,16 @@ def _session(options: FetchOptions, resolver: AbstractResolver) -> aiohttp.Clien
     if options.authorities:
         trust = ssl.create_default_context()
         trust.load_verify_locations(cadata=options.authorities)
-    usual = {"User-Agent": options.user_agent, "Accept": _ACCEPT, "Accept-Encoding": "gzip, deflate"}
+    usual = {"User-Agent": options.user_agent, "Accept": ACCEPT, "Accept-Encoding": "gzip, deflate"}
     return aiohttp.ClientSession(
         connector=aiohttp.TCPConnector(limit=0, resolver=resolver, ttl_dns_cache=300, keepalive_timeout=4, ssl=trust),
         headers=usual | options.headers,
         cookie_jar=aiohttp.DummyCookieJar(),
         timeout=aiohttp.ClientTimeout(total=None, sock_connect=options.timeout / 4, sock_read=options.timeout / 2),
         auto_decompress=False,
-        max_line_size=MOST_HEADER_BYTES,
-        max_field_size=MOST_HEADER_BYTES,
-        max_headers=MOST_HEADERS,
+        max_line_size=MAX_HEADER_BYTES,
+        max_field_size=MAX_HEADER_BYTES,
+        max_headers=MAX_HEADERS,
         middlewares=[_without_silent_retry],
     )
 

@@ -1,10 +1,10 @@
 """Who we are to each site: its cookies, and the user's secrets for it. Fetchers keep none of this."""
 
-from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
+from typing import Protocol
 
 from topicrawl.net.cookies import SetCookie, SiteCookies
-from topicrawl.net.messages import Ask, Response
+from topicrawl.net.messages import HttpRequest, Response
 from topicrawl.urls.parsing import origin_of
 
 
@@ -19,18 +19,27 @@ class Credentials:
         return dict(self.headers.get(origin_of(url), {}))
 
 
-class Identity:
-    def __init__(self, credentials: Credentials, saved: Callable[[str], Iterable[SetCookie]]) -> None:
-        self._credentials, self._cookies = credentials, SiteCookies(saved, credentials.cookies)
+class SavedCookies(Protocol):
+    def cookies(self, site: str) -> list[SetCookie]: ...
 
-    def sign(self, ask: Ask) -> Ask:
-        if ask.is_anonymous:
-            return ask
-        secrets = self._credentials.headers_for(ask.url)
-        if cookie := "; ".join(filter(None, [secrets.get("Cookie"), self._cookies.header_for(ask.url)])):
+    def add_cookies(self, response: Response) -> None: ...
+
+
+class Identity:
+    def __init__(self, credentials: Credentials, saved: SavedCookies) -> None:
+        self._credentials = credentials
+        self._saved = saved
+        self._cookies = SiteCookies(saved.cookies, credentials.cookies)
+
+    def sign(self, request: HttpRequest) -> HttpRequest:
+        if request.is_anonymous:
+            return request
+        secrets = self._credentials.headers_for(request.url)
+        if cookie := "; ".join(filter(None, [secrets.get("Cookie"), self._cookies.header_for(request.url)])):
             secrets["Cookie"] = cookie
-        return replace(ask, secrets=secrets) if secrets else ask
+        return replace(request, secrets=secrets) if secrets else request
 
     def note(self, response: Response) -> None:
         if cookies := [value for name, value in response.headers if name == "set-cookie"]:
             self._cookies.receive(response.url, cookies)
+            self._saved.add_cookies(response)

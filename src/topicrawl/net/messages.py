@@ -1,23 +1,26 @@
 """What a fetch asks, and what it comes to: a response or a failure. All are plain data that can cross processes."""
 
 import email.utils
-import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import UTC
 from enum import Enum, auto
+from http import HTTPStatus
 from typing import Literal
 
-_MOST_CODINGS = 5
+from topicrawl.pages.compression import inflate
+
+_MAX_CODINGS = 5
+_PHRASES = {status.value: status.phrase for status in HTTPStatus}
 Headers = list[tuple[str, str]]
-Cut = Literal["", "length", "time", "unspecified"]
+Truncation = Literal["", "length", "time", "unspecified"]
 """Why a body is not whole, in the words of WARC: it is too large, too slow, or of a kind that is not read."""
 
 
 @dataclass(frozen=True, slots=True)
-class Ask:
+class HttpRequest:
     url: str
-    most_bytes: int | None = None
+    max_bytes: int | None = None
     """None for a page, where the kind of the body decides."""
     headers: dict[str, str] = field(default_factory=dict)
     is_anonymous: bool = False
@@ -26,7 +29,7 @@ class Ask:
     """Headers whose values are written down nowhere."""
 
 
-class Fault(Enum):
+class ErrorKind(Enum):
     NETWORK = auto()
     """Worth another try soon: a refused or broken connection, a timeout."""
     HOST = auto()
@@ -39,7 +42,7 @@ class Fault(Enum):
 
 @dataclass(frozen=True, slots=True)
 class Failure:
-    fault: Fault
+    kind: ErrorKind
     problem: str
 
 
@@ -51,7 +54,7 @@ class Response:
     """With lower-case names."""
     body: bytes
     """As sent, so perhaps compressed."""
-    cut: Cut
+    truncated: Truncation
     head: bytes
     """The status line and headers as received."""
     request_head: bytes
@@ -59,7 +62,9 @@ class Response:
     latency: float
     """Seconds until the headers came."""
     rendered: str | None = None
-    """The HTML that its scripts have built."""
+    """The HTML that its scripts have built, or that the user's reader has made of it."""
+    read_as: str = ""
+    """The media type whose reader has made that HTML, if one of the user's has."""
 
     @property
     def is_success(self) -> bool:
@@ -90,8 +95,24 @@ class Response:
         return decoded(self.body, self.header("content-encoding"), most)
 
 
+def is_retryable(answer: Response | Failure) -> bool:
+    """Whether the same request may well have a better answer soon."""
+    if isinstance(answer, Failure):
+        return True
+    return answer.status in (408, 429) or (500 <= answer.status < 600 and answer.status not in (501, 505))
+
+
+def describe(answer: Response | Failure) -> str:
+    """What is wrong with it, for the user."""
+    if isinstance(answer, Failure):
+        return answer.problem
+    if answer.truncated == "time" and answer.status < 300:
+        return "it was still coming when --timeout was up"
+    return f"HTTP {answer.status} {_PHRASES.get(answer.status, '')}".strip()
+
+
 def decoded(body: bytes, codings: str, most: int) -> bytes:
-    for coding in reversed(codings.lower().replace(",", " ").split()[:_MOST_CODINGS]):
+    for coding in reversed(codings.lower().replace(",", " ").split()[:_MAX_CODINGS]):
         if coding == "deflate" or (coding in ("gzip", "x-gzip") and body.startswith(b"\x1f\x8b")):
             body = inflate(body, most)
         elif coding in ("br", "zstd", "compress"):  # Other values, such as "utf-8", are slips that browsers ignore.
@@ -112,20 +133,6 @@ def _header_text(value: bytes) -> str:
 
 def media_type(content_type: str) -> str:
     return content_type.partition(";")[0].strip().lower()
-
-
-def inflate(data: bytes, most: int) -> bytes:
-    """Undo gzip, zlib or bare deflate, giving at most `most` bytes."""
-    is_wrapped = data.startswith(b"\x1f\x8b") or (data[:1] == b"\x78" and int.from_bytes(data[:2]) % 31 == 0)
-    out = bytearray()
-    while data and len(out) < most:
-        inflater = zlib.decompressobj(32 + zlib.MAX_WBITS if is_wrapped else -zlib.MAX_WBITS)
-        try:
-            out += inflater.decompress(data, most - len(out))
-        except zlib.error:
-            raise ValueError("the compressed body is corrupt") from None
-        data = inflater.unused_data if inflater.unused_data.startswith(b"\x1f\x8b") else b""
-    return bytes(out)
 
 
 def _timestamp(date: str) -> float | None:

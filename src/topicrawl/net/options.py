@@ -20,6 +20,8 @@ class FetchOptions:
     """By scheme, and under "no" the hosts that are reached directly."""
     authorities: str | bytes | None = None
     """Certificates to trust besides the system's, as PEM or DER."""
+    custom_types: frozenset[str] = frozenset()
+    """The media types that the user has readers for."""
 
     def proxy_for(self, url: str) -> str | None:
         proxy = self.proxies.get(url.partition(":")[0])

@@ -5,7 +5,7 @@ import re
 
 from protego import Protego
 
-MOST_BYTES = 512 * 1024  # The RFC asks for at least 500 KiB.
+MAX_BYTES = 512 * 1024  # The RFC asks for at least 500 KiB.
 _AGENT_LINE = re.compile(
     r"^([ \t]*user[- ]?agent(?:[ \t]*:|[ \t])[ \t]*)([A-Za-z_-][\w-]*)[^\r\n]*", re.IGNORECASE | re.MULTILINE
 )

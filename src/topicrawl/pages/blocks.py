@@ -25,7 +25,7 @@ _PERMALINK_SIGNS = frozenset(["¶", "#", "§", "🔗", "\u200b"])
 _CONTROLS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ufeff]")
 # Boxes nested deeper than this share their parent's place, so that work per block stays bounded.
 _DEEPEST = 200
-_MOST_OPENING_CHARACTERS = 100
+_MAX_OPENING_CHARACTERS = 100
 
 
 def split_blocks(tree: LexborHTMLParser) -> Layout:
@@ -103,13 +103,13 @@ def split_blocks(tree: LexborHTMLParser) -> Layout:
                     if tag == "iframe":
                         _add_object(layout, (tag, node.attributes), alts, anchor)
             elif role is None:
-                if not parts and len(opening) < _MOST_OPENING_CHARACTERS:
+                if not parts and len(opening) < _MAX_OPENING_CHARACTERS:
                     opening = f"{opening} tag{tag} {node.attrs.get('class') or ''}"
                 if tag in _MARKS:
                     opened = Span(len(parts), 0, _MARKS[tag], None)
             elif role == _LINK:
                 attributes = node.attributes
-                if not parts and len(opening) < _MOST_OPENING_CHARACTERS:
+                if not parts and len(opening) < _MAX_OPENING_CHARACTERS:
                     opening = f"{opening} taga {attributes.get('class') or ''}"
                 if (href := attributes.get("href")) is not None and anchor is None:
                     if spans and spans[-1].href and spans[-1].end == len(parts) and not in_pre:

@@ -14,7 +14,7 @@ _BANDS, _BAND_HASHES = 20, 3  # Pages half alike share a band 93% of the time, p
 _MULTIPLIERS = np.array([xxh3_64_intdigest(bytes([n])) & 0xFFFFFFFF | 1 for n in range(_HASHES)], np.uint32)[:, None]
 
 # Below this, a changed price or name is a large part of what a page says.
-_FEWEST_WORDS_FOR_NEAR = 50
+_MIN_WORDS_FOR_NEAR = 50
 # Least estimated share of common shingles. Pages with different titles must be more alike.
 _NEAR, _NEAR_WITH_SAME_TITLE = 0.7, 0.6
 # Under one title, less is enough if nearly all of one text is in the other, as when that has comments below it.
@@ -53,7 +53,7 @@ class Fingerprint:
 
 
 def fingerprint(title: str, text: str, text_words: list[str]) -> Fingerprint:
-    sketch, size = _sketch(text_words) if len(text_words) >= _FEWEST_WORDS_FOR_NEAR else (b"", 0)
+    sketch, size = _sketch(text_words) if len(text_words) >= _MIN_WORDS_FOR_NEAR else (b"", 0)
     return Fingerprint(hashlib.sha256(text.encode()).hexdigest(), sketch, title, size)
 
 

@@ -21,7 +21,7 @@ _FAMILY = re.compile(r"font-family\s*:\s*([^;,!]+)|\bfont\s*:[^;,]*?\d(?:p[xt]|r
 _COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)|<!--|-->", re.DOTALL)
 _UNSHOWN = ("script", "style", "template")
 _INLINE = frozenset("a b big em font i o:p small span strong u".split())
-_MOST_RULES = 500
+_MAX_RULES = 500
 _LOST = re.compile("[\ufffd\ue000-\uf8ff]")
 
 
@@ -108,7 +108,7 @@ def _style_sheets(tree: LexborHTMLParser) -> tuple[dict[int, str], dict[str, str
             rules += [(selector, font) for selector in selectors.rpartition(";")[2].split(",")]
         elif legacy := _LEGACY.search(body):
             aliases[font.lower()] = legacy[0]
-    for selector, font in sorted(rules[:_MOST_RULES], key=lambda rule: (rule[0].count("#"), rule[0].count("."))):
+    for selector, font in sorted(rules[:_MAX_RULES], key=lambda rule: (rule[0].count("#"), rule[0].count("."))):
         with suppress(SelectolaxError):
             styled |= {node.mem_id: font for node in tree.css(selector.strip())}
     return styled, aliases

@@ -26,7 +26,7 @@ _STATED = re.compile(
 )
 _BYLINE = [LABELS.index(label) for label in ("title", "author", "date")]
 _SURE = 0.5
-_LEAST_COPY = 200  # Characters. A manual may well repeat a shorter remark.
+_MIN_COPY = 200  # Characters. A manual may well repeat a shorter remark.
 _LINKS = np.array([LABELS.index(label) for label in ("navigation", "related", "supporting_links")])
 
 
@@ -71,7 +71,7 @@ def choose_labels(beliefs: Beliefs, lexical: LexicalView, blocks: Sequence[Block
 def _without_copies(chances: Floats, lexical: LexicalView, blocks: Sequence[Block]) -> Floats:
     """Pages carry the same paragraph for wide screens and for narrow ones. Code and definitions may rightly repeat."""
     chances, seen = chances.copy(), set()
-    for number in ((lexical.sizes > _LEAST_COPY) & (chances > _SURE)).nonzero()[0].tolist():
+    for number in ((lexical.sizes > _MIN_COPY) & (chances > _SURE)).nonzero()[0].tolist():
         block = blocks[number]
         if block.text in seen and block.box.tag in ("p", "div"):
             chances[number] = 0

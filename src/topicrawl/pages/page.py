@@ -16,20 +16,20 @@ from topicrawl.pages.formats import HTML, UnreadableError, is_pdf
 from topicrawl.pages.labelling import label_blocks, label_plain
 from topicrawl.pages.labels import BODY_LABELS
 from topicrawl.pages.layout import Block
+from topicrawl.pages.markdown import markdown_pieces, text_pieces
 from topicrawl.pages.metadata.authors import author_ballot
 from topicrawl.pages.metadata.languages import language_of
 from topicrawl.pages.metadata.publication import date_ballot
 from topicrawl.pages.metadata.titles import title_ballot
 from topicrawl.pages.metadata.voting import Ballot, weights_for
 from topicrawl.pages.plain import Plain
-from topicrawl.pages.rendering import markdown_pieces, text_pieces
 from topicrawl.pages.tables import Table, group_tables
 from topicrawl.pages.template import pack_pieces
 from topicrawl.text.keywords import keywords_of
 from topicrawl.text.languages import code_of
 from topicrawl.urls.parsing import resolve
 
-_MOST_ANCHOR_CHARACTERS = 200
+_MAX_ANCHOR_CHARACTERS = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -121,7 +121,7 @@ class Page:
                 block = blocks[min(anchor.block, len(blocks) - 1)] if blocks else None
                 label, relations = block.label if block else "other", tuple((get("rel") or "").lower().split())
                 language = code_of(tag) if (tag := get("hreflang")) else None
-                links.append(Link(url, text[:_MOST_ANCHOR_CHARACTERS], label, relations, language, block))
+                links.append(Link(url, text[:_MAX_ANCHOR_CHARACTERS], label, relations, language, block))
         for relation in "next", "prev":
             urls = filter(None, map(self._resolve, self.declarations.links.get(relation, ())))
             links += [Link(url, "", "navigation", (relation,)) for url in urls]

@@ -16,11 +16,11 @@ from pypdfium2 import raw
 from topicrawl.pages.fonts import is_legacy_font
 from topicrawl.pages.formats import UnreadableError
 
-MOST_PAGES, _MOST_CHARACTERS = 1000, 3_000_000
+MAX_PAGES, _MAX_CHARACTERS = 1000, 3_000_000
 _LINE = re.compile(r"[^\r\n]*[^\s]")
 _BREAK_HYPHENS = str.maketrans("", "", "\x02\ufffe")  # PDFium has joined the two halves already.
 _INDIC_SPACE = re.compile("(?<=[\u0900-\u0d7f]) (?=[\u0900-\u0d7f])")
-_LEAST_SPACE = 0.13  # Of the size. A space is about twice that, and the letters of a word touch or nearly so.
+_MIN_SPACE = 0.13  # Of the size. A space is about twice that, and the letters of a word touch or nearly so.
 _ONE_AT_A_TIME = threading.Lock()  # PDFium is not safe for threads.
 
 
@@ -48,8 +48,8 @@ class Pdf:
 def read_pdf(content: bytes) -> Pdf:
     try:
         with _ONE_AT_A_TIME, closing(pdfium.PdfDocument(content)) as document:
-            found, room = Pdf(_metadata(document), len(document)), _MOST_CHARACTERS
-            while len(found.pages) < min(found.page_count, MOST_PAGES) and room > 0:
+            found, room = Pdf(_metadata(document), len(document)), _MAX_CHARACTERS
+            while len(found.pages) < min(found.page_count, MAX_PAGES) and room > 0:
                 with closing(document[len(found.pages)]) as page, closing(page.get_textpage()) as text:
                     found.pages.append(_lines(text, room))
                     room -= (size := text.count_chars())
@@ -98,7 +98,7 @@ def _without_false_spaces(page: pdfium.PdfTextPage, text: str) -> str:
         before, after = (places.get(_address(raw.FPDFText_GetTextObject(page, own)), -1) for own in (at - 1, at + 1))
         if 0 <= before < after:
             end = max((right for left, _, right, _ in bounds[before:after] if right > left), default=0.0)
-            letters[at] = " " if bounds[after][0] - end > _LEAST_SPACE * _size(page, at + 1) else "\x02"
+            letters[at] = " " if bounds[after][0] - end > _MIN_SPACE * _size(page, at + 1) else "\x02"
     return "".join(letters)
 
 

@@ -10,6 +10,7 @@ from topicrawl.urls.parsing import resolve
 if TYPE_CHECKING:  # The store needs `Rights`, but not the reader and SciPy behind it.
     from topicrawl.pages.page import Page
 
+_NOINDEX = frozenset(["noindex", "none"])
 _OPT_OUTS = frozenset(["noai", "noimageai", "noarchive"])
 _DIRECTIVES_WITH_VALUES = ("unavailable_after", "max-snippet", "max-image-preview", "max-video-preview")
 _FOR_ONE_AGENT = re.compile(r"\s*([\w-]+)\s*:(.*)")
@@ -28,9 +29,7 @@ def rights_of(page: "Page", headers: Sequence[tuple[str, str]], agent: str) -> R
     """`headers` have lower-case names; `agent` is the crawler's lower-case product token."""
     declared = page.declarations
     values = declared.metas("robots", agent)
-    values += [part for name, value in headers if name == "x-robots-tag" for part in _meant_for(agent, value)]
-    # A directive's value is no directive: "max-image-preview: none" does not mean "none".
-    directives = set(re.split(r"[\s,;]+", re.sub(r":\s*", ":", " ".join(values).lower())))
+    directives = _directives(values, headers, agent)
     opt_outs = directives & _OPT_OUTS
     if "1" in declared.metas("tdm-reservation") or ("tdm-reservation", "1") in headers:
         opt_outs.add("tdm-reservation")
@@ -41,11 +40,22 @@ def rights_of(page: "Page", headers: Sequence[tuple[str, str]], agent: str) -> R
         *(value for value in declared.stated("license") if isinstance(value, str) and "://" in value),
     ]
     return Rights(
-        may_keep=not directives & {"noindex", "none"},
+        may_keep=not directives & _NOINDEX,
         may_follow=not directives & {"nofollow", "none"},
         license=next(filter(None, (resolve(href, page.base) for href in licences)), None),
         opt_outs=tuple(sorted(opt_outs)),
     )
+
+
+def says_noindex(headers: Sequence[tuple[str, str]], agent: str) -> bool:
+    """For a response that has no page in it, such as a 304."""
+    return bool(_directives([], headers, agent) & _NOINDEX)
+
+
+def _directives(metas: list[str], headers: Sequence[tuple[str, str]], agent: str) -> set[str]:
+    values = metas + [part for name, value in headers if name == "x-robots-tag" for part in _meant_for(agent, value)]
+    # A directive's value is no directive: "max-image-preview: none" does not mean "none".
+    return set(re.split(r"[\s,;]+", re.sub(r":\s*", ":", " ".join(values).lower())))
 
 
 def _meant_for(agent: str, header: str) -> list[str]:

@@ -14,7 +14,7 @@ from topicrawl.pages.layout import HEADINGS, Block, Box
 
 Flags = NDArray[np.bool_]
 _CONTENT_TAGS = frozenset("ul ol li dl dt dd table thead tbody tr td th blockquote h2 h3 h4 h5 h6".split())
-_LEAST_PROSE = 120  # Characters.
+_MIN_PROSE = 120  # Characters.
 
 
 def plain_siblings(is_body: Flags, lexical: LexicalView, blocks: Sequence[Block], may_join: Flags) -> list[int]:
@@ -48,7 +48,7 @@ def inner_sections(is_body: Flags, lexical: LexicalView, blocks: Sequence[Block]
         number
         for section, own in sections.items()
         if any(blocks[n].box.tag == "pre" for n in own)
-        or lexical.sizes[section.first : section.end] @ is_body[section.first : section.end] > _LEAST_PROSE
+        or lexical.sizes[section.first : section.end] @ is_body[section.first : section.end] > _MIN_PROSE
         for number in own
     ]
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from topicrawl.pages.layout import HEADINGS, Block, Box, Layout
 
-_MOST_CELL_CHARACTERS = 1000
-_MOST_COLUMNS = 100
+_MAX_CELL_CHARACTERS = 1000
+_MAX_COLUMNS = 100
 
 
 @dataclass(slots=True)
@@ -47,18 +47,18 @@ def _innermost_tables(layout: Layout) -> dict[Box, dict[Box, list[Box]]]:
 
 
 def _data_table(box: Box, rows: list[list[tuple[Box, list[Block]]]], wanted: set[Block]) -> Table | None:
-    if len(rows) < 2 or not 2 <= max(map(len, rows)) <= _MOST_COLUMNS:
+    if len(rows) < 2 or not 2 <= max(map(len, rows)) <= _MAX_COLUMNS:
         return None
     grid: list[list[list[Block]]] = []
     taken_until: dict[int, int] = {}  # Column to the first row that is free of a cell from above.
     for number, row in enumerate(rows):
         cells: list[list[Block]] = []
         for cell, blocks in row:
-            if sum(len(block.text) for block in blocks) > _MOST_CELL_CHARACTERS or any(map(_is_structure, blocks)):
+            if sum(len(block.text) for block in blocks) > _MAX_CELL_CHARACTERS or any(map(_is_structure, blocks)):
                 return None
             while taken_until.get(len(cells), 0) > number:
                 cells.append([])
-            for n in range(min(_span(cell, "colspan"), max(1, _MOST_COLUMNS - len(cells)))):
+            for n in range(min(_span(cell, "colspan"), max(1, _MAX_COLUMNS - len(cells)))):
                 taken_until[len(cells)] = number + _span(cell, "rowspan")
                 cells.append([] if n else [block for block in blocks if block in wanted])
         if any(cells):

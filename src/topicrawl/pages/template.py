@@ -11,8 +11,8 @@ from topicrawl.pages.layout import HEADINGS, Block
 from topicrawl.pages.tables import Table
 
 # Judgement, checked on Debian's manuals, which rightly say "Description" and "Note" on page after page.
-_LEAST_PAGES, _LEAST_SHARE = 5, 1 / 3
-_LEAST_CHARACTERS = 30  # Of a run of repeated paragraphs, unless it ends the page.
+_MIN_PAGES, _MIN_SHARE = 5, 1 / 3
+_MIN_CHARACTERS = 30  # Of a run of repeated paragraphs, unless it ends the page.
 _FIXED, _PARAGRAPH, _HEADING = range(3)
 _PACKED = struct.Struct("<IBII")  # Stored in crawl folders, as are the keys.
 
@@ -43,7 +43,7 @@ def pack_pieces(items: Sequence[Block | Table], texts: Sequence[str], markdowns:
 def template_of(sample: Sequence[bytes]) -> frozenset[int]:
     """The keys that repeat, from the packed pieces of some distinct pages of a site."""
     pages = Counter(key for packed in sample for key in {piece[0] for piece in _PACKED.iter_unpack(packed) if piece[1]})
-    return frozenset(key for key, count in pages.items() if count >= max(_LEAST_PAGES, _LEAST_SHARE * len(sample)))
+    return frozenset(key for key, count in pages.items() if count >= max(_MIN_PAGES, _MIN_SHARE * len(sample)))
 
 
 def without_template(text: str, markdown: str, packed: bytes, template: Collection[int]) -> tuple[str, str]:
@@ -56,7 +56,7 @@ def without_template(text: str, markdown: str, packed: bytes, template: Collecti
         if len(stays) + len(run) < len(pieces):
             while cut and run[cut - 1].kind == _HEADING:  # It heads what follows.
                 cut -= 1
-            cut *= sum(piece.text for piece in run[:cut] if piece.kind == _PARAGRAPH) >= _LEAST_CHARACTERS
+            cut *= sum(piece.text for piece in run[:cut] if piece.kind == _PARAGRAPH) >= _MIN_CHARACTERS
         stays += [False] * cut + [True] * (len(run) - cut)
     if all(stays) or not any(stays):
         return text, markdown

@@ -6,35 +6,35 @@ from functools import lru_cache
 from topicrawl.models.garbage import without_collections
 from topicrawl.records.files import Rules, from_json, to_json
 from topicrawl.records.pages import Parsed, ResultPage
-from topicrawl.records.recognition import FEWEST_RECORDS, ListSign
+from topicrawl.records.segmentation.recognition import MIN_RECORDS, ListSign
 from topicrawl.records.tables import Records
 from topicrawl.records.wrapping import choose_list, learn_rules, read_in_place
 
-_LEAST_SHARE = 0.6  # Of the text that gave the sign. A list with less is another one.
+_MIN_SHARE = 0.6  # Of the text that gave the sign. A list with less is another one.
 
 
 @dataclass(frozen=True, slots=True)
-class Harvest:
+class PageRecords:
     records: Records
     wrapper: str
     """As in a wrapper's file."""
 
 
-def harvest(html: str, url: str, sign: ListSign, wrappers: list[str], *, may_learn: bool) -> Harvest | None:
+def page_records(html: str, url: str, sign: ListSign, wrappers: list[str], *, may_learn: bool) -> PageRecords | None:
     """None if it is no list page after all."""
     with without_collections():
         page = Parsed.of(ResultPage(html, url))
         for wrapper in wrappers:
             if not (records := read_in_place(_rules(wrapper), page)).problem:
-                return Harvest(records, wrapper)
+                return PageRecords(records, wrapper)
         found = choose_list(page, None) if may_learn else None
-        if not found or len(found.spans) < FEWEST_RECORDS:
+        if not found or len(found.spans) < MIN_RECORDS:
             return None
-        if sum(span.characters for span in found.spans) < _LEAST_SHARE * sign.characters:
+        if sum(span.characters for span in found.spans) < _MIN_SHARE * sign.characters:
             return None
         rules = learn_rules([page])
         records = read_in_place(rules, page)
-        return None if records.problem or not rules.columns else Harvest(records, to_json(rules))
+        return None if records.problem or not rules.columns else PageRecords(records, to_json(rules))
 
 
 @lru_cache(maxsize=200)

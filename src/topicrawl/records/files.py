@@ -11,13 +11,13 @@ from topicrawl.models.files import read_model, write_model
 from topicrawl.pages.blocks import tidy
 from topicrawl.pages.decoding import decode
 from topicrawl.pages.facts import kinds
-from topicrawl.records.alignment import Shape, Slot
-from topicrawl.records.columns import Source
-from topicrawl.records.cutting import Pattern
-from topicrawl.records.naming import RESERVED
+from topicrawl.records.alignment.columns import Source
+from topicrawl.records.alignment.slots import Shape, Slot
+from topicrawl.records.alignment.template import Template
+from topicrawl.records.alignment.units import Grammar
+from topicrawl.records.annotators.naming import RESERVED
+from topicrawl.records.segmentation.cutting import Pattern
 from topicrawl.records.tables import Column
-from topicrawl.records.template import Template
-from topicrawl.records.units import Grammar
 
 FORMAT, VERSION = "topicrawl wrapper", 1
 _HELP = "Change a column's name or type, reorder the columns, or remove one. Leave the rest as it is."

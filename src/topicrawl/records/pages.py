@@ -8,9 +8,9 @@ from selectolax.lexbor import LexborHTMLParser
 from topicrawl.errors import InputError
 from topicrawl.pages.decoding import decode, is_binary
 from topicrawl.pages.document import parse
-from topicrawl.records.lists import FoundList, find_lists
-from topicrawl.records.pieces import Pieces
-from topicrawl.records.tree import build_tree
+from topicrawl.records.segmentation.lists import FoundList, find_lists
+from topicrawl.records.segmentation.pieces import Pieces
+from topicrawl.records.segmentation.tree import build_tree
 from topicrawl.urls.parsing import resolve
 
 

@@ -5,25 +5,25 @@ from statistics import fmean
 from topicrawl.errors import InputError
 from topicrawl.pages.facts import kinds
 from topicrawl.pages.facts.values import has_month_first
+from topicrawl.records.alignment.columns import draft_columns
+from topicrawl.records.alignment.template import Template, learn_template
+from topicrawl.records.alignment.units import Splitter
+from topicrawl.records.annotators.naming import name_columns
 from topicrawl.records.annotators.tables import header_labels
 from topicrawl.records.annotators.votes import Setting
-from topicrawl.records.columns import draft_columns
-from topicrawl.records.cutting import Pattern, Span, find_spans, fitted
 from topicrawl.records.files import Placed, Rules
-from topicrawl.records.forms import read_forms
-from topicrawl.records.lists import FoundList
-from topicrawl.records.naming import name_columns
 from topicrawl.records.pages import Parsed
-from topicrawl.records.pieces import Pieces
+from topicrawl.records.paging.forms import read_forms
+from topicrawl.records.segmentation.cutting import Pattern, Span, find_spans, fitted
+from topicrawl.records.segmentation.lists import FoundList
+from topicrawl.records.segmentation.pieces import Pieces
+from topicrawl.records.segmentation.tree import build_tree, text_of
 from topicrawl.records.tables import Column, Record, Records
-from topicrawl.records.template import Template, learn_template
-from topicrawl.records.tree import build_tree, text_of
-from topicrawl.records.units import Splitter
 
 NO_LIST = "The page has no list of records."
-_MOST_LEARNT_FROM = 150  # Records of a page, spread evenly.
+_MAX_LEARNT_FROM = 150  # Records of a page, spread evenly.
 _ALWAYS, _RARELY = 0.9, 0.3
-_MOST_LOST = 0.3  # It no longer fits when this share of the columns that were always filled are rarely so.
+_MAX_LOST = 0.3  # It no longer fits when this share of the columns that were always filled are rarely so.
 
 
 def choose_list(page: Parsed, number: int | None) -> FoundList | None:
@@ -59,7 +59,7 @@ def learn_setting(pages: list[Parsed], list_number: int | None) -> tuple[Setting
     located += [
         (Splitter(own.pieces.tree.leaves), find_spans(found.pattern, own.pieces)) for own in pages if own is not first
     ]
-    sample = [(own, span) for own, spans in located for span in spans[:: 1 + len(spans) // _MOST_LEARNT_FROM]]
+    sample = [(own, span) for own, spans in located for span in spans[:: 1 + len(spans) // _MAX_LEARNT_FROM]]
     template, rows = learn_template(sample)
     forms = read_forms(first.document)
     setting = Setting(draft_columns(rows, first.resolve), splitter, found.spans, forms, first.url, first.query)
@@ -116,7 +116,7 @@ def _sign_of_change(rules: Rules, records: Records, header: list[str]) -> str | 
         return f"the table's headers were {', '.join(rules.header)} and are now {', '.join(header)}"
     expected = [placed.column for placed in rules.columns if placed.share >= _ALWAYS]
     lost = [column.name for column in expected if fmean(bool(own.fields[column.name]) for own in records) < _RARELY]
-    if lost and len(lost) >= _MOST_LOST * len(expected):
+    if lost and len(lost) >= _MAX_LOST * len(expected):
         return f"it finds no {', '.join(lost)} in most records"
     for column in (column for column in expected if column.type in (kinds.MONEY, kinds.DATE)):
         values = [value for record in records if (value := record.fields[column.name])]

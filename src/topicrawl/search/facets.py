@@ -13,9 +13,9 @@ from topicrawl.search.matching import Matching
 from topicrawl.search.queries import filter_text
 from topicrawl.search.view import View
 
-_MOST_FACETS, _MOST_VALUES, _RANGES = 6, 6, 4
+_MAX_FACETS, _MAX_VALUES, _RANGES = 6, 6, 4
 _COUNTED = 300
-_LEAST_WORTH = 0.02
+_MIN_WORTH = 0.02
 
 
 def facets_of(view: View, matching: Matching, workload: Mapping[str, int]) -> tuple[Facet, ...]:
@@ -35,9 +35,9 @@ def facets_of(view: View, matching: Matching, workload: Mapping[str, int]) -> tu
             rated.append((_division(values, total, is_asked=name in workload) * demand, Facet(name, values)))
     best: dict[str, Facet] = {}
     for worth, facet in sorted(rated, key=lambda pair: (-pair[0], pair[1].name)):
-        if worth >= _LEAST_WORTH:
+        if worth >= _MIN_WORTH:
             best.setdefault(facet.name, facet)
-    return tuple(best.values())[:_MOST_FACETS]
+    return tuple(best.values())[:_MAX_FACETS]
 
 
 def _division(values: tuple[FacetValue, ...], total: int, *, is_asked: bool) -> float:
@@ -50,7 +50,7 @@ def _choices(name: str, kind: str, counts: dict[str, int], total: int) -> tuple[
     for text in counts:
         same[terms.value_tag(name, text)].append(text)
     merged = {texts[0]: count for texts in same.values() if (count := sum(map(counts.__getitem__, texts))) < total}
-    chosen = sorted(merged, key=lambda text: (-merged[text], text))[:_MOST_VALUES]
+    chosen = sorted(merged, key=lambda text: (-merged[text], text))[:_MAX_VALUES]
     relation = ":" if kind == YEAR or name in (terms.SITE, terms.LANGUAGE) else "="
     ordered = sorted(chosen, reverse=True) if kind == YEAR else chosen
     return tuple(FacetValue(text, merged[text], filter_text(name, relation, text)) for text in ordered)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from topicrawl.pages.facts.annotations import Annotation
 
-_FIRST_FACTS, _MOST_FACTS, _LONGEST_FACT = ("price", "rating", "author"), 4, 40
+_FIRST_FACTS, _MAX_FACTS, _LONGEST_FACT = ("price", "rating", "author"), 4, 40
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,7 +29,7 @@ def facts_in_brief(hit: Hit) -> list[Annotation]:
     """The few annotations to show beside it."""
     short = [own for own in hit.annotations if len(own.text) < _LONGEST_FACT and own.name != "title"]
     short = [own for own in short if own.source != "text" or own.name in _FIRST_FACTS]  # Prose has many a colon.
-    return sorted(short, key=lambda own: own.name not in _FIRST_FACTS)[:_MOST_FACTS]
+    return sorted(short, key=lambda own: own.name not in _FIRST_FACTS)[:_MAX_FACTS]
 
 
 @dataclass(frozen=True, slots=True)

@@ -20,10 +20,11 @@ from filelock import FileLock, Timeout
 from topicrawl.errors import FolderError, TopicrawlError
 from topicrawl.search.fields import SCHEMA
 from topicrawl.search.indexing import OnProgress, catch_up
-from topicrawl.search.ledger import Ledger
 from topicrawl.search.view import View
 from topicrawl.store.changes import last_change
-from topicrawl.store.folder import Folder, State
+from topicrawl.store.folder import Folder
+from topicrawl.store.index_metadata import IndexMetadata
+from topicrawl.store.state import CrawlState
 
 LAYOUT = 1
 """Raise it with any change to fields or terms. An index of another layout is made anew."""
@@ -41,7 +42,7 @@ class Index:
         self._folder, self._root = folder, folder.index
         self._mutex = threading.RLock()
         self._scratch: tempfile.TemporaryDirectory[str] | None = None
-        self._open: tuple[str, tantivy.Index, Ledger] | None = None
+        self._open: tuple[str, tantivy.Index, IndexMetadata] | None = None
         self._view: View | None = None
 
     def close(self) -> None:
@@ -82,25 +83,25 @@ class Index:
                 ) from error
 
     def _fresh_view(self, on_progress: OnProgress | None) -> View:
-        index, ledger = self._catch_up(on_progress, threading.Event())
-        change, count = ledger.state.get("change"), ledger.state.get("count")
+        index, metadata = self._catch_up(on_progress, threading.Event())
+        change, count = metadata.state.change, metadata.state.count
         if self._view is None or self._view.change != change:
             index.reload()
-            self._view = View(index.searcher(), ledger, change)
+            self._view = View(index.searcher(), metadata, change)
             if self._view.searcher.num_docs != count and not self._folder.is_locked():
                 raise _DamageError("it does not hold the pages that it should")
         return self._view
 
-    def _catch_up(self, on_progress: OnProgress | None, stop: threading.Event) -> tuple[tantivy.Index, Ledger]:
-        index, ledger, is_behind = self._opened()
+    def _catch_up(self, on_progress: OnProgress | None, stop: threading.Event) -> tuple[tantivy.Index, IndexMetadata]:
+        index, metadata, is_behind = self._opened()
         if is_behind:
-            may_lag = ledger.state.get("count") and self._folder.is_locked()
+            may_lag = metadata.state.count and self._folder.is_locked()
             with suppress(Timeout), self._locked(_PATIENCE_SECONDS if may_lag else -1):
-                index, ledger, _ = self._opened()
-                catch_up(self._folder, index, ledger, on_progress, stop)
-        return index, ledger
+                index, metadata, _ = self._opened()
+                catch_up(self._folder, index, metadata, on_progress, stop)
+        return index, metadata
 
-    def _opened(self) -> tuple[tantivy.Index, Ledger, bool]:
+    def _opened(self) -> tuple[tantivy.Index, IndexMetadata, bool]:
         """And whether it is behind the crawl."""
         if self._scratch is None and not os.access(self._folder.path, os.W_OK):
             self._move_to_scratch()
@@ -108,20 +109,20 @@ class Index:
         if self._open is None or self._open[0] != name or not (self._root / name / "meta.json").exists():
             self._let_go()
             self._open = name, *_open_index(self._root / name)
-        _, index, ledger = self._open
-        own = ledger.state.get("change")
+        _, index, metadata = self._open
+        own = metadata.state.change
         identity, change = self._crawl_state()
-        if ledger.state.get("of") != [LAYOUT, identity] or own > change:
+        if metadata.state.of != [LAYOUT, identity] or own > change:
             raise _DamageError("it is of another crawl or another version")
-        return index, ledger, own < change
+        return index, metadata, own < change
 
     def _is_sound(self) -> bool:
         try:
             with _noticing_damage():
-                index, ledger, is_behind = self._opened()
+                index, metadata, is_behind = self._opened()
                 index.reload()
-                has_all = is_behind or index.searcher().num_docs == ledger.count()
-                return has_all and ledger.db.execute("PRAGMA quick_check").fetchall() == [("ok",)]
+                has_all = is_behind or index.searcher().num_docs == metadata.count()
+                return has_all and metadata.is_sound()
         except _DamageError:
             return False
 
@@ -132,13 +133,13 @@ class Index:
         shutil.rmtree(self._root, ignore_errors=True)
         (home := self._root / secrets.token_hex(4)).mkdir(parents=True)
         tantivy.Index(SCHEMA, str(home))
-        with closing((ledger := Ledger(home, is_new=True)).db), ledger.db:
-            ledger.state.set(of=[LAYOUT, self._crawl_state()[0]], change=0, count=0, unranked=0)
+        with closing((metadata := IndexMetadata(home, is_new=True)).db), metadata.db:
+            metadata.state.of = [LAYOUT, self._crawl_state()[0]]
         (self._root / "current").write_text(home.name, encoding="ascii")
 
     def _crawl_state(self) -> tuple[str, int]:
-        with self._folder.errors(), closing(self._folder.read()) as db:
-            return State(db).get("identity"), last_change(db)
+        with self._folder.snapshot() as db:
+            return CrawlState(db).identity, last_change(db)
 
     def _move_to_scratch(self) -> None:
         """Even reading an index writes beside it."""
@@ -157,17 +158,17 @@ class Index:
         self._open = self._view = None
 
 
-def _open_index(home: Path) -> tuple[tantivy.Index, Ledger]:
-    ledger = Ledger(home)
+def _open_index(home: Path) -> tuple[tantivy.Index, IndexMetadata]:
+    metadata = IndexMetadata(home)
     try:
-        if not ledger.are_files_whole():
+        if not metadata.are_files_whole():
             raise _DamageError("one of its files has changed")
         index = tantivy.Index.open(str(home))
         index.config_reader("Manual")
     except BaseException:
-        ledger.db.close()
+        metadata.db.close()
         raise
-    return index, ledger
+    return index, metadata
 
 
 @contextmanager

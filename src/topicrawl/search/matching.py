@@ -18,8 +18,8 @@ from topicrawl.text.words import script
 
 _OTHER_SCRIPT = 0.5  # The worth of a word in another script, where the index also has the word as it was typed.
 _PAIR = 0.25  # Of two words that stand together as in the query. Small, as Cranfield's questions gain little.
-_MOST_PAIRS = 16
-_LEAST_RARITY = 1.0  # A pair of words that a third of all pages have says little, and in a large index costs most.
+_MAX_PAIRS = 16
+_MIN_RARITY = 1.0  # A pair of words that a third of all pages have says little, and in a large index costs most.
 _UNSPACED = ("CJK", "HIRAGANA", "KATAKANA")
 
 
@@ -78,8 +78,8 @@ class Matching:
         """BM25 of the words and of their pairs. It matches everything, and is for a few candidates."""
         pairs = [(self._forms.get(one), self._forms.get(other)) for one, other in pairwise(self._typed)]
         stems = [[a[0].term, b[0].term] for a, b in pairs if a and b]
-        telling = [own for own in stems if max(map(self._view.rarity, own)) > _LEAST_RARITY or self._view.is_small]
-        phrases = [Query.phrase_query(SCHEMA, BODY, list(own)) for own in telling[:_MOST_PAIRS]]
+        telling = [own for own in stems if max(map(self._view.rarity, own)) > _MIN_RARITY or self._view.is_small]
+        phrases = [Query.phrase_query(SCHEMA, BODY, list(own)) for own in telling[:_MAX_PAIRS]]
         nothing = Query.const_score_query(Query.all_query(), 0.0)
         return any_of([nothing, *self._queries, *(Query.boost_query(own, _PAIR) for own in phrases)])
 

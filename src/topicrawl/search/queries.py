@@ -8,7 +8,7 @@ from topicrawl.pages.facts.names import as_label
 from topicrawl.search.terms import term_of
 from topicrawl.text.words import STOP_WORDS, words
 
-_MOST_CHARACTERS, _MOST_WORDS = 1000, 64
+_MAX_CHARACTERS, _MAX_WORDS = 1000, 64
 _QUOTED = '["“„]([^"“”„]*)["“”]?'
 _PART = re.compile(
     rf"""([-+](?=[\w"“„]))?(?:
@@ -47,8 +47,8 @@ class Asked:
 
 
 def parse(text: str) -> Asked:
-    text = text[:_MOST_CHARACTERS].encode(errors="replace").decode()
-    parts, room = [], _MOST_WORDS
+    text = text[:_MAX_CHARACTERS].encode(errors="replace").decode()
+    parts, room = [], _MAX_WORDS
     for match in _PART.finditer(text):
         sign, name, relation, spaced, quoted_value, value, phrase, _ = match.groups()
         own = tuple(words(match[0]))[:room]

@@ -15,8 +15,8 @@ _CANDIDATES = 200
 # next two, by judgement, outweigh them where a page is sought by its own words or its title.
 _MEANING, _NEIGHBOURS, _ALL_WORDS, _TITLE = 1.2, 0.7, 0.3, 1.0
 _AUTHORITY = 0.15  # By judgement: it settles near ties. Cranfield has no links to set it on.
-_NEIGHBOUR_COUNT, _FEWEST_FOR_NEIGHBOURS = 5, 30
-_LEAST_CLOSENESS = 0.35  # By judgement, for a page that has none of the words.
+_NEIGHBOUR_COUNT, _MIN_FOR_NEIGHBOURS = 5, 30
+_MIN_CLOSENESS = 0.35  # By judgement, for a page that has none of the words.
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +41,7 @@ def rank(view: View, matching: Matching, boosts: dict[str, float], offset: int, 
         found, total = view.best(matches, limit, offset, RELEVANCE)
         return Ranking([Ranked(number, *hit) for number, hit in found.items()], total)
     found, total = view.best(matches, _CANDIDATES)
-    if favoured := set(view.ledger.numbers_of(url for url in boosts if boosts[url] > 0)) - found.keys():
+    if favoured := set(view.metadata.numbers_of(url for url in boosts if boosts[url] > 0)) - found.keys():
         found |= view.best(matching.allowed(among(favoured)), len(favoured))[0]
         total += view.count(narrowed(matching.allowed(among(favoured)), excluded=[matches]))
     if not found:
@@ -64,12 +64,12 @@ def _reranked(view: View, matching: Matching, numbers: list[int], boosts: dict[s
 
     scored = passing(matching.score())
     numbers = sorted(scored)
-    urls, vectors, authority = view.ledger.facts(numbers)
+    urls, vectors, authority = view.metadata.facts(numbers)
     scores = np.array([scored[number][0] for number in numbers])
     scores /= scores.max() or 1
     meaning = matching.meaning()
     scores += _MEANING * (vectors @ meaning)
-    if len(numbers) >= _FEWEST_FOR_NEIGHBOURS and meaning.any():
+    if len(numbers) >= _MIN_FOR_NEIGHBOURS and meaning.any():
         scores += _NEIGHBOURS * _of_neighbours(scores, vectors)
     for worth, query in (_ALL_WORDS, matching.all_words()), (_TITLE, matching.title()):
         scores += worth * np.isin(numbers, list(passing(query))) if query else 0
@@ -93,7 +93,7 @@ def _close_in_meaning(view: View, matching: Matching, boosts: dict[str, float]) 
     found, _ = view.best(matching.allowed(among(view.nearest(meaning, _CANDIDATES))), _CANDIDATES)
     if not found:
         return []
-    urls, vectors, _ = view.ledger.facts(list(found))
+    urls, vectors, _ = view.metadata.facts(list(found))
     scores = vectors @ meaning + [boosts.get(url, 0.0) for url in urls]
     hits = [Ranked(number, float(score), at) for (number, (_, at)), score in zip(found.items(), scores, strict=True)]
-    return sorted((hit for hit in hits if hit.score >= _LEAST_CLOSENESS), key=lambda hit: (-hit.score, hit.number))
+    return sorted((hit for hit in hits if hit.score >= _MIN_CLOSENESS), key=lambda hit: (-hit.score, hit.number))

@@ -14,7 +14,7 @@ from topicrawl.search.terms import term_of
 from topicrawl.search.view import View
 
 EVERYTHING = "*"
-_MOST_MENDED, _MOST_TRIED = 4, 3
+_MAX_MENDED, _MAX_TRIED = 4, 3
 
 
 def search(
@@ -42,8 +42,8 @@ def _hit(view: View, ranked: Ranked, wanted: set[str]) -> Hit:
 
 def _mended(view: View, typed: str, missing: list[str]) -> str | None:
     text = typed
-    for word in missing[:_MOST_MENDED]:
-        options = view.vocabulary.corrections(word)[:_MOST_TRIED]
+    for word in missing[:_MAX_MENDED]:
+        options = view.vocabulary.corrections(word)[:_MAX_TRIED]
         # The vocabulary keeps the words of removed pages for a while.
         if better := next((own for own in options if view.count(Matching(view, parse(own)).matches())), None):
             for start, end in reversed(highlights_in(text, {term_of(word)}, None)):

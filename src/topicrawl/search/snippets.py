@@ -16,7 +16,7 @@ _LENGTH, _LEAD = 240, 60
 _Sentence = tuple[int, bool, int]
 """How many of the query's terms it has, whether it is prose, and where it starts."""
 # A long text is read in stretches, until one has a good match or a few have had one.
-_STRETCH, _MOST_STRETCHES, _MOST_COMPARED, _ENOUGH_TERMS = 6000, 30, 5, 3
+_STRETCH, _MAX_STRETCHES, _MAX_COMPARED, _ENOUGH_TERMS = 6000, 30, 5, 3
 _SENTENCE = re.compile(r"[^\n.!?।。]{1,200}(?:[.!?।。]\S{0,30}|[^\s]{0,30})")
 _PIECE = re.compile(r"\S+")
 # A mark is never parted from its letter, or the two would be drawn apart.
@@ -58,11 +58,11 @@ def _best_start(text: str, wanted: set[str], language: str | None) -> int:
     """Most words start as their stems do, and only those are looked at unless none of them matches."""
     heads = "|".join(sorted({re.escape(term[: max(2, len(term) - 2) if term.isascii() else 1]) for term in wanted}))
     for pieces in re.compile(rf"(?:{heads})\S*"), _PIECE:
-        offsets = range(0, min(len(text), _STRETCH * _MOST_STRETCHES), _STRETCH)
+        offsets = range(0, min(len(text), _STRETCH * _MAX_STRETCHES), _STRETCH)
         found: list[_Sentence] = []
         for best in filter(None, (_best_in(text, offset, pieces, wanted, language) for offset in offsets)):
             found.append(best)
-            if len(found) == _MOST_COMPARED or best[:2] >= (min(len(wanted), _ENOUGH_TERMS), True):
+            if len(found) == _MAX_COMPARED or best[:2] >= (min(len(wanted), _ENOUGH_TERMS), True):
                 break
         if found:
             return max(found, key=lambda own: own[:2])[2]

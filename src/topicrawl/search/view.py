@@ -10,8 +10,8 @@ from tantivy import Occur, Query
 
 from topicrawl.search import terms
 from topicrawl.search.fields import BODY, ID, SCHEMA, TAGS
-from topicrawl.search.ledger import Ledger
 from topicrawl.search.vocabulary import Vocabulary
+from topicrawl.store.index_metadata import IndexMetadata
 from topicrawl.text.embeddings import Vector
 
 _LARGE = 20_000
@@ -19,8 +19,8 @@ _SKETCH_DIMENSIONS = 64  # The embeddings are trained so that their first dimens
 
 
 class View:
-    def __init__(self, searcher: tantivy.Searcher, ledger: Ledger, change: int) -> None:
-        self.searcher, self.ledger, self.change = searcher, ledger, change
+    def __init__(self, searcher: tantivy.Searcher, metadata: IndexMetadata, change: int) -> None:
+        self.searcher, self.metadata, self.change = searcher, metadata, change
         self.vocabulary = Vocabulary(searcher)
 
     def pages_with(self, term: str, field: str = BODY) -> int:
@@ -73,7 +73,7 @@ class View:
     @cached_property
     def _sketches(self) -> tuple[list[int], Vector]:
         numbers, sketches = [], [np.zeros((0, _SKETCH_DIMENSIONS), np.float32)]
-        for own, vectors in self.ledger.page_vectors():
+        for own, vectors in self.metadata.page_vectors():
             numbers += own
             sketches.append(vectors[:, :_SKETCH_DIMENSIONS].copy())
         return numbers, np.concatenate(sketches)

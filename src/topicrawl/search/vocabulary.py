@@ -20,8 +20,8 @@ _TWO_SLIPS = 7  # Letters, from which a word may have two.
 # These were set on one half of the crowd's spellings; the benchmark reports the other. Likeness is made up of that of
 # the loose keys, of the spellings and of the consonants.
 _OF_KEY, _OF_SPELLING, _OF_CONSONANTS, _AS_ENGLISH, _FOR_FREQUENCY = 0.3, 0.4, 0.3, -0.04, 0.01
-_MOST_ORIGINALS, _LEAST_LIKENESS, _NEAR_THE_BEST, _SHARPNESS = 4, 0.62, 0.07, 3
-_LEAST_FOR_STOP_WORDS = 0.95  # They are on every page, and sound a little like many a word.
+_MAX_ORIGINALS, _MIN_LIKENESS, _NEAR_THE_BEST, _SHARPNESS = 4, 0.62, 0.07, 3
+_MIN_FOR_STOP_WORDS = 0.95  # They are on every page, and sound a little like many a word.
 _W_BETWEEN_VOWELS = re.compile("(?<=[aeiou])w(?=a)")  # As in dawa, where it is not the English "aw".
 
 
@@ -79,10 +79,10 @@ class Vocabulary:
         word = _W_BETWEEN_VOWELS.sub("v", word)
         for spelling in hearings(word):
             for original, own in self._sounding_like(spelling, may_differ=may_differ):
-                if own >= _LEAST_FOR_STOP_WORDS or original not in STOP_WORDS:
+                if own >= _MIN_FOR_STOP_WORDS or original not in STOP_WORDS:
                     likeness[original] = max(likeness.get(original, 0), own + _AS_ENGLISH * (spelling != word))
-        best = sorted(likeness, key=lambda original: -likeness[original])[:_MOST_ORIGINALS]
-        least = max(_LEAST_LIKENESS, likeness[best[0]] - _NEAR_THE_BEST) if best else 0
+        best = sorted(likeness, key=lambda original: -likeness[original])[:_MAX_ORIGINALS]
+        least = max(_MIN_LIKENESS, likeness[best[0]] - _NEAR_THE_BEST) if best else 0
         return {
             original: min(1.0, likeness[original]) ** _SHARPNESS for original in best if likeness[original] >= least
         }

@@ -4,25 +4,32 @@ import sqlite3
 
 from topicrawl.store.changes import note_changes
 from topicrawl.store.reasons import Reason
-from topicrawl.store.urls import Entry
+from topicrawl.store.urls import UrlRecord
 
-_MOST, _LONGEST = 10, 100  # For a page. Each new one has the page indexed again.
-_ADD = f"INSERT OR IGNORE INTO anchors SELECT ?1, ?2 WHERE (SELECT count(*) FROM anchors WHERE id = ?1) < {_MOST}"
+_MAX_ANCHORS, _MAX_CHARACTERS = 10, 100  # For a page. Each new one has the page indexed again.
+_ADD = f"""
+    INSERT OR IGNORE INTO anchors SELECT ?1, ?2 WHERE (SELECT count(*) FROM anchors WHERE id = ?1) < {_MAX_ANCHORS}
+"""
 _NOT_ABOUT_THE_TARGET = ("navigation", "footer", "ad", "site_image")
 
 
-def add_anchor(db: sqlite3.Connection, target: Entry, text: str, label: str | None) -> None:
-    first = target.evidence.anchor
-    is_new = first != text and (first or target.reason == Reason.KEPT)
-    if text and is_new and label not in _NOT_ABOUT_THE_TARGET and target.reason in (Reason.WAITING, Reason.KEPT):
-        # The row's own may yet be displaced by a more promising one.
-        added = db.executemany(_ADD, [(target.id, own[:_LONGEST]) for own in (first, text) if own]).rowcount
-        note_changes(db, [target.id] if added and target.reason == Reason.KEPT else [])
+class AnchorTable:
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
 
+    def add(self, target: UrlRecord, text: str, label: str | None) -> None:
+        first = target.features.anchor
+        is_new = first != text and (first or target.reason == Reason.KEPT)
+        if text and is_new and label not in _NOT_ABOUT_THE_TARGET and target.reason in (Reason.WAITING, Reason.KEPT):
+            # The row's own may yet be displaced by a more promising one.
+            rows = [(target.id, anchor[:_MAX_CHARACTERS]) for anchor in (first, text) if anchor]
+            if self._db.executemany(_ADD, rows).rowcount and target.reason == Reason.KEPT:
+                note_changes(self._db, [target.id])
 
-def anchors_to(db: sqlite3.Connection, url_ids: list[int]) -> list[str]:
-    query = f"""
-        SELECT text FROM anchors WHERE id IN (SELECT value FROM json_each(?1))
-        UNION SELECT substr(anchor, 1, {_LONGEST}) FROM urls WHERE id IN (SELECT value FROM json_each(?1)) LIMIT ?2
-    """
-    return [text for (text,) in db.execute(query, [str(url_ids), 2 * _MOST]) if text]
+    def of(self, url_ids: list[int]) -> list[str]:
+        query = f"""
+            SELECT text FROM anchors WHERE id IN (SELECT value FROM json_each(?1))
+            UNION SELECT substr(anchor, 1, {_MAX_CHARACTERS}) FROM urls WHERE id IN (SELECT value FROM json_each(?1))
+            LIMIT ?2
+        """
+        return [text for (text,) in self._db.execute(query, [str(url_ids), 2 * _MAX_ANCHORS]) if text]

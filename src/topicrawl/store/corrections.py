@@ -2,12 +2,13 @@
 
 import sqlite3
 from collections.abc import Iterable
-from contextlib import closing
 from enum import StrEnum
 from typing import NamedTuple
 
+from topicrawl.store.changes import note_changes
 from topicrawl.store.feedback import open_feedback
-from topicrawl.store.folder import Folder, State
+from topicrawl.store.folder import Folder
+from topicrawl.store.state import CrawlState
 from topicrawl.urls.parsing import host_of
 
 
@@ -17,6 +18,15 @@ class Kind(StrEnum):
     SITE_REMOVAL = "site removal"
     COLUMN_NAME = "column name"
     ANNOTATION = "annotation"
+
+
+_LISTING_PAGES = "SELECT DISTINCT page FROM sightings"
+# The pages whose entries in the search index a correction changes, though their reasons stay.
+_TOUCHED = {
+    Kind.ANNOTATION: "SELECT id FROM urls WHERE key = :subject",
+    Kind.COLUMN_NAME: f"{_LISTING_PAGES} WHERE record IN (SELECT id FROM records WHERE wrapper = :subject)",
+    Kind.SITE_REMOVAL: _LISTING_PAGES,
+}
 
 
 class Correction(NamedTuple):
@@ -31,8 +41,8 @@ class Correction(NamedTuple):
 
 def add_corrections(folder: Folder, corrections: Iterable[Correction]) -> None:
     """Their ids go on from the last that the crawl has taken, even if `feedback.db` was lost or is an older copy."""
-    with folder.errors(), closing(folder.read()) as crawl:
-        taken = State(crawl).get("last_correction", 0)
+    with folder.snapshot() as crawl:
+        taken = CrawlState(crawl).last_correction
     number = "(SELECT max(coalesce(max(id), 0), ?) + 1 FROM corrections)"
     with open_feedback(folder, to_write=True) as db:
         rows = [(taken, *own) for own in corrections]
@@ -53,6 +63,8 @@ def store_correction(db: sqlite3.Connection, correction: Correction) -> None:
         db.execute("DELETE FROM corrections WHERE kind = ? AND subject = ? AND name = ?", correction[:3])
     else:
         db.execute("INSERT OR REPLACE INTO corrections VALUES (?, ?, ?, ?)", correction)
+    if query := _TOUCHED.get(correction.kind):
+        note_changes(db, [url_id for (url_id,) in db.execute(query, {"subject": correction.subject})])
 
 
 def corrected(db: sqlite3.Connection, kind: Kind, subject: int) -> dict[str, str]:

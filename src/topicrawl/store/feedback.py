@@ -75,3 +75,8 @@ def open_feedback(folder: Folder, *, to_write: bool = False) -> Iterator[sqlite3
         db.execute("BEGIN IMMEDIATE" if to_write else "BEGIN")
         with db:
             yield db
+
+
+def vacuum_feedback(folder: Folder) -> None:
+    with folder.errors(), closing(sqlite3.connect(folder.feedback, timeout=30)) as db:
+        db.execute("VACUUM")

@@ -9,7 +9,7 @@ from xxhash import xxh3_64_intdigest
 
 from topicrawl.net.messages import Response
 from topicrawl.store.archive import Position
-from topicrawl.store.reasons import READ, Reason
+from topicrawl.store.reasons import READ, Reason, sql_list
 from topicrawl.store.warc import timestamp
 
 _ADD = """
@@ -32,9 +32,10 @@ class Validators(NamedTuple):
     @classmethod
     def of(cls, response: Response) -> "Validators":
         """What scripts have built may change though the page has not."""
-        if response.rendered is not None or response.status != 200:
+        if response.status != 200 or (response.rendered is not None and not response.read_as):
             return cls()
-        body_hash = xxh3_64_intdigest(response.body + response.header("x-robots-tag").encode()) - 2**63
+        directives = "".join(value for name, value in response.headers if name == "x-robots-tag")
+        body_hash = xxh3_64_intdigest(response.body + directives.encode(errors="replace")) - 2**63
         return cls(response.header("etag") or None, response.header("last-modified") or None, body_hash)
 
 
@@ -43,13 +44,14 @@ class FetchTable:
         self._db = db
 
     def add(self, url_id: int, response: Response, position: Position) -> None:
-        own, at = Validators.of(response), response.fetched_at
-        since = at
+        validators = Validators.of(response)
+        since = at = response.fetched_at
         with suppress(ValueError, OverflowError):
-            since = min(at, email.utils.parsedate_to_datetime(own.last_modified or "").timestamp())
+            since = min(at, email.utils.parsedate_to_datetime(validators.last_modified or "").timestamp())
         row = {"id": url_id, "status": response.status, "fetched_at": timestamp(at), "at": at, "since": since}
         row |= {"file": position.file, "offset": position.offset}
-        self._db.execute(_ADD, row | {"etag": own.etag, "modified": own.last_modified, "hash": own.body_hash})
+        row |= {"etag": validators.etag, "modified": validators.last_modified, "hash": validators.body_hash}
+        self._db.execute(_ADD, row)
 
     def validators(self, url_id: int) -> Validators:
         row = self._db.execute("SELECT etag, last_modified, body_hash FROM fetches WHERE id = ?", [url_id]).fetchone()
@@ -64,6 +66,9 @@ class FetchTable:
             last_modified = coalesce(?, last_modified) WHERE id = ?"""
         fresh = (response.header(name) or None for name in ("etag", "last-modified"))
         self._db.execute(query, [response.fetched_at, *fresh, url_id])
+
+    def note_check(self, url_id: int, now: float) -> None:
+        self._db.execute("UPDATE fetches SET checked_at = ? WHERE id = ?", [now, url_id])
 
     def note_change(self, url_id: int) -> None:
         self._db.execute("UPDATE fetches SET changes = changes + 1 WHERE id = ?", [url_id])
@@ -81,7 +86,7 @@ class FetchTable:
 
     def archived(self) -> dict[int, Position]:
         """Where the response is, for each URL that was read as a page."""
-        reasons = ", ".join(repr(str(reason)) for reason in READ - {Reason.LISTING})
-        query = "SELECT id, archive_file, archive_offset FROM fetches CROSS JOIN urls USING (id)"
-        rows = self._db.execute(f"{query} WHERE reason IN ({reasons}) AND archive_file IS NOT NULL ORDER BY id")
-        return {url_id: Position(*place) for url_id, *place in rows}
+        query = f"""SELECT id, archive_file, archive_offset FROM fetches CROSS JOIN urls USING (id)
+            WHERE reason IN {sql_list(READ - {Reason.LISTING})} AND archive_file IS NOT NULL AND status != 304
+            ORDER BY id"""
+        return {url_id: Position(*place) for url_id, *place in self._db.execute(query)}

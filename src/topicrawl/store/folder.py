@@ -1,17 +1,21 @@
 """A crawl folder: opening its database, locking it, and turning what can go wrong with it into clear errors."""
 
-import json
 import os
+import shutil
 import sqlite3
+import tempfile
+import weakref
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import Any
 
 from filelock import FileLock, Timeout
 
 from topicrawl.errors import FolderBusyError, FolderError
+from topicrawl.store.migrations import migrate
+from topicrawl.store.reasons import Ending
 from topicrawl.store.schema import APPLICATION_ID, FORMAT_VERSION, SCHEMA
+from topicrawl.store.state import CrawlState
 
 _CACHE_KIB = 65_536
 _CHECKPOINT_PAGES = 16_000  # 64 MB. With the usual 4 MB, every busy commit is written twice.
@@ -28,6 +32,8 @@ class Folder:
         self.labels = self.path / "labels.txt"
         self.adapted_model = self.path / "adapted.npz"
         self.stop_request = self.path / "crawl.stop"
+        self.log = self.path / "crawl.log"
+        self._upgraded_copy: tuple[Path, list[int]] | None = None
         self._lock = self.path / "crawl.lock"
 
     def has_crawl(self) -> bool:
@@ -41,7 +47,18 @@ class Folder:
         """A connection for reading, which works while a crawl runs."""
         if not self.has_crawl():
             raise FolderError(f"There is no crawl in {self.path}. Give the folder that was the --out of a crawl.")
-        return self._connect_to_read()
+        with self.errors():
+            db = self._connect_to_read()
+            if _version_of(db) == FORMAT_VERSION:
+                return db
+            db.close()
+        return self._read_upgraded()
+
+    @contextmanager
+    def snapshot(self) -> Iterator[sqlite3.Connection]:
+        """One consistent view of the crawl."""
+        with self.errors(), closing(self.read()) as db, one_view(db):
+            yield db
 
     @contextmanager
     def write(self) -> Iterator[sqlite3.Connection]:
@@ -58,13 +75,15 @@ class Folder:
                 db.execute("PRAGMA synchronous = NORMAL")  # A power cut may lose the last commits, but never in part.
                 db.execute(f"PRAGMA cache_size = -{_CACHE_KIB}")
                 db.execute(f"PRAGMA wal_autocheckpoint = {_CHECKPOINT_PAGES}")
+                if not is_new:
+                    migrate(db)
                 db.executescript(f"BEGIN IMMEDIATE; {SCHEMA if is_new else ''}")
                 yield db
 
     def owns(self, path: Path) -> bool:
         """Whether a path is one of the files that make up the crawl."""
         path, home = path.resolve(), self.path.resolve()
-        own_files = self.database, self.feedback, self.claims, self.labels, self.stop_request, self._lock
+        own_files = self.database, self.feedback, self.claims, self.labels, self.log, self.stop_request, self._lock
         is_own_name = path.name.startswith((*(own.name for own in own_files), self.adapted_model.name, "index.lock"))
         is_inside = any(path.is_relative_to(home / own.name) for own in (self.archive, self.index))
         return is_inside or (path.parent == home and is_own_name)
@@ -109,6 +128,24 @@ class Folder:
         finally:
             lock.release()
 
+    def _read_upgraded(self) -> sqlite3.Connection:
+        """A folder that is read-only, or that an earlier release is crawling into, is upgraded in a copy."""
+        if not self.is_locked():
+            with suppress(FolderError), self.write():
+                pass
+        with self.errors(), closing(self._connect_to_read()) as db:
+            if _version_of(db) == FORMAT_VERSION:
+                return self._connect_to_read()
+            age = [path.stat().st_mtime_ns for path in self.path.glob("crawl.db*") if path.name != "crawl.db-shm"]
+            if self._upgraded_copy is None or self._upgraded_copy[1] != age:
+                home = Path(tempfile.mkdtemp(prefix="topicrawl-"))
+                weakref.finalize(self, shutil.rmtree, home, ignore_errors=True)
+                with closing(sqlite3.connect(home / self.database.name, isolation_level=None)) as copy:
+                    db.backup(copy)
+                    migrate(copy)
+                self._upgraded_copy = home, age
+            return Folder(self._upgraded_copy[0]).read()
+
     def _connect_to_read(self) -> sqlite3.Connection:
         # A reader of a database in WAL mode creates files beside it, unless it is told that nothing can change.
         is_frozen = not os.access(self.path, os.W_OK) and not self.database.with_name("crawl.db-wal").exists()
@@ -122,23 +159,34 @@ class Folder:
             return False
         if db.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
             raise FolderError(f"{self.database} was not written by topicrawl. Use another folder.")
-        if (version := db.execute("PRAGMA user_version").fetchone()[0]) > FORMAT_VERSION:
+        if (version := _version_of(db)) > FORMAT_VERSION:
             raise FolderError(
                 f"{self.path} has format {version}, and this topicrawl reads up to {FORMAT_VERSION}. Upgrade topicrawl."
             )
         return True
 
 
-class State:
-    """Named JSON values in the database."""
+@contextmanager
+def one_view(db: sqlite3.Connection) -> Iterator[None]:
+    """All that is read meanwhile is of one commit."""
+    db.execute("BEGIN")
+    try:
+        yield
+    finally:
+        with suppress(sqlite3.ProgrammingError):  # It may have been closed under an iterator that was left.
+            db.rollback()
 
-    def __init__(self, db: sqlite3.Connection) -> None:
-        self._db = db
 
-    def get(self, name: str, default: Any = None) -> Any:
-        row = self._db.execute("SELECT value FROM state WHERE name = ?", [name]).fetchone()
-        return json.loads(row[0]) if row else default
+def _version_of(db: sqlite3.Connection) -> int:
+    return int(db.execute("PRAGMA user_version").fetchone()[0])
 
-    def set(self, **values: object) -> None:
-        rows = [(name, json.dumps(value)) for name, value in values.items()]
-        self._db.executemany("INSERT OR REPLACE INTO state VALUES (?, ?)", rows)
+
+def roll_back(db: sqlite3.Connection) -> None:
+    """After an error in mid-step: undo all since the last commit, and note that the run was stopped."""
+    db.rollback()
+    state = CrawlState(db)
+    with suppress(sqlite3.Error), db:  # The error may be that the disk is full. It then counts as a kill.
+        db.execute("BEGIN IMMEDIATE")
+        if state.ending == Ending.RUNNING:
+            state.ending = Ending.INTERRUPTED
+            state.was_rolled_back = True

@@ -11,7 +11,7 @@ class Observation(NamedTuple):
     is_weak: bool
     title: int
     figures: int
-    """These three are the page's `Traits`."""
+    """These three are the page's `Signatures`."""
     canonical: int
     """A URL's key."""
 

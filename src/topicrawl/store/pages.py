@@ -10,11 +10,11 @@ from topicrawl.pages.fingerprints import Fingerprint
 from topicrawl.pages.formats import HTML
 from topicrawl.pages.rights import Rights
 from topicrawl.store.changes import note_changes
-from topicrawl.store.urls import Entry
+from topicrawl.store.urls import UrlRecord
 from topicrawl.text.embeddings import Vector
 
 # A bucket this full is one of shared boilerplate, and a true duplicate shares other buckets too.
-_MOST_CANDIDATES_A_BUCKET = 20
+_MAX_CANDIDATES_A_BUCKET = 20
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +45,7 @@ class Stored:
 
 
 @dataclass(frozen=True, slots=True)
-class Twin:
+class Duplicate:
     id: int
     relevance: float
     is_canonical: bool
@@ -64,12 +64,9 @@ class PageTable:
         row = self._db.execute("SELECT title, text, language, unreadable FROM pages WHERE id = ?", [url_id]).fetchone()
         return Stored(*row) if row else None
 
-    def relevances(self, url_ids: list[int] | None = None) -> dict[int, float]:
-        """Of these pages, or of all."""
-        where, values = (
-            ("", []) if url_ids is None else ("WHERE id IN (SELECT value FROM json_each(?))", [str(url_ids)])
-        )
-        return dict(self._db.execute(f"SELECT id, relevance FROM pages {where}", values))
+    def relevances(self, url_ids: list[int]) -> dict[int, float]:
+        query = "SELECT id, relevance FROM pages WHERE id IN (SELECT value FROM json_each(?))"
+        return dict(self._db.execute(query, [str(url_ids)]))
 
     def languages(self, url_ids: list[int]) -> dict[int, str | None]:
         query = "SELECT id, language FROM pages WHERE id IN (SELECT value FROM json_each(?))"
@@ -90,16 +87,16 @@ class PageTable:
         found = self._db.execute("DELETE FROM pages WHERE id = ? RETURNING content_hash", [url_id]).fetchall()
         return found[0][0] if found else None
 
-    def add(self, entry: Entry, content: Content, judgement: Judgement, vector: Vector) -> None:
+    def add(self, record: UrlRecord, content: Content, judgement: Judgement, vector: Vector) -> None:
         rights = content.rights
-        row: list[object] = [entry.id, entry.host, entry.key, judgement.relevance, judgement.topic, judgement.node]
+        row: list[object] = [record.id, record.host, record.key, judgement.relevance, judgement.topic, judgement.node]
         row += [judgement.grounds, content.media_type, content.title, content.author]
         row += [content.date, content.language, content.unreadable, rights.license, " ".join(rights.opt_outs)]
         annotations = json.dumps([(own.name, own.text, own.source) for own in content.annotations], ensure_ascii=False)
         row += [content.is_canonical, content.fingerprint.content_hash, vector.astype("<f2").data, annotations]
         row += [content.pieces, content.text, content.markdown]
         self._db.execute(f"INSERT INTO pages VALUES ({', '.join('?' * len(row))})", row)
-        note_changes(self._db, [entry.id])
+        note_changes(self._db, [record.id])
 
     def remove(self, url_id: int, *, successor: int | None) -> None:
         """Remove a page, and let another, or none, stand for the texts that it stood for."""
@@ -119,7 +116,7 @@ class PageTable:
             f"""
             SELECT DISTINCT f.page, f.content_hash, f.sketch, f.title, f.size FROM json_each(?) AS wanted
             JOIN fingerprints AS f ON f.id IN (
-                SELECT fingerprint FROM buckets WHERE bucket = wanted.value LIMIT {_MOST_CANDIDATES_A_BUCKET}
+                SELECT fingerprint FROM buckets WHERE bucket = wanted.value LIMIT {_MAX_CANDIDATES_A_BUCKET}
             ) AND f.page IS NOT NULL
             """,
             [str(fingerprint.buckets())],
@@ -130,8 +127,8 @@ class PageTable:
                 best[page] = max(resemblance, best.get(page, 0.0))
         return best
 
-    def twin(self, page: int, resemblance: float) -> Twin:
+    def duplicate(self, page: int, resemblance: float) -> Duplicate:
         largest = "SELECT max(size) FROM fingerprints WHERE page = pages.id"
         query = f"SELECT relevance, is_canonical, ({largest}) FROM pages WHERE id = ?"
         relevance, is_canonical, size = self._db.execute(query, [page]).fetchone()
-        return Twin(page, relevance, bool(is_canonical), resemblance, size)
+        return Duplicate(page, relevance, bool(is_canonical), resemblance, size)

@@ -1,5 +1,6 @@
 """The one reason that each URL has, and the reasons for which a crawl ends."""
 
+from collections.abc import Iterable
 from enum import StrEnum
 
 
@@ -63,7 +64,7 @@ _MEANINGS = {
     Reason.SKIPPED: "not fetched, as a learnt rule says that it is a duplicate",
     Reason.ROBOTS: "forbidden by robots.txt",
     Reason.OUT_OF_SCOPE: "outside --scope",
-    Reason.EXCLUDED: "left out by --include or --exclude, or on a removed site",
+    Reason.EXCLUDED: "left out by --include, --exclude or your filter, or on a removed site",
     Reason.TOO_DEEP: "beyond --max-depth",
     Reason.HOST_LIMIT: "its host reached --max-pages-per-host",
     Reason.NOFOLLOW: "linked only from pages that say nofollow",
@@ -92,6 +93,11 @@ JUDGED = frozenset([Reason.KEPT, Reason.OFF_TOPIC, Reason.OTHER_LANGUAGE, Reason
 
 READ = frozenset([*JUDGED, Reason.DUPLICATE, Reason.EMPTY, Reason.SHELL, Reason.SCAN, Reason.NOINDEX, Reason.LISTING])
 """The URL was fetched and understood."""
+
+
+def sql_list(reasons: Iterable[Reason]) -> str:
+    """For `reason IN`. With the values written out, SQLite can use its partial indexes."""
+    return f"({', '.join(repr(str(reason)) for reason in sorted(reasons))})"
 
 
 class Ending(StrEnum):

@@ -3,10 +3,10 @@
 import json
 import sqlite3
 
-from topicrawl.records.crawled import Harvest
+from topicrawl.records.crawled import PageRecords
 from topicrawl.records.tables import identity_of
 from topicrawl.store.changes import note_changes
-from topicrawl.store.urls import Entry, key_for
+from topicrawl.store.urls import UrlRecord, key_for
 from topicrawl.urls.parsing import host_of
 
 # A record that no page lists any more takes the values that it has now.
@@ -38,13 +38,13 @@ class RecordTable:
         listed = self._db.execute("DELETE FROM sightings WHERE page = ? RETURNING record", [url_id]).fetchall()
         note_changes(self._db, [-record for (record,) in listed])
 
-    def add(self, entry: Entry, harvest: Harvest | None, relevance: float) -> None:
-        if harvest is None:
+    def add(self, page: UrlRecord, found: PageRecords | None, relevance: float) -> None:
+        if found is None:
             return
         query = "SELECT id FROM wrappers WHERE host = ? AND rules = ?"
-        (wrapper_id,) = self._db.execute(query, [host := host_of(entry.url), harvest.wrapper]).fetchone()
-        note_changes(self._db, [entry.id])
-        for record in harvest.records:
+        (wrapper_id,) = self._db.execute(query, [host := host_of(page.url), found.wrapper]).fetchone()
+        note_changes(self._db, [page.id])
+        for record in found.records:
             identity, link = identity_of(record, host), record.fields.get("link")
             row = [
                 identity,
@@ -55,4 +55,4 @@ class RecordTable:
             ]
             self._db.execute(_ADD, row)
             sighting = "INSERT OR REPLACE INTO sightings SELECT id, ?, ? FROM records WHERE identity = ?"
-            self._db.execute(sighting, [entry.id, relevance, identity])
+            self._db.execute(sighting, [page.id, relevance, identity])

@@ -1,13 +1,13 @@
 """The tables of `crawl.db` and its format version."""
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 APPLICATION_ID = 0x54504352  # "TPCR"
 
 SCHEMA = f"""
 PRAGMA application_id = {APPLICATION_ID};
 PRAGMA user_version = {FORMAT_VERSION};
 
--- Settings, counters, the archive's length and what has been learnt, each as JSON.
+-- Settings, counters, the archive's length and what has been learnt, each as JSON. See `store.state`.
 CREATE TABLE state (name TEXT PRIMARY KEY, value TEXT NOT NULL);
 INSERT INTO state VALUES ('identity', json_quote(hex(randomblob(8))));
 
@@ -33,7 +33,7 @@ CREATE TABLE cookies (
     PRIMARY KEY (site, identity)
 );
 
--- Every URL ever seen. The columns are described on `store.urls.Entry` and `focus.evidence.Evidence`.
+-- Every URL ever seen. The columns are described on `store.urls.UrlRecord` and `focus.link_features.LinkFeatures`.
 CREATE TABLE urls (
     id INTEGER PRIMARY KEY,
     key INTEGER NOT NULL UNIQUE,
@@ -69,9 +69,10 @@ CREATE TABLE urls (
     genre REAL NOT NULL,
     echo REAL NOT NULL,
     word_match REAL NOT NULL,
-    margin REAL
+    margin REAL,
+    tier INTEGER NOT NULL DEFAULT 30
 );
-CREATE INDEX frontier ON urls (host, is_listing, subject, score DESC) WHERE reason = 'waiting';
+CREATE INDEX frontier ON urls (host, is_listing, subject, tier DESC, score DESC) WHERE reason = 'waiting';
 CREATE INDEX turns ON urls (turn) WHERE turn IS NOT NULL;
 CREATE INDEX claimed ON urls (id) WHERE reason = 'fetching';
 CREATE INDEX given ON urls (role) WHERE role > 0;
@@ -96,8 +97,18 @@ CREATE TABLE fetches (
     checked_at REAL NOT NULL,
     changes INTEGER NOT NULL
 );
--- The kept pages when the latest refresh began, each with its content's hash and its title.
-CREATE TABLE baseline (id INTEGER PRIMARY KEY, version TEXT NOT NULL);
+-- The URLs whose latest answers could be an outage. The columns are described on `store.recrawls.Suspect`.
+CREATE TABLE suspects (
+    id INTEGER PRIMARY KEY,  -- The URL's.
+    host INTEGER NOT NULL,
+    kind TEXT NOT NULL,
+    subject TEXT NOT NULL,
+    place INTEGER,
+    sightings INTEGER NOT NULL,
+    refresh REAL NOT NULL,  -- When the refresh began that last saw it.
+    fetched_at REAL,
+    response BLOB  -- As WARC records, until that refresh has ended.
+);
 -- How often the browser has found more on a site's pages of one `Emptiness`, and how often in a row it has not.
 CREATE TABLE renderings (site TEXT, emptiness INTEGER, gains INTEGER, misses INTEGER, PRIMARY KEY (site, emptiness));
 
@@ -162,6 +173,9 @@ CREATE TABLE anchors (id INTEGER, text TEXT, PRIMARY KEY (id, text)) WITHOUT ROW
 -- The URLs, and as negative ids the records, that the search index has to look at, each
 -- under the number of its latest change.
 CREATE TABLE changes (number INTEGER PRIMARY KEY AUTOINCREMENT, id INTEGER NOT NULL UNIQUE);
+-- Each time that a kept page was added, changed or removed. A version is its content's hash and its title.
+CREATE TABLE page_changes (number INTEGER PRIMARY KEY, id INTEGER NOT NULL, kind TEXT NOT NULL, version TEXT);
+CREATE INDEX changes_of_page ON page_changes (id);
 -- The user's corrections that hold. The columns are described on `store.corrections.Correction`.
 CREATE TABLE corrections (kind TEXT, subject, name TEXT, value TEXT, PRIMARY KEY (kind, subject, name)) WITHOUT ROWID;
 

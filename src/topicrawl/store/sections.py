@@ -3,7 +3,7 @@
 import sqlite3
 from functools import lru_cache
 
-from topicrawl.focus.evidence import Yield, section_of
+from topicrawl.focus.link_features import Yield, section_of
 
 
 class SectionTable:

@@ -6,7 +6,7 @@ from topicrawl.net.cookies import SetCookie
 from topicrawl.net.messages import Response
 from topicrawl.urls.scope import site_of
 
-_MOST_COOKIES_A_SITE = 180  # As in browsers.
+_MAX_COOKIES_A_SITE = 180  # As in browsers.
 
 
 class SiteTables:
@@ -21,6 +21,9 @@ class SiteTables:
     def set_robots(self, origin: str, text: str, fetched_at: float) -> None:
         self._db.execute("INSERT OR REPLACE INTO robots VALUES (?, ?, ?)", [origin, text, fetched_at])
 
+    def expire_robots(self) -> None:
+        self._db.execute("UPDATE robots SET fetched_at = 0")
+
     def cookies(self, site: str) -> list[SetCookie]:
         query = "SELECT url, header, received_at FROM cookies WHERE site = ? ORDER BY rowid"
         return [SetCookie(*row) for row in self._db.execute(query, [site])]
@@ -34,5 +37,5 @@ class SiteTables:
         site = site_of(response.url)
         rows = [(site, cookie.identity, cookie.url, cookie.header, cookie.received_at) for cookie in cookies]
         self._db.executemany("INSERT OR REPLACE INTO cookies VALUES (?, ?, ?, ?, ?)", rows)
-        oldest = f"SELECT rowid FROM cookies WHERE site = ? ORDER BY rowid DESC LIMIT -1 OFFSET {_MOST_COOKIES_A_SITE}"
+        oldest = f"SELECT rowid FROM cookies WHERE site = ? ORDER BY rowid DESC LIMIT -1 OFFSET {_MAX_COOKIES_A_SITE}"
         self._db.execute(f"DELETE FROM cookies WHERE rowid IN ({oldest})", [site])

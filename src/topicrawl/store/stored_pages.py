@@ -4,6 +4,7 @@ import json
 import sqlite3
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from topicrawl.pages.facts.annotations import USER, Annotation
 from topicrawl.pages.template import without_template
@@ -29,7 +30,7 @@ class StoredPage:
     url: str
     """After redirects."""
     media_type: str
-    """One of text/html, application/pdf and text/plain."""
+    """One of text/html, application/pdf and text/plain, or a type that you have given a reader for."""
     title: str
     text: str
     markdown: str
@@ -106,6 +107,36 @@ def read_pages(
             keywords=() if unreadable else keywords_of(title, text, language),
             annotations=all_annotations(db, key, stored, records.about([url_id, *aliases])),
         )
+
+
+class KeptPage(NamedTuple):
+    """As it is stored, for the search index."""
+
+    url: str
+    key: int
+    host: int
+    pieces: bytes
+    annotations: str
+    title: str
+    text: str
+    markdown: str
+    author: str | None
+    date: str | None
+    language: str | None
+    topic: str | None
+    node: str | None
+    relevance: float
+    unreadable: str | None
+    vector: bytes
+
+
+def kept_page(db: sqlite3.Connection, url_id: int) -> KeptPage | None:
+    query = """
+        SELECT url, urls.key, pages.host, pieces, annotations, title, text, markdown, author, date, language, topic,
+            node, relevance, unreadable, vector
+        FROM pages CROSS JOIN urls USING (id) WHERE id = ? AND reason = 'kept'
+    """
+    return next(map(KeptPage._make, db.execute(query, [url_id])), None)
 
 
 def page_id(key: int) -> str:

@@ -10,7 +10,7 @@ from topicrawl.pages.facts.annotations import RECORD, Annotation
 from topicrawl.records.files import Rules, from_json
 from topicrawl.records.tables import Column, Record
 from topicrawl.store.corrections import Kind, corrected
-from topicrawl.store.folder import State
+from topicrawl.store.state import CrawlState
 
 _LINKS_TO = """
     SELECT coalesce(final.reason, own.reason) FROM urls AS own LEFT JOIN urls AS final ON final.id = own.target
@@ -51,7 +51,7 @@ class StoredRecords:
 
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
-        self._least = State(db).get("settings")["min_relevance"]
+        self._least = CrawlState(db).min_relevance
         self._columns: dict[int, dict[str, Column]] = {}
 
     def lists(self, *, include_off_topic: bool = False) -> list[RecordList]:
@@ -70,6 +70,19 @@ class StoredRecords:
         judged = "'kept', 'off_topic', 'other_language', 'noindex'"
         where = f"id IN (SELECT value FROM json_each(:ids)) AND coalesce(({_LINKS_TO}), '') NOT IN ({judged})"
         return dict(self._select(where, all=False, ids=str(ids)))
+
+    def around(self, url_ids: list[int]) -> list[int]:
+        """The records that are on these pages or link to them."""
+        query = """
+            SELECT record FROM sightings WHERE page IN (SELECT value FROM json_each(?1)) UNION
+            SELECT id FROM records WHERE link IN (SELECT key FROM urls WHERE id IN (SELECT value FROM json_each(?1)))
+        """
+        return [record_id for (record_id,) in self._db.execute(query, [str(url_ids)])]
+
+    def linked_pages(self, record_ids: list[int]) -> list[int]:
+        query = """SELECT coalesce(target, urls.id) FROM records CROSS JOIN urls ON key = link
+            WHERE records.id IN (SELECT value FROM json_each(?))"""
+        return [url_id for (url_id,) in self._db.execute(query, [str(record_ids)])]
 
     def about(self, url_ids: list[int]) -> list[Annotation]:
         """From the first record that links to one of a page's URLs."""

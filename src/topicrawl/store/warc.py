@@ -9,8 +9,9 @@ from collections.abc import Iterable
 from datetime import UTC, datetime
 from typing import cast
 
-from topicrawl.net.messages import Cut, Response, read_headers
+from topicrawl.net.messages import Response, Truncation, read_headers
 
+_READ_AS = "Topicrawl-Read-As"
 _GZIP_LEVEL = 2  # Under half of the default's time, for files a fifth larger.
 _SET_COOKIE_VALUE = re.compile(rb"(?im)^(set-cookie2?: (?:[^=;\r\n]*=)?)[^;\r\n]*")
 # The stored body is no longer chunked, and a truncated one is shorter than announced.
@@ -34,12 +35,13 @@ def exchange_records(response: Response) -> bytes:
     common = {"WARC-Date": timestamp(response.fetched_at), "WARC-Target-URI": response.url}
     received = {"WARC-Type": "response", "WARC-Record-ID": (own_id := _new_id()), **common}
     received |= {"WARC-Payload-Digest": _digest(response.body), "Content-Type": "application/http;msgtype=response"}
-    if response.cut:
-        received["WARC-Truncated"] = response.cut
+    if response.truncated:
+        received["WARC-Truncated"] = response.truncated
         head = _CONTENT_LENGTH.sub(b"X-Crawler-", head)
     records = _record(received, head + b"\r\n\r\n" + response.body)
     if response.rendered is not None:
         built = {"WARC-Type": "conversion", "WARC-Record-ID": _new_id(), **common, "WARC-Refers-To": own_id}
+        built |= {_READ_AS: response.read_as} if response.read_as else {}
         records = _record(built | {"Content-Type": "text/html; charset=utf-8"}, response.rendered.encode()) + records
     if response.request_head:
         sent = {"WARC-Type": "request", "WARC-Record-ID": _new_id(), **common, "WARC-Concurrent-To": own_id}
@@ -52,17 +54,32 @@ def exchange_records(response: Response) -> bytes:
 def response_in(records: Iterable[bytes]) -> Response | None:
     """The inverse of `exchange_records` for unzipped records, as far as a reader needs it."""
     rendered = None
+    read_as = ""
     for fields, block in map(_parts, records):
         if fields["WARC-Type"] == "conversion":
             rendered = block.decode()
+            read_as = fields.get(_READ_AS, "")
             continue
         head, _, body = block.partition(b"\r\n\r\n")
         status_line, *lines = head.split(b"\r\n")
         headers = read_headers(line.partition(b":")[::2] for line in lines)
         url, at = fields["WARC-Target-URI"], datetime.fromisoformat(fields["WARC-Date"]).timestamp()
-        cut = cast(Cut, fields.get("WARC-Truncated", ""))
-        return Response(url, int(status_line.split()[1]), headers, body, cut, head, b"", at, 0.0, rendered)
+        truncated = cast(Truncation, fields.get("WARC-Truncated", ""))
+        status = int(status_line.split()[1])
+        return Response(url, status, headers, body, truncated, head, b"", at, 0.0, rendered, read_as)
     return None
+
+
+def unpacked_response(packed: bytes) -> Response:
+    """The inverse of `exchange_records`."""
+    records = []
+    while packed:
+        inflater = zlib.decompressobj(31)
+        records.append(inflater.decompress(packed))
+        packed = inflater.unused_data
+    response = response_in(records)
+    assert response
+    return response
 
 
 def has_right_digest(record: bytes) -> bool:

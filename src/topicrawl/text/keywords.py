@@ -8,7 +8,7 @@ from itertools import pairwise
 from topicrawl.text.words import is_telling, stem, words
 
 _COUNT = 10
-_MOST_CHARACTERS = 20_000
+_MAX_CHARACTERS = 20_000
 _BREAK = re.compile(r"[.,;:!?()\[\]|\n\t।。]+")
 # Set by hand, on the sample web and Debian's manuals.
 _IN_TITLE, _AT_START, _AS_PHRASE = 2.0, 1.3, 1.5
@@ -31,7 +31,7 @@ def keywords_of(title: str, text: str, language: str | None) -> tuple[str, ...]:
     spellings: dict[tuple[str, ...], Counter[str]] = {}
     early: set[tuple[str, ...]] = set()
     seen = 0
-    for clause in _BREAK.split(f"{title}\n{text[:_MOST_CHARACTERS]}"):
+    for clause in _BREAK.split(f"{title}\n{text[:_MAX_CHARACTERS]}"):
         own = [word if is_telling(word) and word not in _GENERAL else "" for word in words(clause)]
         for phrase in [*((word,) for word in own), *pairwise(own)]:
             if all(phrase):

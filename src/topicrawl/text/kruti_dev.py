@@ -57,13 +57,13 @@ _LATIN_WORD = re.compile(r"\W*([A-Za-z]+)(?:[-&/@'’]?[A-Za-z0-9]++)*\W*", re.A
 _ACRONYM = re.compile("(?=.*[DXPTRFUICHEYOL])[A-Z]{3,}")
 _ADDRESS = re.compile(r"\W*(?:https?://|www\.|[\w.]+@[\w-]+\.(?:com|org|net|in|gov|nic|edu)\b)")
 _COMMONEST = frozenset("ds dh dk dks gS gSA gSa gSaA esa ls vkSj ij fd us Hkh fy, ;g ugha ,d ,oa rFkk".split())
-_LEAST_COMMON_SHARE, _FEWEST_COMMON = 0.08, 4  # In Hindi prose they are a quarter of the words.
+_MIN_COMMON_SHARE, _MIN_COMMON = 0.08, 4  # In Hindi prose they are a quarter of the words.
 
 
 def looks_like_kruti_dev(text: str) -> bool:
     pieces = text[:3000].split()
     common = _COMMONEST.intersection(pieces)
-    return len(common) >= _FEWEST_COMMON and sum(map(common.__contains__, pieces)) >= _LEAST_COMMON_SHARE * len(pieces)
+    return len(common) >= _MIN_COMMON and sum(map(common.__contains__, pieces)) >= _MIN_COMMON_SHARE * len(pieces)
 
 
 def to_unicode(texts: list[str]) -> list[str]:

@@ -7,9 +7,9 @@ from collections.abc import Iterable
 from topicrawl.errors import InputError
 from topicrawl.urls.parsing import path_of, readable
 
-MOST_CHARACTERS = 4000  # A Hindi letter takes nine when escaped.
-MOST_SEGMENTS = 20
-MOST_REPEATS = 3
+MAX_CHARACTERS = 4000  # A Hindi letter takes nine when escaped.
+MAX_SEGMENTS = 20
+MAX_REPEATS = 3
 
 
 class Patterns:
@@ -43,14 +43,14 @@ def _compile(pattern: str) -> re.Pattern[str]:
 
 def trap_in(url: str) -> str | None:
     """What makes the URL look like one of an endless series, if anything does."""
-    if len(url) > MOST_CHARACTERS:
-        return f"longer than {MOST_CHARACTERS} characters"
-    if url.count("/") - 2 <= MOST_REPEATS:
+    if len(url) > MAX_CHARACTERS:
+        return f"longer than {MAX_CHARACTERS} characters"
+    if url.count("/") - 2 <= MAX_REPEATS:
         return None
     segments = path_of(url).split("/")[1:]
-    if len(segments) > MOST_SEGMENTS:
-        return f"more than {MOST_SEGMENTS} path segments"
+    if len(segments) > MAX_SEGMENTS:
+        return f"more than {MAX_SEGMENTS} path segments"
     # Numbers do repeat in real paths: /01/01/01/01/.
-    if max(Counter(segment for segment in segments if not segment.isdigit()).values(), default=0) > MOST_REPEATS:
-        return f"a path segment occurs more than {MOST_REPEATS} times"
+    if max(Counter(segment for segment in segments if not segment.isdigit()).values(), default=0) > MAX_REPEATS:
+        return f"a path segment occurs more than {MAX_REPEATS} times"
     return None

@@ -7,7 +7,7 @@ from topicrawl.urls.parsing import host_of, key_of, path_of
 
 _NUMBER = re.compile(r"%[0-9A-F]{2}|(?P<number>[0-9a-f]{8,}|\d+)")
 _NAME = re.compile(r"(?:^|[&;])([^=&;]+)")
-_MOST_NAMES = 2  # Facets combine without end, so longer lists of names all count as one.
+_MAX_NAMES = 2  # Facets combine without end, so longer lists of names all count as one.
 _DEEPEST = 6
 _DATE = re.compile(
     r"(?:year|yr|\by|date|month|day|cal[a-z]*|events?|agenda)[=/_-](\d{4})(?:[-/]?(\d\d?)(?:[-/]?(\d\d?))?)?(?!\d)"
@@ -29,7 +29,7 @@ def shapes_of(url: str) -> Shapes:
     host, query = host_of(url), url.partition("?")[2]
     path = _NUMBER.sub(lambda match: "*" if match["number"] else match[0], path_of(url))
     names = sorted({_NUMBER.sub("*", name) for name in _NAME.findall(query)})
-    own = f"{host}{path}" + ("" if not names else "?..." if len(names) > _MOST_NAMES else f"?{'&'.join(names)}")
+    own = f"{host}{path}" + ("" if not names else "?..." if len(names) > _MAX_NAMES else f"?{'&'.join(names)}")
     segments = path.split("/")[1:]
     depth = f"{host}{'/...' * min(len(segments), _DEEPEST)}"
     return Shapes(own, (f"{host}/{segments[0]}/**", depth) if len(segments) > 1 else (depth,))

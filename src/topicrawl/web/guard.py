@@ -9,7 +9,7 @@ from topicrawl.web.access import Access
 from topicrawl.web.failures import failure
 from topicrawl.web.served import served_by
 
-_MOST_BODY_BYTES = 2_000_000
+_MAX_BODY_BYTES = 2_000_000
 _READS = ("GET", "HEAD")
 _OPEN_TO_VISITORS = ("/sign-in", "/api/clicks")
 _HEADERS = {
@@ -56,8 +56,8 @@ def _refusal(request: Request, access: Access) -> Response | None:
         return None
     if not request.state.is_owner and request.scope["path"] not in _OPEN_TO_VISITORS:
         return failure(request, _not_the_owner(access))
-    if "transfer-encoding" in headers or int(headers.get("content-length", 0)) > _MOST_BODY_BYTES:
-        return failure(request, HTTPException(413, f"Send a Content-Length, of {_MOST_BODY_BYTES:,} bytes at most."))
+    if "transfer-encoding" in headers or int(headers.get("content-length", 0)) > _MAX_BODY_BYTES:
+        return failure(request, HTTPException(413, f"Send a Content-Length, of {_MAX_BODY_BYTES:,} bytes at most."))
     return None
 
 

@@ -8,8 +8,8 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from topicrawl.engine.processes import command_for, process_options
 from topicrawl.errors import FolderBusyError
+from topicrawl.models.processes import command_for, process_options
 from topicrawl.store.folder import Folder
 
 Kind = Literal["crawl", "adaptation"]

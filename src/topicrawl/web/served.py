@@ -2,16 +2,15 @@
 
 import threading
 import time
-from contextlib import closing
 from pathlib import Path
 from typing import Annotated
 
 from fastapi import Depends, Request
 
+from topicrawl.config.settings import Settings, stored_settings
 from topicrawl.corpus.corpus import Corpus
 from topicrawl.corpus.overview import Overview, read_overview
 from topicrawl.corpus.status import Status
-from topicrawl.engine.settings import Settings, stored_settings
 from topicrawl.errors import FolderError
 from topicrawl.store.folder import Folder
 from topicrawl.store.reasons import Ending
@@ -47,7 +46,7 @@ class Served:
     def settings(self) -> Settings | None:
         if not self.folder.has_crawl():
             return None
-        with self.folder.errors(), closing(self.folder.read()) as db:
+        with self.folder.snapshot() as db:
             return stored_settings(db)
 
     def overview(self, status: Status) -> Overview:
@@ -57,8 +56,7 @@ class Served:
                 if before == status or (status.ending == Ending.RUNNING and time.monotonic() < due):
                     return overview
             start = time.thread_time()
-            with self.folder.errors(), closing(self.folder.read()) as db:
-                db.execute("BEGIN")
+            with self.folder.snapshot() as db:
                 overview = read_overview(db)
             self._overview = status, time.monotonic() + _REST * (time.thread_time() - start), overview
             return overview

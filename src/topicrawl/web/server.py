@@ -36,7 +36,7 @@ def address_of(listening: socket.socket) -> str:
     return f"http://[{host}]:{port}/" if ":" in host else f"http://{host}:{port}/"
 
 
-def run(served: Served, listening: socket.socket) -> None:
+def server_for(served: Served) -> uvicorn.Server:
     """There is no access log, as it would be a log of queries."""
     config = uvicorn.Config(
         app_for(served),
@@ -46,5 +46,9 @@ def run(served: Served, listening: socket.socket) -> None:
         ws="none",
         timeout_graceful_shutdown=5,
     )
+    return uvicorn.Server(config)
+
+
+def run(served: Served, listening: socket.socket) -> None:
     with suppress(KeyboardInterrupt):
-        uvicorn.Server(config).run([listening])
+        server_for(served).run([listening])

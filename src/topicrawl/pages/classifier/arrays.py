@@ -13,7 +13,7 @@ from topicrawl.text.scanning import Indices
 Floats = NDArray[np.float32]
 Matrix = Any
 """A NumPy array or a SciPy sparse one: both have `@` and `.T`."""
-MOST_DENSE_CELLS = 30_000  # Up to here, making a sparse matrix takes longer than using a dense one.
+MAX_DENSE_CELLS = 30_000  # Up to here, making a sparse matrix takes longer than using a dense one.
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,7 +32,7 @@ def sparse(values: ArrayLike, places: ArrayLike, bounds: Indices, width: int) ->
 
 def ones_at(rows: Indices, columns: Indices, shape: tuple[int, int]) -> Matrix:
     """Counts each pair of row and column."""
-    if shape[0] * shape[1] <= MOST_DENSE_CELLS:
+    if shape[0] * shape[1] <= MAX_DENSE_CELLS:
         matrix = np.zeros(shape, np.float32)
         np.add.at(matrix.reshape(-1), rows * shape[1] + columns, np.float32(1))
         return matrix

@@ -13,7 +13,7 @@ from topicrawl.pages.declarations import Declarations
 from topicrawl.pages.layout import Attributes, Layout
 from topicrawl.text.scanning import Indices, scan
 
-_MOST_NAME_CHARACTERS = 150
+_MAX_NAME_CHARACTERS = 150
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,7 +54,7 @@ def structure_of(layout: Layout, declared: Declarations) -> Structure:
     names = [_names(box.tag, box.attributes) for box in boxes] + [block.opening for block in layout.blocks]
     distinct, numbers = numbered(names + [_names(*element) for _, element in layout.objects])
     types = [*declared.metas("og:type"), *(kind for kind in declared.stated("@type") if isinstance(kind, str))]
-    distinct = [name[:_MOST_NAME_CHARACTERS] for name in distinct]
+    distinct = [name[:_MAX_NAME_CHARACTERS] for name in distinct]
     distinct[0] += "".join(f" is{kind[:30].lower()}" for kind in dict.fromkeys(types[:20]))
     found = scan(distinct, as_names=True)
     holders = indices([number for number, _ in layout.objects])

@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from topicrawl.pages.classifier.arrays import MOST_DENSE_CELLS, Floats, Matrix, ones_at, sparse, sums_before
+from topicrawl.pages.classifier.arrays import MAX_DENSE_CELLS, Floats, Matrix, ones_at, sparse, sums_before
 from topicrawl.pages.classifier.lexical import LexicalView, lexical_view
 from topicrawl.pages.classifier.structure import Structure
 from topicrawl.pages.classifier.stylistic import StylisticView, stylistic_view
@@ -13,7 +13,7 @@ from topicrawl.pages.declarations import Declarations
 from topicrawl.pages.layout import Layout
 
 _NEIGHBOURS, _FADING = 6, 0.6
-_MOST_DENSE_BLOCKS = int(MOST_DENSE_CELLS**0.5)
+_MAX_DENSE_BLOCKS = int(MAX_DENSE_CELLS**0.5)
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,7 +58,7 @@ def _routes(structure: Structure, sizes: Floats) -> Routes:
     members = np.arange(bounds[-1]) + (firsts - bounds[:-1]).repeat(lengths)
     up = ones_at(np.arange(len(firsts)).repeat(lengths), members, (len(firsts), count))
     home, from_kind = ones_at(each, structure.homes, (count, len(firsts))), ones_at(each, kinds, (count, len(alike)))
-    earlier = _dense_neighbours()[:count, :count] if count <= _MOST_DENSE_BLOCKS else _neighbours(count)
+    earlier = _dense_neighbours()[:count, :count] if count <= _MAX_DENSE_BLOCKS else _neighbours(count)
     weights, kind_weights = np.sqrt(sizes + 4)[:, None], np.reciprocal(alike, dtype=np.float32)[:, None]
     return Routes(up, up.T, home, from_kind.T, from_kind, kind_weights, earlier, earlier.T, weights, 1 / (up @ weights))
 
@@ -71,4 +71,4 @@ def _neighbours(count: int) -> Matrix:
 
 @cache
 def _dense_neighbours() -> Matrix:
-    return _neighbours(_MOST_DENSE_BLOCKS).toarray()
+    return _neighbours(_MAX_DENSE_BLOCKS).toarray()

@@ -99,7 +99,7 @@ _INSIDE = {
 }
 _TELLING = re.compile(r"[\d@★]|\.[a-z]|ago$|day$", re.I)
 _LONGEST = 70  # Of anything but a URL.
-_MOST_SEARCHED = 1000
+_MAX_SEARCHED = 1000
 
 
 def kind_of(text: str) -> str:
@@ -117,7 +117,7 @@ def _kind_of_short(text: str) -> str:
 def things_in(text: str, kinds: tuple[str, ...] = tuple(_INSIDE)) -> list[tuple[int, int, str]]:
     """The start, end and kind of each, in order."""
     found: list[tuple[int, int, str]] = []
-    if len(text) <= _MOST_SEARCHED and _TELLING.search(text):
+    if len(text) <= _MAX_SEARCHED and _TELLING.search(text):
         for kind in kinds:
             for match in filter(_has_real_month, _INSIDE[kind].finditer(text)):
                 if all(match.end() <= start or end <= match.start() for start, end, _ in found):

@@ -7,7 +7,7 @@ import regex
 
 _HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
 _WORD = regex.compile(r"[\p{L}\p{M}\p{N}]+")
-_MOST_WORDS = 5
+_MAX_WORDS = 5
 _SIGNS = {"#": "number", "%": "percent"}
 # Our labels for schema.org's properties, where they differ.
 _PROPERTIES = {
@@ -36,7 +36,7 @@ _PROPERTIES = {
 def as_label(text: str) -> str:
     """Such as last_modified. Spelling is kept, which `text.words` would fold."""
     found = _WORD.findall(_HUMP.sub(" ", unicodedata.normalize("NFKC", text[:200])).lower())
-    return "_".join(found[:_MOST_WORDS]) or _SIGNS.get(text.strip(), "")
+    return "_".join(found[:_MAX_WORDS]) or _SIGNS.get(text.strip(), "")
 
 
 def label_of_property(name: str) -> str:

@@ -22,8 +22,8 @@ _NO_NAME = re.compile(
     r"|writt|post|follow|share|comment|read|view|member|about|[:©#]",
     re.IGNORECASE,
 )
-_MOST_WORDS, _MOST_CHARACTERS, _MOST_BLOCKS, _MOST_MARKED = 5, 200, 3, 5
-_LEAST_CHANCE = 0.01
+_MAX_WORDS, _MAX_CHARACTERS, _MAX_BLOCKS, _MAX_MARKED = 5, 200, 3, 5
+_MIN_CHANCE = 0.01
 
 
 def author_ballot(document: Document, beliefs: Beliefs) -> Ballot:
@@ -35,12 +35,12 @@ def author_ballot(document: Document, beliefs: Beliefs) -> Ballot:
     ballot.vote_for_all((_names(*declared.meta[name]) for name in _METAS if name in declared.meta), other_meta=1)
     ballot.vote_for_all((_names(text) for text in declared.metas("twitter:data1")), card=1)
     chances = beliefs.chances("author")
-    for rank, number in enumerate((-chances).argsort()[:_MOST_BLOCKS].tolist()):
-        if chances[number] > _LEAST_CHANCE:
+    for rank, number in enumerate((-chances).argsort()[:_MAX_BLOCKS].tolist()):
+        if chances[number] > _MIN_CHANCE:
             _vote_by_block(ballot, blocks[number : number + 2], float(chances[number]), rank)
     if not is_declared:  # The search costs time, and would add little.
         marked = [node for node in document.tree.css(_MARKED) if node.tag not in ("body", "html", "article", "main")]
-        for rank, node in enumerate(marked[:_MOST_MARKED]):
+        for rank, node in enumerate(marked[:_MAX_MARKED]):
             in_comment = "comment" in (node.attrs.get("class") or "")
             ballot.vote(_names(tidy(node.text(separator=" "))), marked=1 / (1 + rank / 2), in_comment=in_comment)
     site = words(" ".join([*declared.metas("og:site_name"), *declared.stated_texts("publisher")]))
@@ -60,7 +60,7 @@ def author_ballot(document: Document, beliefs: Beliefs) -> Ballot:
 def _vote_by_block(ballot: Ballot, blocks: list[Block], chance: float, rank: int) -> None:
     """`blocks` are the one that may be a byline, and the next."""
     block, possible = blocks[0], log_scaled(chance)
-    if not block.parts or len(block.text) > 2 * _MOST_CHARACTERS:
+    if not block.parts or len(block.text) > 2 * _MAX_CHARACTERS:
         return
     whole, has_lead = _names(block.text), bool(_LEAD.search(block.text))
     if has_lead and not whole:
@@ -85,10 +85,10 @@ def _vote_by_block(ballot: Ballot, blocks: list[Block], chance: float, rank: int
 def _names(*texts: str) -> str:
     names = []
     for text in texts[:20]:
-        text = "" if "://" in text else text[:_MOST_CHARACTERS]
+        text = "" if "://" in text else text[:_MAX_CHARACTERS]
         text = text[lead.end() :] if (lead := _LEAD.search(text)) else text
         parts = [part.strip(" .:") for part in _BETWEEN.split(_END.split(text, maxsplit=1)[0])]
-        found = [part for part in parts if len(part) > 1 and len(part.split()) <= _MOST_WORDS]
+        found = [part for part in parts if len(part) > 1 and len(part.split()) <= _MAX_WORDS]
         # After a name, a single word or a job is no further author: "Asha Rao, Editor".
         names += found[:1] + [name for name in found[1:] if " " in name and not _NO_NAME.search(name)]
     return "; ".join(dict.fromkeys(names[:1] + [name for name in names[1:] if not _NO_NAME.search(name)]))

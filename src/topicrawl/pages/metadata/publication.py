@@ -14,7 +14,7 @@ _IN_SCRIPT = re.compile(r"""ublish\w{0,12}\\?["']?\s?[:=]\s?\\?["']([^"'<]{8,40}
 _IN_URL = re.compile(r"(?<!\d)((?:19|20)\d\d)([/-]?)(\d\d)\2(\d\d)(?!\d)")
 _UPDATE = re.compile(r"updat|modif|aktualis|geändert|revised|edited|अपडेट", re.IGNORECASE)
 _SHORT, _EDGE = 160, 80  # Of a block that is not short, only the first and last characters are searched.
-_FEW_BLOCKS, _MOST_BLOCKS, _MOST_DATED_BLOCKS, _MOST_TIMES = 3, 40, 4, 4
+_FEW_BLOCKS, _MAX_BLOCKS, _MAX_DATED_BLOCKS, _MAX_TIMES = 3, 40, 4, 4
 
 
 def date_ballot(document: Document, url: str | None, beliefs: Beliefs) -> Ballot:
@@ -38,7 +38,7 @@ def date_ballot(document: Document, url: str | None, beliefs: Beliefs) -> Ballot
     for kind, addresses in ("url", [url or "", *declared.metas("og:url")]), ("image", declared.metas("og:image")):
         vote([f"{y}-{m}-{d}" for address in addresses for y, _, m, d in _IN_URL.findall(address)], kind)
     vote(declared.times[:1], "first_time")
-    for text in dict.fromkeys(declared.times[:_MOST_TIMES]):
+    for text in dict.fromkeys(declared.times[:_MAX_TIMES]):
         vote([text], "time")
     _vote_by_blocks(ballot, document, beliefs, read)
     if dates := sorted(candidate.value for candidate in ballot.candidates.values()):
@@ -58,12 +58,12 @@ def _vote_by_blocks(ballot: Ballot, document: Document, beliefs: Beliefs, read: 
     blocks, chances, found = document.layout.blocks, beliefs.chances("date"), 0
     start = int((beliefs.body > 0.5).argmax()) if blocks else 0
     # A date that the page declares needs only the likeliest blocks to confirm or to beat it.
-    most = _FEW_BLOCKS if ballot.candidates else _MOST_BLOCKS
+    most = _FEW_BLOCKS if ballot.candidates else _MAX_BLOCKS
     for number in dict.fromkeys([*(-chances).argsort()[:most].tolist(), *range(start, len(blocks))[:3]]):
         text = blocks[number].text
         if blocks[number].box.tag == "pre":
             continue  # A date in code is an example.
-        if found >= _MOST_DATED_BLOCKS and not 0 <= number - start < 3:
+        if found >= _MAX_DATED_BLOCKS and not 0 <= number - start < 3:
             continue
         dates = read(text if len(text) <= _SHORT else f"{text[:_EDGE]} | {text[-_EDGE:]}")
         for place, date in enumerate(dates[:2]):

@@ -13,11 +13,11 @@ from topicrawl.pages.layout import Block
 from topicrawl.pages.metadata.voting import Ballot
 from topicrawl.text.words import words
 
-_MOST_CHARACTERS = 500
+_MAX_CHARACTERS = 500
 _CANDIDATES = 6
 _SEPARATOR = re.compile(r"\s+(?:[-–—|·•»«/]|::|--)\s+")
 # Beside the model's belief. Set on the training folds, like the least score of a headline.
-_AGREEMENT, _H1, _LEAST_SCORE = 0.6, 0.15, 0.45
+_AGREEMENT, _H1, _MIN_SCORE = 0.6, 0.15, 0.45
 
 
 def find_headline(declared: Declarations, blocks: list[Block], chances: Floats) -> int | None:
@@ -28,12 +28,12 @@ def find_headline(declared: Declarations, blocks: list[Block], chances: Floats) 
 
     def score(number: int) -> float:
         block = blocks[number]
-        if not block.parts or len(block.text) > _MOST_CHARACTERS:
+        if not block.parts or len(block.text) > _MAX_CHARACTERS:
             return 0.0
         return float(chances[number]) + _AGREEMENT * _agreement(block.text, titles) + _H1 * (block.box.tag == "h1")
 
     best = max(sorted({*likeliest, *first_h1s}), key=score, default=None)
-    return best if best is not None and score(best) >= _LEAST_SCORE else None
+    return best if best is not None and score(best) >= _MIN_SCORE else None
 
 
 def title_ballot(document: Document, beliefs: Beliefs) -> Ballot:
@@ -56,7 +56,7 @@ def _declared_titles(declared: Declarations) -> dict[str, str]:
     titles = {"json_ld": declared.stated_texts("headline"), "card": declared.metas("twitter:title")}
     titles |= {"open_graph": declared.metas("og:title"), "tag": [declared.title]}
     site = [name.casefold() for name in declared.metas("og:site_name", "application-name")]
-    return {kind: _without_site(own[0][:_MOST_CHARACTERS], site) for kind, own in titles.items() if own and own[0]}
+    return {kind: _without_site(own[0][:_MAX_CHARACTERS], site) for kind, own in titles.items() if own and own[0]}
 
 
 def _agreement(text: str, titles: dict[str, str]) -> float:

@@ -10,7 +10,7 @@ from importlib.resources import files
 from topicrawl.text.words import words
 
 # With less chance of being right than this, no value is better than the best.
-_LEAST_CHANCE = 0.12
+_MIN_CHANCE = 0.12
 
 
 @dataclass(slots=True)
@@ -23,7 +23,7 @@ class Candidate:
 class Ballot:
     """Values with the same words are one candidate."""
 
-    def __init__(self, least_chance: float = _LEAST_CHANCE) -> None:
+    def __init__(self, least_chance: float = _MIN_CHANCE) -> None:
         self._least_chance = least_chance
         self.candidates: dict[tuple[str, ...], Candidate] = {}
 

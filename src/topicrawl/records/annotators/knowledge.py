@@ -7,11 +7,11 @@ from statistics import fmean
 
 from topicrawl.pages.facts import kinds
 from topicrawl.pages.facts.values import Money, value_of
+from topicrawl.records.alignment.columns import Draft
+from topicrawl.records.alignment.units import Unit
+from topicrawl.records.annotators.gazetteer import kind_of_place
 from topicrawl.records.annotators.votes import Setting, Vote
-from topicrawl.records.columns import Draft
-from topicrawl.records.gazetteer import kind_of_place
 from topicrawl.records.tables import RANK
-from topicrawl.records.units import Unit
 
 _OF_KIND, _OF_PLACE, _OF_TITLE, _OF_PERSON, _OF_DESCRIPTION = 0.7, 0.6, 0.7, 0.6, 0.6
 _LABELS = {kind: kind for kind in (kinds.DATE, kinds.TIME, kinds.RATING, kinds.SIZE, kinds.PHONE, kinds.EMAIL)}
@@ -19,7 +19,7 @@ _LABELS |= {kinds.MONEY: "price", kinds.URL: "url"}
 _PROFILE = re.compile(r"(?:^|[/?&_=-])(?:authors?|users?|members?|profiles?|memberlist|people|u)[/=.?]", re.I)
 _SECTION = re.compile(r"(?:^|/)(categor(?:y|ies)|tags?|brands?)/", re.I)
 _SECTION_LABELS = {"c": "category", "t": "tags", "b": "brand"}
-_LEAST_DESCRIPTION = 55
+_MIN_DESCRIPTION = 55
 
 
 def from_knowledge(setting: Setting) -> Iterator[Vote]:
@@ -59,7 +59,7 @@ def _of_text(draft: Draft) -> Iterator[Vote]:
         yield Vote(draft, "author", _OF_PERSON, "it links to people's pages")
     elif draft.mostly(lambda unit: _SECTION.search(unit.href)) and (match := _SECTION.search(draft.units[0].href)):
         yield Vote(draft, _SECTION_LABELS[match[1][0].lower()], _OF_PERSON, f"it links to pages under {match[0]}")
-    elif draft.length >= _LEAST_DESCRIPTION and draft.variety > 0.3:
+    elif draft.length >= _MIN_DESCRIPTION and draft.variety > 0.3:
         yield Vote(draft, "description", _OF_DESCRIPTION, "it is running text")
 
 

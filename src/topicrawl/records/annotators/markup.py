@@ -6,10 +6,10 @@ from collections.abc import Iterator
 
 from topicrawl.pages.facts import kinds
 from topicrawl.pages.facts.names import as_label, label_of_property
+from topicrawl.records.alignment.columns import Draft
+from topicrawl.records.alignment.units import Unit
 from topicrawl.records.annotators.votes import Setting, Vote
-from topicrawl.records.columns import Draft
-from topicrawl.records.tree import Node
-from topicrawl.records.units import Unit
+from topicrawl.records.segmentation.tree import Node
 
 _OF_SCHEMA, _OF_KNOWN_CLASS, _OF_OTHER_CLASS = 0.9, 0.65, 0.3
 _TEXTUAL, _ANY = (kinds.TEXT,), ()

@@ -7,7 +7,7 @@ from urllib.parse import parse_qsl
 
 from topicrawl.pages.facts.names import as_label
 from topicrawl.records.annotators.votes import Setting, Vote
-from topicrawl.records.forms import Field
+from topicrawl.records.paging.forms import Field
 from topicrawl.text.words import STOP_WORDS, words
 
 _OF_QUERY, _OF_CHOICES = 0.75, 0.8

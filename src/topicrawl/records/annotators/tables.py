@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 from topicrawl.pages.facts import kinds
 from topicrawl.pages.facts.names import as_label
+from topicrawl.records.alignment.columns import Draft
+from topicrawl.records.alignment.units import Splitter
 from topicrawl.records.annotators.votes import Setting, Vote
-from topicrawl.records.columns import Draft
-from topicrawl.records.cutting import Span
-from topicrawl.records.tree import Node, text_of
-from topicrawl.records.units import Splitter
+from topicrawl.records.segmentation.cutting import Span
+from topicrawl.records.segmentation.tree import Node, text_of
 
 _OF_TABLE, _OF_LOOKALIKE = 0.9, 0.75
 _FARTHEST = 80  # Leaves between a header's start and the first record.

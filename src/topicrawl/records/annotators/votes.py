@@ -5,10 +5,10 @@ from functools import cached_property
 from typing import NamedTuple
 
 from topicrawl.pages.facts import kinds
-from topicrawl.records.columns import Draft
-from topicrawl.records.cutting import Span
-from topicrawl.records.forms import Form
-from topicrawl.records.units import Splitter
+from topicrawl.records.alignment.columns import Draft
+from topicrawl.records.alignment.units import Splitter
+from topicrawl.records.paging.forms import Form
+from topicrawl.records.segmentation.cutting import Span
 
 
 @dataclass(frozen=True)

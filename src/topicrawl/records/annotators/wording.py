@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from topicrawl.pages.facts import kinds
 from topicrawl.pages.facts.names import as_label
+from topicrawl.records.alignment.columns import Draft
 from topicrawl.records.annotators.votes import Setting, Vote
-from topicrawl.records.columns import Draft
 from topicrawl.text.words import STOP_WORDS
 
 _WITH_COLON, _WITHOUT = 0.85, 0.7

@@ -25,7 +25,7 @@ OTHER = "other"
 _LEARNT_AT_ONCE = 64
 _JUDGED_AT_ONCE = 128
 _JUDGED_BY_TOKEN_AT_ONCE = 50_000  # Over the number of classes, which bounds the memory.
-_MOST_CLASSES = 200  # Each takes 12 MB.
+_MAX_CLASSES = 200  # Each takes 12 MB.
 
 
 class UrlClassifier:
@@ -148,8 +148,8 @@ class UrlClassifier:
                 classes = sorted(labels.union(self._classes))
             except TypeError:
                 raise InputError("The labels are of mixed types. Give all as text, or all as numbers.") from None
-            if len(classes) > _MOST_CLASSES:
-                raise InputError(f"There are over {_MOST_CLASSES} different labels. Are they really the genres?")
+            if len(classes) > _MAX_CLASSES:
+                raise InputError(f"There are over {_MAX_CLASSES} different labels. Are they really the genres?")
             self._take(self._learners.arrays() | self._blend.arrays(), self._classes, classes)
 
     def _take(self, arrays: dict[str, NDArray[Any]], old: list[Any], classes: list[Any]) -> None:

@@ -11,7 +11,7 @@ from topicrawl.urls.genre.lists import WordList
 from topicrawl.urls.genre.meaning import Meanings
 
 # Log odds against a class of which nothing is said. Set by F1 on the first third of three sets of news URLs.
-_NO_MATCH, _FIRST_MATCH, _FURTHER_MATCH, _MOST_MATCHES = -1.5, 2.5, 1.0, 3
+_NO_MATCH, _FIRST_MATCH, _FURTHER_MATCH, _MAX_MATCHES = -1.5, 2.5, 1.0, 3
 _STEEPNESS, _USUAL_COSINE = 12.0, 0.04
 
 
@@ -33,7 +33,7 @@ class Knowledge:
         return counts
 
     def scores(self, tokens: list[list[str]], meanings: Meanings, classes: Sequence[object]) -> Floats:
-        counts = np.minimum(self.matches(tokens, classes), _MOST_MATCHES)
+        counts = np.minimum(self.matches(tokens, classes), _MAX_MATCHES)
         scores = (counts > 0) * (_FIRST_MATCH + _FURTHER_MATCH * (counts - 1))
         scores[:, [classes.index(name) for name in self.lists]] += _NO_MATCH
         return np.asarray(scores + self.closeness(meanings, classes), np.float32)

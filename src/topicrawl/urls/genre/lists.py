@@ -8,9 +8,9 @@ from topicrawl.text.romanisation import loose_key, romanise
 from topicrawl.text.words import stem, words
 from topicrawl.urls.genre.features import FeatureKind, sizes_of
 
-_LEAST_LOOSE = 4  # Letters of a loose key. Shorter ones meet by chance: दवा is "dv".
-_LEAST_INSIDE = 6  # With mixed features, an entry of so many letters may match anywhere, even inside a token.
-_LEAST_URLS, _LEAST_G, _LEAST_RATIO = 3, 3.84, 8  # That G is p < .05.
+_MIN_LOOSE = 4  # Letters of a loose key. Shorter ones meet by chance: दवा is "dv".
+_MIN_INSIDE = 6  # With mixed features, an entry of so many letters may match anywhere, even inside a token.
+_MIN_URLS, _MIN_G, _MIN_RATIO = 3, 3.84, 8  # That G is p < .05.
 _NEARLY_ALL = 0.9
 
 
@@ -21,9 +21,9 @@ class WordList:
         singles = [own[0] for own in phrases if len(own) == 1]
         self._by_words = 0 in sizes_of(kind)
         self._stems = {stem(word) for word in joined}
-        self._loose = {key for word in singles if len(key := loose_key(word)) >= _LEAST_LOOSE + word.isascii()}
+        self._loose = {key for word in singles if len(key := loose_key(word)) >= _MIN_LOOSE + word.isascii()}
         if kind == "mixed":
-            self._grams = {word for word in joined if len(word) >= _LEAST_INSIDE}
+            self._grams = {word for word in joined if len(word) >= _MIN_INSIDE}
             self._sizes = sorted({len(word) for word in self._grams})
         else:
             self._sizes = [size for size in sizes_of(kind) if size]
@@ -44,13 +44,13 @@ def significant(own: Sequence[list[str]], others: Sequence[list[str]], kind: Fea
     scores = {}
     for name, count in here.items():
         other = elsewhere[name]
-        if count >= _LEAST_URLS and count * len(others) >= _LEAST_RATIO * other * len(own):
+        if count >= _MIN_URLS and count * len(others) >= _MIN_RATIO * other * len(own):
             # With no others to compare, only what nearly all have is known to be the provider's own.
             is_telling = count < _NEARLY_ALL * len(own)
             scores[name] = (
-                _g_statistic(count, len(own), other, len(others)) if others else is_telling * (_LEAST_G + count)
+                _g_statistic(count, len(own), other, len(others)) if others else is_telling * (_MIN_G + count)
             )
-    return sorted((name for name in scores if scores[name] >= _LEAST_G), key=lambda name: (-scores[name], name))[:most]
+    return sorted((name for name in scores if scores[name] >= _MIN_G), key=lambda name: (-scores[name], name))[:most]
 
 
 def _names(tokens: list[str], kind: FeatureKind) -> set[str]:

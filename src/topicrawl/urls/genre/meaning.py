@@ -9,7 +9,7 @@ from topicrawl.text.embeddings import embedding_table, rows_of, whole_words
 from topicrawl.urls.genre.features import Features, Floats, Groups
 
 _SHORTEST, _LONGEST = 4, 12  # Of a word that is looked for inside a token.
-_LEAST_COMPOUND = 8
+_MIN_COMPOUND = 8
 _HOST_TOKENS = 3  # Words are run together in these first tokens, and seldom later.
 
 
@@ -41,7 +41,7 @@ class Meanings:
 def _split(token: str) -> tuple[int, ...]:
     """Cut around the longest word that the embeddings know whole."""
     known, token = whole_words(), token[:60]
-    if len(token) >= _LEAST_COMPOUND and token.isalpha() and token not in known:
+    if len(token) >= _MIN_COMPOUND and token.isalpha() and token not in known:
         for size in range(min(_LONGEST, len(token) - 3), _SHORTEST - 1, -1):
             for start in range(len(token) - size + 1):
                 if (word := token[start : start + size]) in known:

@@ -10,7 +10,7 @@ from urllib.parse import unquote
 from topicrawl.text.romanisation import romanise
 from topicrawl.text.words import words
 
-_MOST_CHARACTERS = 2000
+_MAX_CHARACTERS = 2000
 _FILLER = frozenset("http https www com html htm shtml xhtml php asp aspx jsp cgi cms ece index".split())
 _PUNYCODE = re.compile(r"xn--([a-z0-9-]+)", re.IGNORECASE)
 _LETTERS = bytes(ord(chr(n).lower()) if n < 128 and chr(n).isalpha() else 32 for n in range(256))
@@ -18,7 +18,7 @@ _LETTERS = bytes(ord(chr(n).lower()) if n < 128 and chr(n).isalpha() else 32 for
 
 def tokens_of(url: str) -> list[str]:
     """The words that may tell a genre, in lower case: escapes and IDN decoded, Indic scripts romanised, no numbers."""
-    folder, _, name = url[:_MOST_CHARACTERS].rpartition("/")
+    folder, _, name = url[:_MAX_CHARACTERS].rpartition("/")
     return [*_folder_tokens(folder), *_tokens(name)]
 
 

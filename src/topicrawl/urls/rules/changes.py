@@ -12,7 +12,7 @@ _DELIMITER = re.compile(r"([-_.,;:=~+!()@])")
 # What may be a site's own delimiter, before and after a value: ";sid=" and ".", or "QQsZ" and "QQ".
 _OPENING = re.compile(r"[-_.,;:~!(@][A-Za-z_]{1,16}[-_=:(]|[A-Z]{2}[a-z]{1,12}[A-Z]")
 _CLOSING = re.compile(r"[-_.,;:=~+!()@]|[A-Z]{2}|$")
-_MOST_NAMES = 4
+_MAX_NAMES = 4
 
 
 class Change(NamedTuple):
@@ -64,7 +64,7 @@ class Change(NamedTuple):
 def changes_between(one: Parts, other: Parts) -> list[Change]:
     """Those that two duplicates suggest; none if they differ in too much."""
     names = tuple(sorted({name for name, _ in one.query.items() ^ other.query.items()}))
-    if len(names) > _MOST_NAMES:
+    if len(names) > _MAX_NAMES:
         return []
     change = Change(one.origin != other.origin, names)
     if one.path == other.path:

@@ -12,12 +12,12 @@ from topicrawl.urls.rules.parts import Facts
 # Set on the crawl logs of five applications. A leaf deep in the tree is likelier to be pure by chance.
 _SUPPORT, _SUPPORT_A_LEVEL, _DEEPEST = 6, 2, 4
 _CONTENTS = 3  # One page at many URLs may be a login wall or an error page, and says nothing of the others.
-_LEAST_GAIN = 3.0  # In nats, over all of a node's pairs.
+_MIN_GAIN = 3.0  # In nats, over all of a node's pairs.
 _WILD, _NOVELTY = 5, 0.15  # A key is a wildcard at this many values, or this many for each of the first 100 pairs.
 # The share of what a rule would skip that is fetched to test it is this over its support. It falls faster for a change
 # that has never failed in any context, but never to nothing.
-_CHECKS, _FEWEST_CHECKS = 2.5, 0.01
-_MOST_REMEMBERED = 1000
+_CHECKS, _MIN_CHECKS = 2.5, 0.01
+_MAX_REMEMBERED = 1000
 
 
 class Trial(NamedTuple):
@@ -43,7 +43,7 @@ class Leaf:
     def add(self, trial: Trial) -> None:
         self.failures += not trial.is_same
         self.successes += trial.is_same
-        if not self.failures and self.successes <= _MOST_REMEMBERED:
+        if not self.failures and self.successes <= _MAX_REMEMBERED:
             self.groups.add(trial.group)
             self.contents.add(trial.content)
             for key, value in trial.facts.items():
@@ -69,7 +69,7 @@ class Leaf:
         share = _CHECKS / self.support
         if not self.depth:
             share *= min(1, _SUPPORT / self.support)
-        self.debt += max(share, _FEWEST_CHECKS)
+        self.debt += max(share, _MIN_CHECKS)
         is_due = self.debt >= 1
         self.debt -= is_due
         return is_due
@@ -117,7 +117,7 @@ def _best_split(trials: Sequence[Trial], good: int) -> tuple[str, str] | None:
         if 2 <= count < len(trials)
     }
     best = min(sorted(costs), key=costs.__getitem__, default=None)
-    return best if best and _entropy(good, bad) - costs[best] >= _LEAST_GAIN else None
+    return best if best and _entropy(good, bad) - costs[best] >= _MIN_GAIN else None
 
 
 def _entropy(same: int, differ: int) -> float:

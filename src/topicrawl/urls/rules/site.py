@@ -11,7 +11,7 @@ from topicrawl.urls.rules.parts import Parts
 from topicrawl.urls.rules.targets import takes_any_value, targets
 
 WINDOW = 20_000
-_MOST_FAMILIES, _PROPOSALS, _MOST_PROPOSED = 24, 3, 2000
+_MAX_FAMILIES, _PROPOSALS, _MAX_PROPOSED = 24, 3, 2000
 _REPLAYED = 1000  # A new family learns from so many pages that came before it.
 _MATES = 4
 
@@ -93,11 +93,11 @@ class SiteRules:
     def _propose(self, change: Change, cluster: Hashable) -> None:
         if change in self.families:
             return
-        if len(self._proposed) > _MOST_PROPOSED:
+        if len(self._proposed) > _MAX_PROPOSED:
             best = sorted(self._proposed.items(), key=lambda item: -len(item[1]))
-            self._proposed = dict(best[: _MOST_PROPOSED // 10])
+            self._proposed = dict(best[: _MAX_PROPOSED // 10])
         (clusters := self._proposed.setdefault(change, set())).add(cluster)
-        is_full = len(self.families) >= _MOST_FAMILIES
+        is_full = len(self.families) >= _MAX_FAMILIES
         if len(clusters) < _PROPOSALS * (10 if is_full else 1):
             return
         del self._proposed[change]

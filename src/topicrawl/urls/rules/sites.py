@@ -7,7 +7,7 @@ from topicrawl.urls.rules.changes import Change
 from topicrawl.urls.rules.family import Page
 from topicrawl.urls.rules.site import SiteRules
 
-_MOST_PAGES = 50_000
+_MAX_PAGES = 50_000
 _MIRRORED_PAGES = 3  # Two sites share their rules once they have the same content at so many of the same paths.
 
 
@@ -50,11 +50,11 @@ class Sites:
     def _look_for_mirror(self, site: str, page: Page) -> None:
         key = hash((page.cluster, page.parts.path, page.parts.items))
         other = self.home_of(self._first_seen.setdefault(key, site))
-        if len(self._first_seen) > _MOST_PAGES:
+        if len(self._first_seen) > _MAX_PAGES:
             self._first_seen.popitem(last=False)
         if other == site:
             return
-        if len(self._shared) > _MOST_PAGES:
+        if len(self._shared) > _MAX_PAGES:
             self._shared.clear()
         self._shared[site, other] += 1
         if self._shared[site, other] + self._shared[other, site] >= _MIRRORED_PAGES:
@@ -68,7 +68,7 @@ class Sites:
         size = len(self.rules[site])
         self._total += size - self._sizes.pop(site, 0)
         self._sizes[site] = size
-        while self._total > _MOST_PAGES:
+        while self._total > _MAX_PAGES:
             oldest, size = next(iter(self._sizes.items()))
             if size:
                 self.rules[oldest].forget_oldest()

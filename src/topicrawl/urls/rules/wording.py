@@ -8,7 +8,7 @@ from topicrawl.urls.rules.contexts import Leaf, Split
 from topicrawl.urls.rules.family import Family
 
 _KEYS = {"origin": "the host", "depth": "the path's depth", "names": "the list of parameters"}
-_MOST_VALUES = 4
+_MAX_VALUES = 4
 
 Test = tuple[str, str, str]
 
@@ -82,7 +82,7 @@ def _context(tests: list[Test], leaf: Leaf, change: Change) -> str:
     steady = {}
     for key in ["origin"] * change.origin + ["/1"] + [f"?{name}" for name in change.names]:
         values = sorted(leaf.values.get(key, set()) | leaf.values.get(f"twin {key}", set()))
-        if 0 < len(values) <= _MOST_VALUES:
+        if 0 < len(values) <= _MAX_VALUES:
             steady[key] = f"{_name(key)} is {' or '.join(map(_shown, values))}"
     settled = {*steady, *(key for key, verb, _ in tests if verb == "is")}
     said = [

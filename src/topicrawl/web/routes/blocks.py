@@ -7,8 +7,8 @@ from fastapi import APIRouter, Request, Response
 from topicrawl.corpus.teaching import corrections_in
 from topicrawl.corpus.writers import replacing, writing_to
 from topicrawl.errors import InputError
-from topicrawl.learning.corrections import Corrections, corrections_of, write_corrections
 from topicrawl.pages.labels import LABELS
+from topicrawl.pages.training.corrections import Corrections, corrections_of, write_corrections
 from topicrawl.web.actions import Asked, action
 from topicrawl.web.routes.teaching import Limit
 from topicrawl.web.screens import screen

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from fastapi import APIRouter, Request, Response
 from pydantic import Field
 
+from topicrawl.config.run_config import make_run_config
 from topicrawl.corpus.explanation import Explanation
 from topicrawl.corpus.overview import Overview
 from topicrawl.corpus.status import Status
-from topicrawl.engine.order import make_order
 from topicrawl.errors import InputError
 from topicrawl.focus.modes import Focus
 from topicrawl.store.reasons import Ending
@@ -25,6 +25,7 @@ router = APIRouter(tags=["Crawl"])
 class CrawlOrder(Asked):
     """As the options of `topicrawl crawl`. What is left out keeps its value from the last run."""
 
+    # These are the options that a visitor's request may set. `config.schema` checks their values, as for any run.
     urls: list[str] = Field(default_factory=list)
     topic: list[str] = Field(default_factory=list)
     examples: list[str] = Field(default_factory=list)
@@ -86,7 +87,7 @@ def start_crawl(served: Served, asked: CrawlOrder) -> str:
     given = {name: value for name, value in asked.model_dump().items() if value not in (None, [])}
     urls, examples = (list(map(parse_typed, given.pop(name, []))) for name in ("urls", "examples"))
     # So that a mistake is told at once, and not by the crawl's process.
-    make_order(urls, examples=examples, **given).settled(served.settings())
+    make_run_config(given | {"urls": urls, "examples": examples}).merge_for_fetching(served.settings())
     options = [
         f"--{name.replace('_', '-')}={own}"
         for name, value in (given | {"example": examples}).items()

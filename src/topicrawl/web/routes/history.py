@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from fastapi import APIRouter, Request, Response
 
-from topicrawl.search.history import LoggedSearch
+from topicrawl.search.feedback.history import LoggedSearch
 from topicrawl.web.actions import Asked, action
 from topicrawl.web.routes.teaching import Limit
 from topicrawl.web.screens import screen

@@ -7,7 +7,8 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request, Response
 from pydantic import Field
 
-from topicrawl.search.hits import Facet, Hit, Hits
+from topicrawl.corpus.serialise import Results, results_of
+from topicrawl.search.hits import Hits
 from topicrawl.search.queries import parse
 from topicrawl.search.searching import EVERYTHING
 from topicrawl.web.actions import Asked
@@ -19,17 +20,6 @@ router = APIRouter(tags=["Search"])
 Offset = Annotated[int, Query(ge=0, le=2**31)]
 _CLIENT_COOKIE = "topicrawl_client"
 _PAGE_SIZE, _ON_THE_FRONT = 10, 5
-
-
-@dataclass(frozen=True, slots=True)
-class Results:
-    total: int
-    hits: list[Hit]
-    facets: tuple[Facet, ...]
-    suggestion: str | None
-    is_by_meaning: bool
-    unknown_attributes: tuple[str, ...]
-    search_id: str | None
 
 
 class Click(Asked):
@@ -85,8 +75,7 @@ def search(
 ) -> Results:
     """Search the pages and records."""
     logged_as = client if may_log(request, served) else None
-    own = served.corpus.search(q, limit, offset=offset, facets=facets, client=logged_as)
-    return Results(own.total, own, own.facets, own.suggestion, own.is_by_meaning, own.unknown_attributes, own.search_id)
+    return results_of(served.corpus.search(q, limit, offset=offset, facets=facets, client=logged_as))
 
 
 @router.post("/api/clicks")

@@ -9,8 +9,8 @@ from topicrawl import api
 from topicrawl.corpus.corrections import Removed
 from topicrawl.corpus.explanation import Explanation
 from topicrawl.errors import InputError
-from topicrawl.search.attributes import AttributeSuggestion
-from topicrawl.search.questions import ColumnQuestion
+from topicrawl.search.feedback.attributes import AttributeSuggestion
+from topicrawl.search.feedback.questions import ColumnQuestion
 from topicrawl.web.actions import Asked, action
 from topicrawl.web.screens import screen
 from topicrawl.web.served import Served, Serving

@@ -1,0 +1,1 @@
+"""A run's options: their schema, their files, and how they merge with those that a crawl has stored."""

@@ -1,0 +1,174 @@
+"""A crawl's settings: their defaults, and how a later command may change them."""
+
+import sqlite3
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+from topicrawl.errors import FolderError, InputError, MissingExtraError
+from topicrawl.focus import multilingual
+from topicrawl.focus.modes import Focus
+from topicrawl.net.robots import product_token
+from topicrawl.store.state import CrawlState
+from topicrawl.text.words import words
+from topicrawl.urls.scope import ScopeName
+from topicrawl.version import VERSION
+
+RenderMode = Literal["auto", "always", "never"]
+_TOPIC_FIELDS = ("topics", "nodes", "examples", "counter_examples")
+_FIXED = ("taxonomy", "multilingual")
+_ADMITTING = (
+    "urls max_depth max_pages_per_host scope include exclude focus sitemaps url_rules user_agent allow_private".split()
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Settings:
+    """What a crawl keeps between runs. An example is a URL, or `file:` and the hash of a file's content."""
+
+    urls: list[str] = field(default_factory=list)
+    topics: list[str] = field(default_factory=list)
+    nodes: list[str] = field(default_factory=list)
+    examples: list[str] = field(default_factory=list)
+    counter_examples: list[str] = field(default_factory=list)
+    languages: list[str] = field(default_factory=list)
+    taxonomy: str | None = None
+    """The hash of the user's own."""
+    multilingual: str | None = None
+    discovered: list[str] = field(default_factory=list)
+    """Start pages from a search provider. Unlike the user's own, they are not trusted to be on any address."""
+    wiki: str | None = None
+    min_relevance: float = 0.4
+    """Under a half, since a missed page costs a corpus as much as a stray one, and F1 is best there."""
+    min_harvest: float = 0.0
+    max_pages: int = 1000
+    max_depth: int | None = None
+    max_time: float | None = None
+    max_pages_per_host: int | None = None
+    scope: ScopeName = "site"
+    include: list[str] = field(default_factory=list)
+    exclude: list[str] = field(default_factory=list)
+    focus: Focus = "learned"
+    sitemaps: bool = True
+    url_rules: bool = True
+    delay: float = 1.0
+    user_agent: str = f"topicrawl/{VERSION} (focused crawler)"
+    allow_private: bool = False
+    workers: int | None = None
+    timeout: float = 60.0
+    patience: float = 240.0
+    render: RenderMode | None = None
+    """None is "auto" if there is a browser, and else "never"."""
+    proxy: str | None = None
+    headers: list[str] = field(default_factory=list)
+    """Like the proxy, only if they are no secret."""
+    secrets: list[str] = field(default_factory=list)
+    """The options that have given secrets."""
+    cookies: str | None = None
+    ca_file: str | None = None
+    config: str | None = None
+    is_imported: bool = False
+    """Such a crawl needs no start URL."""
+    plugins: dict[str, str] = field(default_factory=dict)
+    """For each option that has given the user's own code, what that was called. It is never loaded from here."""
+
+    @property
+    def example_urls(self) -> list[str]:
+        return [example for example in self.examples if not example.startswith("file:")]
+
+    @property
+    def counter_example_urls(self) -> list[str]:
+        return [example for example in self.counter_examples if not example.startswith("file:")]
+
+    @property
+    def start_urls(self) -> list[str]:
+        """What the scope is drawn around."""
+        return [*(self.urls or self.example_urls), *self.discovered]
+
+    @property
+    def has_topic(self) -> bool:
+        return bool(self.topics or self.nodes or self.examples)
+
+    @property
+    def agent(self) -> str:
+        return product_token(self.user_agent)
+
+    def describe_topic(self) -> str:
+        parts = [f'"{text}"' for text in self.topics] + self.nodes
+        for name, count in ("example", len(self.examples)), ("counter-example", len(self.counter_examples)):
+            parts += [f"{count} {name}{'s' * (count > 1)}"] if count else []
+        if "judge" in self.plugins:
+            parts.insert(0, f"what your judge {self.plugins['judge']} keeps")
+        where = f", in {' or '.join(self.languages)}" if self.languages else ""
+        return (" and ".join(parts) or "none (every page is kept)") + where
+
+    def admits_as(self, other: "Settings") -> bool:
+        """Whether both let in the same links and rank them alike."""
+        return all(getattr(self, name) == getattr(other, name) for name in _ADMITTING)
+
+
+def stored_settings(db: sqlite3.Connection) -> Settings:
+    stored = CrawlState(db).settings
+    if unknown := stored.keys() - Settings.__dataclass_fields__.keys():
+        raise FolderError(f"The crawl has the setting {min(unknown)}, which is of a later topicrawl. Upgrade it.")
+    return Settings(**stored)
+
+
+def merge(stored: Settings | None, given: Mapping[str, Any]) -> Settings:
+    """What was given, over what the crawl had before, over the defaults. Start URLs add up; the topic cannot change."""
+    settings = replace(stored or Settings(), **given)
+    if stored is not None:
+        asked = Settings(**{name: given.get(name, []) for name in _TOPIC_FIELDS})
+        differs = any(set(getattr(asked, name)) != set(getattr(stored, name)) for name in _TOPIC_FIELDS)
+        if differs and asked != Settings():
+            raise InputError(
+                f"This folder holds a crawl with a different topic: {stored.describe_topic()}. Nothing was changed. "
+                "Use another --out for the new topic, or leave the topic out to continue this crawl."
+            )
+        if set(settings.languages) != set(stored.languages):
+            raise InputError(
+                f"This folder's crawl keeps {', '.join(stored.languages) or 'every language'}. Nothing was changed. "
+                "Use another --out, or leave --language out to continue this crawl."
+            )
+        for name in _FIXED:
+            if getattr(settings, name) != getattr(stored, name):
+                raise InputError(
+                    f"This folder's crawl began with another {flag_of(name)}. Nothing was changed. Use another --out."
+                )
+        urls = (
+            list(dict.fromkeys([*(stored.urls or stored.example_urls), *given["urls"]]))
+            if "urls" in given
+            else stored.urls
+        )
+        settings = replace(settings, urls=urls, **{name: getattr(stored, name) for name in _TOPIC_FIELDS})
+    _check_topic(settings)
+    return with_default_model(settings)
+
+
+def with_default_model(settings: Settings) -> Settings:
+    """The multilingual extra is used if it is there, and the topic or the wanted pages are not in English."""
+    if settings.multilingual not in (None, "off") and not multilingual.is_installed():
+        raise MissingExtraError("A topic across languages", "multilingual")
+    if settings.multilingual is not None:
+        return settings
+    wants_others = settings.has_topic and set(settings.languages) - {"en"}
+    is_needed = wants_others or not all(map(multilingual.is_english, settings.topics))
+    return replace(
+        settings, multilingual=multilingual.DEFAULT_MODEL if is_needed and multilingual.is_installed() else "off"
+    )
+
+
+def _check_topic(settings: Settings) -> None:
+    if not (settings.start_urls or settings.is_imported):
+        raise InputError("There is no page to start from. Give a URL, an --example that is a URL, or --discover.")
+    for text in settings.topics:
+        if not words(text):
+            raise InputError(f"The topic {text!r} has no words. Describe it, or leave --topic out to keep every page.")
+    if settings.counter_examples and not settings.has_topic:
+        raise InputError("A counter-example needs something to counter. Add a --topic or an --example.")
+    if set(settings.counter_examples) & {*settings.examples, *settings.urls}:
+        raise InputError("A counter-example is also given as an example or a start page. Leave out one of the two.")
+
+
+def flag_of(option: str) -> str:
+    return "--" + option.replace("_", "-")

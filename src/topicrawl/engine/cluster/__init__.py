@@ -1,1 +1,0 @@
-"""Fetchers and readers on the workers of a Dask cluster."""

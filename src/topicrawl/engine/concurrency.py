@@ -1,0 +1,64 @@
+"""How many pages may be under way before they are judged.
+
+Each link that is chosen before the last page is judged is chosen on older knowledge. That costs most while little is
+known, and the more so the smaller the budget.
+"""
+
+from topicrawl.engine.work import Work
+from topicrawl.frontier.budget import Budget
+from topicrawl.frontier.outlinks import OutlinkBuffer
+from topicrawl.frontier.politeness import Hosts
+from topicrawl.frontier.requests import UrlRequest
+
+MAX_AT_JUDGE_A_HOST = 8
+"""The user's judge may be slow. Its pages are outside the window, so that it holds up only their own hosts."""
+_MAX_IN_FLIGHT = 200  # For each machine, whatever the window.
+_MAX_UNREAD_BYTES = 100_000_000
+# The first width, and the pages after which it grows by one. On Wikispeedia the harvest halves between widths of 4 and
+# 64. With no topic, only URL rules are learnt, so the window can be wider.
+_FOCUSED = (2, 40)
+_UNFOCUSED = (8, 10)
+_MAX_WIDTH = 64
+# It is wider from the start where there is much of both.
+_HOSTS_A_WIDENING = 8
+_BUDGET_A_WIDENING = 200
+_SLOW_SECONDS = 0.25
+
+
+class InFlightLimit:
+    def __init__(self, work: Work, outlinks: OutlinkBuffer, hosts: Hosts, budget: Budget, *, is_focused: bool) -> None:
+        self._work = work
+        self._outlinks = outlinks
+        self._hosts = hosts
+        self._budget = budget
+        self._first_width, self._pages_a_widening = _FOCUSED if is_focused else _UNFOCUSED
+
+    def has_room_for_urgent(self) -> bool:
+        """Those go even when the window is full, as the pages in it may be waiting for their scripts."""
+        return len(self._work.fetching) < _MAX_IN_FLIGHT * self._work.machines
+
+    def has_room(self, now: float) -> bool:
+        """Outside the window are requests that nothing learnt could change, and slow ones, lest they hold all up."""
+        work = self._work
+        unjudged = len(work) + self._outlinks.held_pages
+        if work.unread_bytes > _MAX_UNREAD_BYTES or unjudged >= _MAX_IN_FLIGHT * work.machines:
+            return False
+        width = self._width() + work.at_judge
+        if unjudged < width:
+            return True
+        outside = sum(
+            not isinstance(request, UrlRequest) or not request.depth or request.sent_at < now - _SLOW_SECONDS
+            for request in work.fetching
+        )
+        return unjudged < width + outside
+
+    def flush_links_if_due(self) -> None:
+        """The links of judged pages wait while more pages than those are being read, and are then scored together."""
+        work = self._work
+        if self._outlinks.held_pages >= len(work) - len(work.fetching) - work.at_judge:
+            self._outlinks.flush()
+
+    def _width(self) -> int:
+        head_start = min(len(self._hosts) // _HOSTS_A_WIDENING, self._budget.size // _BUDGET_A_WIDENING)
+        grown = self._first_width + head_start + self._budget.spent // self._pages_a_widening
+        return min(_MAX_WIDTH * self._work.machines, grown)

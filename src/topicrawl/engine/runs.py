@@ -1,0 +1,214 @@
+"""The kinds of run. Each opens the folder, builds its source, and hands that to the one coordinator."""
+
+import sys
+from collections.abc import AsyncIterator, Callable, Iterable, Mapping, Sequence
+from contextlib import asynccontextmanager
+from dataclasses import asdict, replace
+from typing import Any
+
+from topicrawl.config.run_config import RunConfig
+from topicrawl.config.settings import Settings, merge, stored_settings
+from topicrawl.engine import assembly, recovery
+from topicrawl.engine.assembly import Judging, Parts
+from topicrawl.engine.concurrency import InFlightLimit
+from topicrawl.engine.seeds import discover
+from topicrawl.engine.session import Run, Session, open_session
+from topicrawl.engine.sources.crawl import CrawlSource, ExamplePhase, PageResults
+from topicrawl.engine.sources.detours import Detours
+from topicrawl.engine.sources.fetching import Fetching, ResultHandler
+from topicrawl.engine.sources.imports import Captures, ImportSource
+from topicrawl.engine.sources.recrawl_results import HeldChanges, NewPageResults, RecrawlResults, Updates
+from topicrawl.engine.sources.refresh import RefreshSource, begin_refresh, close_refresh
+from topicrawl.engine.sources.reread import AllOrNothing, RereadSource
+from topicrawl.engine.work import Work
+from topicrawl.errors import InputError
+from topicrawl.executor.dask import connect
+from topicrawl.frontier.budget import Budget, OwnBudget
+from topicrawl.frontier.outages import OutageWatch
+from topicrawl.frontier.recrawl import RecrawlPlan, RecrawlQueue
+from topicrawl.frontier.requests import PageRequest, RecrawlRequest, UrlRequest
+from topicrawl.frontier.scheduler import RequestQueue
+from topicrawl.frontier.states import Trigger
+from topicrawl.net.messages import Response
+from topicrawl.store.folder import Folder
+from topicrawl.store.models import store_model
+from topicrawl.store.recrawls import RecrawlTable, SuspectTable
+from topicrawl.store.tables import Tables
+
+
+async def run_crawl(run: Run) -> None:
+    config = run.config
+    if not run.folder.has_crawl():
+        if config.wiki or config.searxng:
+            config.given |= {"discovered": await discover(config), "wiki": config.wiki}
+        config.merge_for_fetching(None)  # Bad arguments must not leave a folder behind.
+    async with _cluster_client(config) as cluster:
+        with open_session(run) as session:
+            tables = session.tables
+            settings, connection = config.merge_for_fetching(session.before)
+            recovery.store_settings(tables, config, settings)
+            close_refresh(tables.state)
+            budget = Budget(tables.state, settings.max_pages)
+            parts = _open_crawl(run, session, settings, budget)
+            _retry_what_may_work_now(run, session, settings, parts)
+            results = PageResults(tables.urls, parts.pipeline, parts.frontier)
+            relevance = parts.judging.relevance
+            examples = ExamplePhase(tables.urls, tables.state, relevance, parts.outlinks, parts.reconsideration, budget)
+            async with session.fetching_work(settings, connection, cluster, parts) as work:
+                fetching = _fetching(run, session, settings, parts, budget, work, {PageRequest: results})
+                source = CrawlSource(fetching, results, examples, tables.urls, budget, settings)
+                checkpoint = session.checkpoint(parts, source, [budget.save], settings.max_time)
+                await session.coordinate("a crawl", source, work, checkpoint, settings.max_time)
+
+
+async def run_refresh(run: Run, max_pages: int | None, accepts_outages: bool) -> None:
+    async with _cluster_client(run.config) as cluster:
+        with open_session(run) as session:
+            tables, clock = session.tables, session.clock
+            assert session.before
+            settings, connection = run.config.merge_for_fetching(session.before)
+            recovery.store_settings(tables, run.config, replace(settings, max_time=session.before.max_time))
+            refresh, is_new = begin_refresh(tables.db, tables.sites, clock())
+            recrawls, suspects = RecrawlTable(tables.db), SuspectTable(tables.db, refresh.started_at)
+            plan = RecrawlPlan(recrawls, refresh.started_at, clock())
+            watch = OutageWatch(recrawls.pages_checked(refresh.started_at), plan.pages_by_host())
+            budget = OwnBudget(tables.state, max_pages or len(plan) + settings.max_pages)
+            plan.queue(budget.size)
+
+            parts = _open_crawl(run, session, settings, budget, favours_new_links=True)
+            _retry_what_may_work_now(run, session, settings, parts)
+            if is_new:
+                parts.reconsideration.request(Trigger.REFRESH)
+            queue = RecrawlQueue(recrawls, tables.urls, tables.fetches, parts.hosts, parts.filters, budget)
+            updates = Updates(parts.pipeline, parts.frontier, queue, suspects, refresh)
+            detours = Detours(queue, parts.hosts, parts.filters, parts.admission)
+            held = HeldChanges(tables.urls, suspects, parts.admission, watch, updates)
+            handlers: dict[type[UrlRequest], ResultHandler] = {
+                PageRequest: NewPageResults(
+                    PageResults(tables.urls, parts.pipeline, parts.frontier), tables.urls, watch
+                ),
+                RecrawlRequest: RecrawlResults(
+                    tables.urls, tables.pages, tables.fetches, suspects, queue, detours, watch, updates, clock
+                ),
+            }
+            async with session.fetching_work(settings, connection, cluster, parts) as work:
+                fetching = _fetching(run, session, settings, parts, budget, work, handlers, [queue])
+                source = RefreshSource(
+                    fetching, work, queue, watch, held, suspects, parts.hosts, budget, refresh, clock, accepts_outages
+                )
+                savers = [budget.save, lambda: setattr(tables.state, "refresh", refresh)]
+                checkpoint = session.checkpoint(parts, source, savers, settings.max_time)
+                await session.coordinate("a refresh", source, work, checkpoint, settings.max_time)
+
+
+async def run_import(run: Run, responses: Iterable[Response]) -> None:
+    config = run.config
+    config.given["is_imported"] = True
+    examples = [*config.given.get("examples", ()), *config.given.get("counter_examples", ())]
+    if not all(example.startswith("file:") for example in examples):
+        raise InputError(
+            "An import fetches nothing, so its examples must be files. Save those pages, and give the files."
+        )
+    if not run.folder.has_crawl():
+        config.merge(None, needed_plugins=())
+    with open_session(run) as session:
+        tables = session.tables
+        settings = config.merge(session.before, needed_plugins=("judge", "readers"))
+        recovery.store_settings(tables, config, settings)
+        close_refresh(tables.state)
+        budget = OwnBudget(tables.state, sys.maxsize)
+        parts = _open_crawl(run, session, settings, budget)
+        custom_types = config.plugins.readers.keys()
+        captures = Captures(tables.fetches, parts.admission, parts.claims, parts.pipeline, parts.frontier, custom_types)
+        source = ImportSource(responses, captures, parts.chores, budget, session.clock)
+        async with session.reading_work(settings, parts.judging.relevance) as work:
+            await session.coordinate("an import", source, work, session.checkpoint(parts, source, [budget.save], None))
+
+
+async def run_reread(run: Run, has_new_model: bool, on_progress: Callable[[int, int], object] | None) -> None:
+    with open_session(run) as session:
+        tables = session.tables
+        settings = run.config.merge(session.before, needed_plugins=("judge",))
+        if has_new_model:
+            store_model(tables.db, "blocks", run.config.model)
+        tables.state.settings = asdict(settings)
+        judging = assembly.assemble_judging(run.folder, tables, settings)
+        pipeline = assembly.assemble_pipeline(tables, None, judging.relevance)
+        source = RereadSource(run.folder.archive, tables.fetches.archived(), tables.urls, pipeline, judging.states)
+        checkpoints = AllOrNothing(lambda: _commit_judged(tables, judging), source.counts, on_progress)
+        async with session.reading_work(settings, judging.relevance) as work:
+            await session.coordinate("a second reading", source, work, checkpoints)
+
+
+def rejudge(folder: Folder, min_relevance: float | None) -> None:
+    """By the user's corrections, and by another threshold if one is given. In one transaction."""
+    with folder.write() as db:
+        tables = Tables(db)
+        settings = merge(stored_settings(db), {} if min_relevance is None else {"min_relevance": min_relevance})
+        tables.state.settings = asdict(settings)
+        judging = assembly.assemble_judging(folder, tables, settings)
+        if min_relevance is not None:
+            judging.rejudging.request(judges_anew=False)
+        _commit_judged(tables, judging)
+
+
+def _commit_judged(tables: Tables, judging: Judging) -> None:
+    judging.corrections.take()
+    judging.rejudging.complete()
+    tables.commit()
+
+
+@asynccontextmanager
+async def _cluster_client(config: RunConfig) -> AsyncIterator[Any]:
+    if config.cluster is None:
+        yield None
+    else:
+        async with await connect(config.cluster) as client:
+            yield client
+
+
+def _open_crawl(
+    run: Run, session: Session, settings: Settings, budget: Budget, *, favours_new_links: bool = False
+) -> Parts:
+    return assembly.open_crawl(
+        run.folder,
+        session.tables,
+        session.journal,
+        run.config,
+        settings,
+        session.before,
+        budget,
+        session.clock(),
+        favours_new_links=favours_new_links,
+    )
+
+
+def _retry_what_may_work_now(run: Run, session: Session, settings: Settings, parts: Parts) -> None:
+    for trigger in recovery.triggers_of_retrying(session.tables, settings, retry_failed=run.config.retry_failed):
+        if session.before:
+            parts.reconsideration.request(trigger)
+
+
+def _fetching(
+    run: Run,
+    session: Session,
+    settings: Settings,
+    parts: Parts,
+    budget: Budget,
+    work: Work,
+    handlers: Mapping[type[UrlRequest], ResultHandler],
+    further_queues: Sequence[RequestQueue] = (),
+) -> Fetching:
+    return Fetching(
+        scheduler=assembly.assemble_scheduler(parts, run.config.plugins, further_queues),
+        hosts=parts.hosts,
+        frontier=parts.frontier,
+        handlers=handlers,
+        work=work,
+        limit=InFlightLimit(work, parts.outlinks, parts.hosts, budget, is_focused=parts.scorer.is_focused),
+        budget=budget,
+        chores=parts.chores,
+        archive=parts.archive,
+        clock=session.clock,
+        patience=settings.patience + settings.delay,
+    )

@@ -1,0 +1,1 @@
+"""Where fetching and reading run: on this machine, or on a Dask cluster."""

@@ -1,0 +1,70 @@
+"""A reader: a process that takes jobs on standard input and gives their results on standard output.
+
+It ends when its input does, so it never outlives the coordinator. Each message is a pickle after its length, and
+the first is its `ReaderConfig`.
+"""
+
+import faulthandler
+import os
+import pickle
+import sys
+import traceback
+from contextlib import suppress
+
+from topicrawl.executor.jobs import ReaderConfig, ReadJob
+from topicrawl.pages.classifier.model import BlockModel, model_in
+from topicrawl.pipeline.parsed import Parsed, ReadFailure
+from topicrawl.pipeline.read import read_and_pack
+from topicrawl.pipeline.records import RecordsJob, read_records
+from topicrawl.records.crawled import PageRecords
+from topicrawl.store.reasons import Reason
+from topicrawl.text.embeddings import embed
+
+LENGTH_BYTES = 8
+_MAX_MEMORY = 2 << 30
+
+
+def framed(message: object) -> bytes:
+    data = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
+    return len(data).to_bytes(LENGTH_BYTES) + data
+
+
+def run_job(job: ReadJob | RecordsJob, model: BlockModel, agent: str) -> Parsed | PageRecords | None:
+    try:
+        if isinstance(job, RecordsJob):
+            return read_records(job)
+        return read_and_pack(model, job.response, agent, job.expected.is_listing)
+    except MemoryError:
+        return ReadFailure(Reason.TOO_LARGE, f"reading it takes more than {_MAX_MEMORY >> 30} GiB of memory")
+    except Exception as error:  # noqa: BLE001 - whatever a page sets off must cost that page only.
+        return ReadFailure(Reason.ERROR, f"could not be read ({error!r:.200})", traceback.format_exc())
+
+
+def serve() -> None:
+    source, sink = sys.stdin.buffer, sys.stdout.buffer
+    config: ReaderConfig = pickle.loads(source.read(int.from_bytes(source.read(LENGTH_BYTES))))
+    # A broken install must fail here, and not once for every page.
+    model = model_in(config.model)
+    embed({"ready": 1.0})
+    if sys.platform == "linux":  # Elsewhere this limit is missing, or is not kept.
+        import resource
+
+        with suppress(ValueError):
+            resource.setrlimit(resource.RLIMIT_DATA, (_MAX_MEMORY, _MAX_MEMORY))
+    with open(os.devnull, "w") as nowhere:  # noqa: PTH123
+        sink.write(framed(None))
+        sink.flush()
+        while length := source.read(LENGTH_BYTES):
+            seconds, job = pickle.loads(source.read(int.from_bytes(length)))
+            # This watchdog is a C thread, so it also ends a process that is stuck inside the HTML parser.
+            faulthandler.dump_traceback_later(seconds, exit=True, file=nowhere)
+            result = run_job(job, model, config.options.agent)
+            faulthandler.cancel_dump_traceback_later()
+            sink.write(framed(result))
+            sink.flush()
+
+
+if __name__ == "__main__":
+    with suppress(OSError, EOFError, pickle.UnpicklingError):  # The coordinator was killed.
+        serve()
+    os._exit(0)

@@ -1,0 +1,96 @@
+"""Teaches the link scorer, and brings the frontier's scores up to date as it learns and the distiller finds hubs."""
+
+from collections.abc import Callable
+
+from topicrawl.focus.distiller import Graph, distil, endorsements
+from topicrawl.focus.link_scorer import LinkScorer
+from topicrawl.frontier.admission import Admission
+from topicrawl.frontier.outlinks import OutlinkBuffer
+from topicrawl.frontier.politeness import Hosts
+from topicrawl.models.threads import one_thread
+from topicrawl.store.reasons import Reason
+from topicrawl.store.state import CrawlState
+from topicrawl.store.urls import UrlRecord, UrlTable
+
+# The scorer moves less with each page, so it is refitted whenever it has seen this many times as many.
+_GROWTH, _MIN_GAP, _MAX_GAP = 1.2, 2, 200
+_BEST_LINKS = 400
+_MIN_LINKS_A_HOST = 5
+_SWEEP_ROWS, _SWEEP_SECONDS = 200, 0.25
+# These bound the distiller to some tens of milliseconds, however large the crawl.
+_GRAPH_PAGES, _ENDORSED, _ENDORSED_AT_ONCE = 3000, 20_000, 100
+
+
+class Rescoring:
+    """After each refit, the best links are scored anew at once, and a slow sweep goes once over all the others."""
+
+    is_pending = False
+    """No run waits for that sweep."""
+
+    def __init__(
+        self,
+        urls: UrlTable,
+        state: CrawlState,
+        hosts: Hosts,
+        admission: Admission,
+        outlinks: OutlinkBuffer,
+        scorer: LinkScorer,
+        read_graph: Callable[[int], Graph],
+    ) -> None:
+        self._urls = urls
+        self._state = state
+        self._hosts = hosts
+        self._admission = admission
+        self._outlinks = outlinks
+        self._scorer = scorer
+        self._read_graph = read_graph
+        self._pages_learnt = self._refitted_at = self._rows_left = 0
+        self._swept_at = 0.0
+
+    def learn(self, record: UrlRecord, worth: float) -> None:
+        self._scorer.learn(record, worth)
+        self._pages_learnt += 1
+
+    def refit_if_due(self) -> None:
+        gap = min(_MAX_GAP, max(_MIN_GAP, (_GROWTH - 1) * self._refitted_at))
+        if self._pages_learnt >= self._refitted_at + gap:
+            self.refit()
+
+    def topic_changed(self) -> None:
+        self._scorer.topic_changed()
+
+    @one_thread()
+    def refit(self) -> None:
+        scorer = self._scorer
+        self._refitted_at = self._pages_learnt
+        if scorer.is_final or not scorer.is_focused:
+            return
+        self._outlinks.flush()
+        scorer.refit()
+        self._hosts.save()
+        graph = self._read_graph(_GRAPH_PAGES)
+        scorer.hubs = endorsements(graph, distil(graph)[0], _ENDORSED)
+        self._state.link_weights = scorer.weights
+        self._rows_left = self._urls.tally.total()
+        offers = {
+            host.id: best for host in self._hosts if (best := self._urls.best_priority(host.id, is_listing=False))
+        }
+        hosts = sorted(offers, key=offers.__getitem__, reverse=True)[: _BEST_LINKS // _MIN_LINKS_A_HOST]
+        records = self._urls.with_ids(list(scorer.hubs)[:_ENDORSED_AT_ONCE])
+        for host in hosts:
+            records += self._urls.best(host, is_listing=False, limit=_BEST_LINKS // len(hosts))
+        self._rescore(list({record.id: record for record in records}.values()))
+
+    def step(self, now: float) -> None:
+        if self._rows_left > 0 and now >= self._swept_at + _SWEEP_SECONDS:
+            self._swept_at = now
+            records = self._urls.after(self._state.sweep_cursor, _SWEEP_ROWS)
+            self._rows_left -= len(records)
+            self._state.sweep_cursor = records[-1].id if len(records) == _SWEEP_ROWS else 0
+            self._rescore(records)
+
+    def _rescore(self, records: list[UrlRecord]) -> None:
+        waiting = [record for record in records if record.reason == Reason.WAITING]
+        for record in waiting:
+            record.features.margin = None
+        self._admission.save(waiting)

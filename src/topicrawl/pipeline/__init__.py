@@ -1,0 +1,1 @@
+"""Turns one response into one outcome: read, judged, de-duplicated and stored."""

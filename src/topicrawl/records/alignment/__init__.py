@@ -1,0 +1,1 @@
+"""Splits records into data units, and aligns those into columns."""

@@ -1,0 +1,1 @@
+"""What is learnt from searches, clicks and votes."""

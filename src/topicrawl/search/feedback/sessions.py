@@ -1,0 +1,84 @@
+"""Logs searches, groups them into sessions, and credits a click to the queries that led to it."""
+
+import secrets
+from datetime import UTC, datetime
+
+from topicrawl.search.feedback.clicks import chance_of_a_look
+from topicrawl.search.filters import OF_EVERY_PAGE
+from topicrawl.search.hits import Hits
+from topicrawl.search.queries import Asked, parse
+from topicrawl.store.search_log import SearchLog, SearchRow
+
+_SESSION_GAP_SECONDS = 30 * 60  # The convention in studies of search logs.
+_SECOND_TRY_SECONDS = 120  # Within this, a query after one with no click is another try, even in other words.
+_OF_EARLIER_TRY, _MAX_TRIES = 0.5, 3
+
+
+def log_search(log: SearchLog, client: str, asked: Asked, hits: Hits, offset: int) -> str:
+    """Returns its token. Further pages of the same query, and coming back to it, are the same search."""
+    now = datetime.now(UTC).timestamp()
+    shown = {hit.url: offset + n for n, hit in enumerate(hits, 1)}
+    last = log.last_of(client)
+    if last and now - last.at >= _SESSION_GAP_SECONDS:
+        last = None
+    if last and last.query == asked.text:
+        log.set_shown(last.id, shown | last.shown)
+        return last.token
+    number = log.next_id()
+    search = SearchRow(
+        id=number,
+        token=secrets.token_urlsafe(9),
+        session=last.session if last else number,
+        reformulates=last.id if last and _is_reformulation(last, asked, now) else None,
+        at=now,
+        query=asked.text,
+        total=hits.total,
+        question=question_of(log, asked),
+        shown=shown,
+    )
+    log.add(client, search)
+    _note_demand(log, asked, last)
+    return search.token
+
+
+def log_click(log: SearchLog, token: str, url: str) -> bool:
+    """False if that search did not show the page. Only searches with a click count as having been looked at."""
+    search = log.with_token(token)
+    if search is None or url not in search.shown:
+        return False
+    if not log.add_click(search.id, url):
+        return True
+    if search.question is not None:
+        for other, rank in search.shown.items():  # A rank is set to 0 once its look has been counted.
+            log.credit(search.question, other, other == url, chance_of_a_look(rank) if rank else 0.0)
+    log.set_shown(search.id, dict.fromkeys(search.shown, 0))
+    credited = {search.question}
+    for _ in range(_MAX_TRIES):
+        search = log.with_id(search.reformulates)
+        if search is None or search.is_clicked:
+            break
+        if search.question is not None and search.question not in credited:
+            credited.add(search.question)
+            log.credit(search.question, url, _OF_EARLIER_TRY, 0.0)
+    return True
+
+
+def question_of(log: SearchLog, asked: Asked) -> int | None:
+    text = " ".join(part.typed for part in asked.parts if not (part.name or part.is_excluded))
+    return log.question(asked.stems, text) if asked.stems else None
+
+
+def asked_values(log: SearchLog) -> dict[str, str]:
+    """For each attribute, the latest."""
+    return {name: value for name, value in log.asked_values().items() if name not in OF_EVERY_PAGE}
+
+
+def _is_reformulation(last: SearchRow, asked: Asked, now: float) -> bool:
+    is_second_try = not last.is_clicked and now - last.at < _SECOND_TRY_SECONDS
+    return bool(parse(last.query).stems & asked.stems) or is_second_try
+
+
+def _note_demand(log: SearchLog, asked: Asked, last: SearchRow | None) -> None:
+    """Also for attributes that no page has yet. A filter that stays on while the query is changed counts once."""
+    before = {part.typed for part in parse(last.query).parts} if last else set()
+    log.add_demand({part.name: part.value for part in asked.parts if part.name and part.typed not in before}.items())

@@ -1,0 +1,53 @@
+"""Brings a `crawl.db` of an earlier format up to date. A step never changes once it has been released."""
+
+import sqlite3
+
+_KEPT = "SELECT id, content_hash || title AS version FROM pages CROSS JOIN urls USING (id) WHERE reason = 'kept'"
+
+# Format 1 folded a link's tier into its score: 3e6 for examples, 2e6 for start pages, 1e4 more for a link that a
+# refresh had found, and 1000 less for a file. It knew the kept pages at the start of the latest refresh, as `baseline`.
+_TO_2 = f"""
+ALTER TABLE urls ADD COLUMN tier INTEGER NOT NULL DEFAULT 30;
+DROP INDEX frontier;
+UPDATE urls SET
+    tier = CASE
+        WHEN score > 2.5e6 THEN 120 WHEN score > 1.5e6 THEN 110 WHEN score > 9500 THEN 60 WHEN score > 8000 THEN 50
+        ELSE 20 END,
+    score = CASE
+        WHEN score > 1.5e6 THEN 0 WHEN score > 9500 THEN score - 1e4 WHEN score > 8000 THEN score - 9000
+        ELSE score + 1000 END
+WHERE score > 8000 OR score < -500;
+CREATE INDEX frontier ON urls (host, is_listing, subject, tier DESC, score DESC) WHERE reason = 'waiting';
+
+CREATE TABLE page_changes (number INTEGER PRIMARY KEY, id INTEGER NOT NULL, kind TEXT NOT NULL, version TEXT);
+CREATE INDEX changes_of_page ON page_changes (id);
+INSERT INTO page_changes SELECT NULL, id, 'added', version FROM baseline ORDER BY id;
+UPDATE state SET value = json_set(json_remove(value, '$.first_new_id'), '$.cursor', (SELECT count(*) FROM baseline))
+WHERE name = 'refresh';
+INSERT INTO page_changes
+SELECT NULL, id, iif(baseline.version IS NULL, 'added', 'changed'), now.version
+FROM ({_KEPT}) AS now LEFT JOIN baseline USING (id) WHERE baseline.version IS NOT now.version
+UNION ALL SELECT NULL, id, 'removed', NULL FROM baseline CROSS JOIN urls USING (id) WHERE reason != 'kept' ORDER BY 2;
+INSERT INTO state SELECT 'logged_up_to', coalesce(max(number), 0) FROM changes;
+DROP TABLE baseline;
+
+CREATE TABLE suspects (
+    id INTEGER PRIMARY KEY,
+    host INTEGER NOT NULL,
+    kind TEXT NOT NULL,
+    subject TEXT NOT NULL,
+    place INTEGER,
+    sightings INTEGER NOT NULL,
+    refresh REAL NOT NULL,
+    fetched_at REAL,
+    response BLOB
+);
+"""
+_STEPS = {2: _TO_2}
+
+
+def migrate(db: sqlite3.Connection) -> None:
+    """Each step is one transaction with its new version, so a kill leaves the database whole, in one format."""
+    for version, script in _STEPS.items():
+        if db.execute("PRAGMA user_version").fetchone()[0] < version:
+            db.executescript(f"BEGIN IMMEDIATE; {script} PRAGMA user_version = {version}; COMMIT;")

@@ -1,0 +1,115 @@
+"""The named values of each database's `state` table, with their types. Each is stored as JSON."""
+
+import json
+import sqlite3
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, field, is_dataclass
+from typing import Any, Generic, TypeVar
+
+from topicrawl.store.reasons import Ending
+
+_T = TypeVar("_T")
+
+
+class State:
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self.db = db
+
+
+class Value(Generic[_T]):
+    """An attribute of a `State`. Its name is its key in the table, and so part of the format."""
+
+    def __init__(self, default: Any, load: Callable[[Any], _T] = lambda stored: stored) -> None:
+        self._default = json.dumps(default)
+        self._load = load
+
+    def __set_name__(self, _owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, state: State, _owner: type) -> _T:
+        row = state.db.execute("SELECT value FROM state WHERE name = ?", [self._name]).fetchone()
+        return self._load(json.loads(row[0] if row else self._default))
+
+    def __set__(self, state: State, value: _T) -> None:
+        plain = asdict(value) if is_dataclass(value) and not isinstance(value, type) else value
+        state.db.execute("INSERT OR REPLACE INTO state VALUES (?, ?)", [self._name, json.dumps(plain)])
+
+
+@dataclass(slots=True)
+class RefreshState:
+    """Of the latest refresh."""
+
+    started_at: float
+    cursor: int
+    """The last change to a page before it began."""
+    is_open: bool = True
+    """It was interrupted, or is running, so the next one goes on with it."""
+    checked: int = 0
+    failed: int = 0
+    left: int = 0
+    problem: str | None = None
+    outages: list[str] = field(default_factory=list)
+
+
+@dataclass(slots=True)
+class SweepState:
+    """Of a pass over all URLs, which takes many steps."""
+
+    triggers: list[str] = field(default_factory=list)
+    after: int = 0
+    """The id that it has got to."""
+    next_triggers: list[str] = field(default_factory=list)
+    """Those that came when it was under way, and get a pass of their own."""
+
+
+class CrawlState(State):
+    identity = Value[str]("")
+    settings = Value[dict[str, Any]]({})
+    """Empty until a first run has begun."""
+    ending = Value[Ending](Ending.RUNNING, Ending)
+    was_rolled_back = Value[bool](False)
+    """An error ended the last run and undid its last moments, as a kill does."""
+    seconds = Value[float](0.0)
+    archive = Value[tuple[int, int]]((1, 0), tuple)
+    """The file and the offset up to which the archive is committed."""
+    logged_up_to = Value[int](0)
+    """The last entry of `changes` that `page_changes` has taken in."""
+
+    spent = Value[int](0)
+    allowance = Value[int](0)
+    """Of the pages spent, those of refreshes and imports, which --max-pages does not count."""
+    shares = Value[list[int]]([])
+    pinned = Value[dict[str, list[str]]]({})
+    landings = Value[list[str]]([])
+    """Where start URLs have redirected to."""
+    avoided_sites = Value[list[str]]([])
+    rendered_as = Value[list[bool | str | None]]([])
+    link_weights = Value[list[float]]([])
+    sweep_cursor = Value[int](0)
+    reconsidering = Value[SweepState]({}, lambda stored: SweepState(**stored))
+    refresh = Value[RefreshState | None](None, lambda stored: stored and RefreshState(**stored))
+
+    taxonomy = Value[list[Any]]([])
+    examples = Value[list[Any]]([])
+    examples_applied = Value[int | None](None)
+    marks = Value[list[Any]]([])
+    last_correction = Value[int](0)
+    rejudging = Value[SweepState]({}, lambda stored: SweepState(**stored))
+
+    @property
+    def min_relevance(self) -> float:
+        return float(self.settings["min_relevance"])
+
+
+class FeedbackState(State):
+    history = Value[bool](True)
+    cursors = Value[dict[str, int]]({})
+    """The last change to a page that each follower of the log has been given."""
+
+
+class IndexState(State):
+    of = Value[list[int | str]]([])
+    """The index's layout and its crawl's identity."""
+    change = Value[int](0)
+    count = Value[int](0)
+    unranked = Value[int](0)
