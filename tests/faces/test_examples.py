@@ -103,7 +103,7 @@ SAYS = {
     "records": r"\d+ records?|Records",
     "refresh": r"Checked \d+ known URLs",
     "rejudge": "Judged the pages anew",
-    "remove": "Removed|removed",
+    "remove": "The crawl keeps 0 pages",
     "report": "Wrote",
     "reread": "Read the pages anew",
     "resume": r"Fetched \d+ pages",
