@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
 
-from web import HANG_UP, Reply, html
+from web import HANG_UP, Pages, Reply
 
 import topicrawl
 from topicrawl.config.run_config import make_run_config
@@ -36,29 +36,14 @@ class Hit:
     ended_at: float
 
 
-class FakeSite(dict):
+class FakeSite(Pages):
     """As `web.Site`, with no socket."""
 
     def __init__(self, origin):
         super().__init__()
         self.origin, self.url, self.host = origin, f"{origin}/", origin.partition("//")[2]
-        self.otherwise = Reply("Not found", 404)
         self.instead = None
         """If set, the reply to all but robots.txt."""
-        self.log = []
-
-    def star(self, count, about="health"):
-        paths = [f"/{n}" for n in range(count)]
-        self.update({path: html(self.host + path, about=about) for path in paths})
-        self["/"] = html(self.host, paths, about)
-        return self
-
-    def robots(self, text):
-        self["/robots.txt"] = Reply(text, type="text/plain")
-
-    @property
-    def paths(self):
-        return [hit.path for hit in self.log if hit.path != "/robots.txt"]
 
     @property
     def gaps(self):

@@ -59,15 +59,37 @@ def in_turn(*replies):
     return lambda _hit: next(turns)
 
 
-class Site(dict):
+class Pages(dict):
+    """What a site serves, by path, and the `log` of what it was asked."""
+
+    def __init__(self):
+        super().__init__()
+        self.log = []
+        self.otherwise = Reply("Not found", 404)
+
+    def star(self, count, about="health"):
+        """A front page that links to `count` others."""
+        paths = [f"/{n}" for n in range(count)]
+        self.update({path: html(self.host + path, about=about) for path in paths})
+        self["/"] = html(self.host, paths, about)
+        return self
+
+    def robots(self, text):
+        self["/robots.txt"] = Reply(text, type="text/plain")
+
+    @property
+    def paths(self):
+        """The requests apart from those for robots.txt, in order."""
+        return [hit.path for hit in self.log if hit.path != "/robots.txt"]
+
+
+class Site(Pages):
     """Maps a path to HTML, a `Reply`, `HANG_UP`, the raw bytes of a response or an iterator of them, or a function from
     a `Hit` to one of those. So is `otherwise`.
     """
 
     def __init__(self, address, tls=None):
         super().__init__()
-        self.log = []
-        self.otherwise = Reply("Not found", 404)
         self._address, self._tls = (address, 0), tls
         self.open()
         self.host = f"{address}:{self._address[1]}"
@@ -86,21 +108,6 @@ class Site(dict):
         self.is_open = False
         self._server.shutdown()
         self._server.server_close()
-
-    def star(self, count, about="health"):
-        """A front page that links to `count` others."""
-        paths = [f"/{n}" for n in range(count)]
-        self.update({path: html(self.host + path, about=about) for path in paths})
-        self["/"] = html(self.host, paths, about)
-        return self
-
-    def robots(self, text):
-        self["/robots.txt"] = Reply(text, type="text/plain")
-
-    @property
-    def paths(self):
-        """The requests apart from those for robots.txt, in order."""
-        return [hit.path for hit in self.log if hit.path != "/robots.txt"]
 
     @property
     def gaps(self):

@@ -20,8 +20,13 @@ OUTAGES = {
     ),
     "noindex": (lambda hit: Reply(html(hit.path), headers=NOINDEX), "say noindex"),
     "noindex on a 304": (Reply(status=304, headers=NOINDEX), "say noindex"),
-    "301": (redirect("http://b.test/parked", 301), "redirect to http://b.test/parked"),
-    "stub": ('<meta http-equiv="refresh" content="0; url=http://b.test/">', "redirect to http://b.test/"),
+    "301": (redirect("http://b.test/parked", 301), "redirect to http://b.test"),
+    "stub": ('<meta http-equiv="refresh" content="0; url=http://b.test/">', "redirect to http://b.test"),
+    "301 that keeps the path": (lambda hit: redirect(f"http://b.test{hit.path}", 301), "redirect to http://b.test"),
+    "301 to a notice for each": (
+        lambda hit: html("login", text=NOTICE) if "login" in hit.path else redirect(f"/login{hit.path}", 301),
+        "the same new text",
+    ),
 }
 
 
@@ -183,13 +188,88 @@ def test_a_site_that_has_moved_its_pages_is_no_outage(world, site):
     assert f"{site.origin}/new/3" in world.kept()
 
 
-def test_a_site_that_goes_down_late_in_a_refresh_is_an_outage(world):
+@pytest.mark.parametrize("target", ["itself", "an origin that is down"])
+def test_a_permanent_redirect_that_leads_nowhere_keeps_the_page(world, site, target):
+    before = world.kept()
+    world.site(scheme="https").instead = Reply(status=503)
+    site.instead = lambda hit: redirect(hit.url if target == "itself" else f"https://a.test{hit.path}", 301)
+    assert world.refresh().removed == 0
+    assert world.kept() == before
+
+
+def test_a_time_limit_takes_no_page_whose_new_place_was_not_reached(world, site):
+    before = set(world.kept().values())
+    for n in range(9):
+        site[f"/new/{n}"], site[f"/{n}"] = html(f"rewritten {n}"), redirect(f"/new/{n}", 301)
+    assert world.refresh(delay=1, max_time=8.5).ending == "max_time"
+    assert set(world.kept().values()) == before
+
+
+def test_a_notice_inside_the_sites_template_is_an_outage(world):
+    def page(text):
+        return f"<title>A page</title><main><p>{text}</p><p>{prose('terms', 'travel', 90)}</p></main>"
+
+    site = world.site().star(20)
+    site.update({f"/{n}": page(prose(n, length=60)) for n in range(20)})
+    world.crawl(site.url, delay=0)
+    before = world.kept()
+    site.instead = page(NOTICE)
+    assert world.refresh().outages
+    assert world.kept() == before
+    site.instead = None
+    site.update({f"/{n}": page(prose(f"new {n}", length=60)) for n in range(20)})
+    assert world.refresh().changed == 20
+
+
+def test_what_an_interrupted_refresh_has_held_back_is_asked_for_again(world, site):
+    site.instead = Reply(status=404)
+    world.refresh(delay=1, kill_after=4.5)
+    site.instead = None
+    assert world.refresh().removed == 0
+
+
+def test_a_check_that_fails_breaks_the_row_of_sightings(world, site):
+    for status in 404, 403, 404, 403, 404:
+        site.instead = Reply(status=status)
+        assert world.refresh().removed == 0
+
+
+def test_one_page_is_not_enough_to_judge_a_site_by(world):
+    down, well = world.site("down.test").star(5), world.site("well.test").star(5)
+    world.crawl([down.url, well.url], delay=0)
+    down.instead = Reply(status=404, seconds=20)
+    assert world.refresh(delay=1, max_pages=5).removed == 0
+    assert len(down.paths) == 7
+
+
+def test_a_refresh_keeps_to_its_budget_when_robots_txt_lets_pages_back_in(world, site):
+    site.robots("User-agent: *\nDisallow: /")
+    world.refresh(accept_outage=True)
+    site.robots("")
+    site.log.clear()
+    world.refresh(max_pages=3)
+    assert len(site.paths) <= 4  # The start page is always tried.
+
+
+def test_a_copy_takes_the_place_of_a_page_that_now_says_noindex(world):
+    site = world.site().star(5)
+    site.update({"/copy": site["/0"], "/": html("front", [*site, "/copy"])})
+    world.crawl(site.url)
+    site["/0"] = Reply(site["/0"], headers=NOINDEX)
+    world.refresh()
+    assert world.reason(f"{site.origin}/copy") == "kept"
+
+
+@pytest.mark.parametrize(
+    ("reply", "count"), [(Reply(status=404), 25), (html("notice", text=NOTICE), 6)], ids=["404", "notice"]
+)
+def test_a_site_that_goes_down_late_in_a_refresh_is_an_outage(world, reply, count):
     site = world.site().star(100)
     world.crawl(site.url, delay=0)
     pages, before = dict(site), world.kept()
     site.log.clear()
-    site.instead = lambda hit: pages[hit.path] if len(site.log) < 78 else html("notice", text=NOTICE)
-    assert "25 of 101" in world.refresh(delay=1).outages[0]
+    site.instead = lambda hit: pages[hit.path] if len(site.paths) <= 101 - count else reply
+    assert f"{count} of 101" in world.refresh(delay=1).outages[0]
     assert world.kept() == before
 
 

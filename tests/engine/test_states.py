@@ -16,7 +16,7 @@ from web import HANG_UP, Reply, html, redirect
 
 import topicrawl
 from topicrawl import Reason
-from topicrawl.frontier.states import MAY_BECOME, REOPENED_BY, Trigger, UrlStates
+from topicrawl.frontier.states import MAY_BECOME, REOPENED_BY, Trigger, UrlStates, reopened_by
 from topicrawl.store.reasons import JUDGED, UNDECIDED
 from topicrawl.store.tables import scratch_tables
 
@@ -46,6 +46,7 @@ def test_every_url_has_a_way_back_and_only_the_user_undoes_a_removal():
     assert REOPENED_BY.keys() == MAY_BECOME.keys() == set(Reason)
     assert {reason for reason, triggers in REOPENED_BY.items() if not triggers} == {"fetching", "invalid"}
     assert REOPENED_BY[Reason.REMOVED] == {Trigger.UNDO}
+    assert reopened_by([Trigger.LINK]) == UNDECIDED
 
 
 @pytest.mark.parametrize("stored", sorted(JUDGED))

@@ -50,7 +50,9 @@ def test_every_flag_in_the_manual_exists():
 
 
 def test_the_architecture_lists_what_reopens_each_state():
-    rows = re.findall(r"(?m)^\| (`[^|\n]*`) \|[^|\n]*\| ([^|\n]*) \|$", (ROOT / "docs/architecture.md").read_text(encoding="utf-8"))
+    rows = re.findall(
+        r"(?m)^\| (`[^|\n]*`) \|[^|\n]*\| ([^|\n]*) \|$", (ROOT / "docs/architecture.md").read_text(encoding="utf-8")
+    )
     listed = {
         reason: set(re.findall(r"`(\w+)`", triggers))
         for names, triggers in rows

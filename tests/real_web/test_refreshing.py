@@ -113,6 +113,7 @@ def test_the_command_tells_of_an_outage_and_fails_until_it_is_accepted(site, cra
     assert f"Outage: {site.host}: 5 of 6 pages were not found." in done.stderr
     assert f"topicrawl refresh {out} --accept-outage" in done.stderr
     assert len(kept(out)) == 6
+    assert "The latest refresh met an outage" in run("status", out).stdout
     assert run("refresh", out, "--accept-outage").returncode == 0
     assert kept(out) == ["/"]
 

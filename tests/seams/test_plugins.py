@@ -92,6 +92,39 @@ def test_a_slow_judge_holds_up_no_other_host_and_breaks_no_gap(new_site, crawl):
     assert min(slow.gaps + quick.gaps) >= 0.05
 
 
+def test_retried_pages_wait_for_a_slow_judge_as_others_do(site, crawl):
+    at_once = []
+
+    async def judge(_page):
+        at_once.append(1 + sum(at_once[-1:]))
+        await asyncio.sleep(0.2)
+        at_once.append(at_once[-1] - 1)
+        return 1
+
+    pages = dict(site.star(40))
+    site.update(dict.fromkeys(pages.keys() - {"/"}, Reply(status=403)))
+    crawl(site.url, judge=judge)
+    site.update(pages)
+    assert crawl(judge=judge, retry_failed=True, delay=0.001).kept == 41
+    assert max(at_once) <= 8
+
+
+def test_a_refresh_asks_the_judge_once_about_a_new_text_and_never_about_an_outage(site, crawl, out):
+    asked = []
+    crawl(site.star(5).url, judge=lambda _: 1)
+    site.update({f"/{n}": html("notice") for n in range(4)}, **{"/4": html("new")})
+    assert topicrawl.refresh(out, judge=lambda page: asked.append(page.url) or 1).outages
+    assert asked == [f"{site.origin}/4"]
+
+
+def test_a_judge_that_is_cancelled_stops_the_crawl(site, crawl):
+    async def judge(_page):
+        raise asyncio.CancelledError
+
+    with pytest.raises(asyncio.CancelledError):
+        crawl(site.star(1).url, judge=judge)
+
+
 def test_an_async_judge_runs_on_the_callers_own_loop(site, out):
     async def main():
         loops = set()

@@ -13,7 +13,10 @@ from topicrawl.urls.parsing import resolve
 
 
 def fetch_options(settings: Settings, secret_proxy: str | None = None) -> FetchOptions:
-    headers, proxies = dict(own.split(": ", 1) for own in settings.headers), _proxies(secret_proxy or settings.proxy)
+    headers, proxies = (
+        dict(header.split(": ", 1) for header in settings.headers),
+        _proxies(secret_proxy or settings.proxy),
+    )
     authorities = _authorities(Path(settings.ca_file)) if settings.ca_file else None
     return FetchOptions(settings.user_agent, settings.timeout, headers, proxies, authorities)
 
@@ -22,8 +25,10 @@ def _proxies(given: str | None) -> dict[str, str]:
     if given:
         return {} if given == DIRECT else dict.fromkeys(["http", "https"], proxy_url(given, "--proxy"))
     usual = urllib.request.getproxies()
-    found = {scheme: own for scheme in ("http", "https") if (own := usual.get(scheme) or usual.get("all"))}
-    return {own: proxy_url(found[own], f"The variable {own}_proxy") for own in found} | {"no": usual.get("no", "")}
+    found = {scheme: proxy for scheme in ("http", "https") if (proxy := usual.get(scheme) or usual.get("all"))}
+    return {scheme: proxy_url(found[scheme], f"The variable {scheme}_proxy") for scheme in found} | {
+        "no": usual.get("no", "")
+    }
 
 
 def proxy_url(text: str, source: str) -> str:

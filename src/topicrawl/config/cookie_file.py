@@ -20,20 +20,21 @@ def read_cookies(path: Path, starts: Iterable[str]) -> dict[str, list[SetCookie]
     for start in starts:
         sites[site_of(f"http://{re.sub(r':[0-9]+$', '', host_of(start))}/")].add(site_of(start))
     found, lines, saved_at = defaultdict(list), read_text(path).splitlines(), path.stat().st_mtime
-    for number, line in enumerate((own.strip().removeprefix("#HttpOnly_") for own in lines), 1):
+    for number, line in enumerate((line.strip().removeprefix("#HttpOnly_") for line in lines), 1):
         if not line or line.startswith("#"):
             continue
-        cells = [own.strip() for own in [*line.split("\t" if "\t" in line else None, 6), ""][:7]]
+        cells = [cell.strip() for cell in [*line.split("\t" if "\t" in line else None, 6), ""][:7]]
         url = resolve(f"https://{cells[0].lstrip('.')}/")
         if len(cells) < 7 or not url or not re.fullmatch(r"-?[\d.]*", cells[4], re.ASCII):
             raise InputError(
                 f"{path}, line {number}, is no cookie. Export the cookies as cookies.txt (Netscape format)."
             )
         _, has_subdomains, folder, is_secure, expiry, name, value = cells
-        header = f"{name}={value}; Path={folder}" + "; Secure" * (is_secure.upper() == "TRUE")
-        header += f"; Domain={hostname_of(url)}" * (
-            has_subdomains.upper() == "TRUE" and not is_address(hostname_of(url))
-        )
+        header = f"{name}={value}; Path={folder}"
+        if is_secure.upper() == "TRUE":
+            header += "; Secure"
+        if has_subdomains.upper() == "TRUE" and not is_address(hostname_of(url)):
+            header += f"; Domain={hostname_of(url)}"
         if not 0 < int(expiry.partition(".")[0][:18].rstrip("-") or 0) < time.time():
             for site in sites.get(site_of(url), ()):
                 found[site].append(SetCookie(url, header, saved_at))

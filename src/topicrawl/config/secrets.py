@@ -93,8 +93,8 @@ def credentials_of(settings: Settings, secrets: Secrets) -> Credentials:
                 f"The start URLs are on several sites, and it is not said which is to get {name}. Put a password in "
                 'its URL, as in https://ana:secret@example.org, and a host before a header: "example.org Name: value".'
             )
-        own = [start for start in starts if not url or host_of(start) == host_of(url)] or [url]
-        for origin in (origin for start in own for origin in _origins_like(start)):
+        sites = [start for start in starts if not url or host_of(start) == host_of(url)] or [url]
+        for origin in (origin for start in sites for origin in _origins_like(start)):
             by_origin[origin][name] = value
     return Credentials(dict(by_origin), read_cookies(Path(settings.cookies), starts) if settings.cookies else {})
 
@@ -105,7 +105,7 @@ def _origins_like(url: str) -> set[str]:
         return set()
     host = host_of(url)
     twin = host if is_address(hostname_of(url)) else host[4:] if host.startswith("www.") else f"www.{host}"
-    return {f"{scheme}://{own}" for scheme in ("https", origin_of(url).partition(":")[0]) for own in (host, twin)}
+    return {f"{scheme}://{name}" for scheme in ("https", origin_of(url).partition(":")[0]) for name in (host, twin)}
 
 
 def _basic(user_and_password: str) -> str:

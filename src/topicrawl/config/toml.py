@@ -49,7 +49,8 @@ def read_seeds(path: Path) -> list[str]:
     """Lines that have no URL are left out, and named in a warning."""
     urls, bad = urls_in(path)
     named = "".join(f"\n  line {number}: {without_password(line)[:80]!r}" for number, line in bad[:_MAX_BAD_LINES])
-    named += f"\n  and lines {', '.join(str(n) for n, _ in bad[_MAX_BAD_LINES:])}" * (len(bad) > _MAX_BAD_LINES)
+    if len(bad) > _MAX_BAD_LINES:
+        named += f"\n  and lines {', '.join(str(number) for number, _ in bad[_MAX_BAD_LINES:])}"
     if not urls:
         raise InputError(f"{path} has no URL. Give a file with one on each line.{named}")
     if bad:

@@ -55,11 +55,11 @@ def _nodes_in(parent: Path, above: str) -> Iterator[Node]:
         examples = [Example.of(features, is_positive=True) for _, features in documents_in(folder)]
         vector = unit(sum((example.vector for example in examples), zeros()))
         foreign = " ".join(stem for stem in common_stems(examples, []) if not is_understood(stem))
-        own = Node(path, foreign, vector.tolist() if vector.any() else [])
+        node_here = Node(path, foreign, vector.tolist() if vector.any() else [])
         below = list(_nodes_in(folder, f"{path}/"))
-        yield own
+        yield node_here
         if below and examples:  # Only leaves have documents.
-            yield Node(f"{path}/General", own.description, own.shown)
+            yield Node(f"{path}/General", node_here.description, node_here.shown)
         yield from (node for node in below if not (examples and node.path == f"{path}/General"))
 
 

@@ -8,6 +8,7 @@ from topicrawl.focus.taxonomy import telling_words
 from topicrawl.net.browser import has_extra
 from topicrawl.store.reasons import READ, Ending, Reason
 from topicrawl.store.reports import Reports
+from topicrawl.store.state import RefreshState
 from topicrawl.store.urls import Role, UrlRecord, UrlTable
 from topicrawl.text.languages import LANGUAGES
 from topicrawl.text.words import script, words
@@ -63,6 +64,12 @@ def advise(
     if read < _FEW_PAGES and blocker in reasons:
         return f"Few pages could be reached. Most links were: {blocker.meaning}. {_REMEDY_FOR_LINKS[blocker]}"
     return _about_topic(db, settings, ending)
+
+
+def outage_hint(refresh: RefreshState | None) -> str | None:
+    if not (refresh and refresh.outages):
+        return None
+    return f"The latest refresh met an outage, and left its pages as they were. {refresh.outages[0]}."
 
 
 def language_hint(db: sqlite3.Connection, settings: Settings, kept: int) -> str | None:

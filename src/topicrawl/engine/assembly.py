@@ -114,7 +114,7 @@ def open_crawl(
     budget: Budget,
     now: float,
     *,
-    favours_new_links: bool = False,
+    for_refresh: bool = False,
 ) -> Parts:
     """Build the pipeline and the frontier, and bring them to where the last run left off."""
     urls, state, plugins = tables.urls, tables.state, config.plugins
@@ -129,7 +129,7 @@ def open_crawl(
     traps = Traps(urls, tables.seen, tables.streaks, now, is_on=settings.url_rules)
     filters = Filters(settings, scope, traps, tables.removals, plugins.url_filter)
     scorer = choose_scorer(settings, relevance.topic, relevance.languages, plugins.link_scorer)
-    ranking = Ranking(scorer, traps, tables.sections.yield_at, frozenset(plugins.readers), favours_new_links)
+    ranking = Ranking(scorer, traps, tables.sections.yield_at, frozenset(plugins.readers), for_refresh)
     admission = Admission(urls, states, hosts, filters, ranking, settings.max_pages_per_host)
     topic_count = max(1, len(settings.topics) + len(settings.nodes))
     claims = Claims(urls, state, states, hosts, tables.sections, budget, topic_count, settings.max_pages_per_host)
@@ -137,7 +137,7 @@ def open_crawl(
     link_queue = LinkQueue(urls, filters, ranking, admission, url_dedup, claims, journal, budget)
     outlinks = OutlinkBuffer(urls, tables.anchors, tables.templates, hosts, admission, scorer)
     rescoring = Rescoring(urls, state, hosts, admission, outlinks, scorer, partial(read_graph, tables.db))
-    reconsideration = Reconsideration(urls, state, admission, robots)
+    reconsideration = Reconsideration(urls, state, admission, robots, leaves_recrawls=for_refresh)
     redirects = Redirects(urls, states, hosts, filters, admission, claims)
     landings = Landings(settings.start_urls, scope, urls, state, reconsideration)
     learners = Learners(traps, url_dedup, tables.sections, rescoring)

@@ -33,7 +33,7 @@ class InFlightLimit:
         self._budget = budget
         self._first_width, self._pages_a_widening = _FOCUSED if is_focused else _UNFOCUSED
 
-    def has_room_for_urgent(self) -> bool:
+    def has_room_for_immediate(self) -> bool:
         """Those go even when the window is full, as the pages in it may be waiting for their scripts."""
         return len(self._work.fetching) < _MAX_IN_FLIGHT * self._work.machines
 

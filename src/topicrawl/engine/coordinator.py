@@ -13,6 +13,7 @@ from topicrawl.store.reasons import Ending
 
 _TICK_SECONDS = 0.1
 _GRACE_SECONDS = 1.0  # For requests under way at Ctrl-C.
+_LAST_JOBS_SECONDS = 3.0  # Past a time limit.
 
 
 class Source(Protocol):
@@ -34,7 +35,7 @@ class Source(Protocol):
         """Take a result through the pipeline, and its outcome to the frontier."""
 
     def last_jobs(self, ending: Ending) -> Iterable[Replay]:
-        """What must still be taken in, when all other work has stopped."""
+        """What should still be taken in, when all other work has stopped."""
 
     def finish(self, ending: Ending) -> None:
         """Just before the last commit."""
@@ -90,12 +91,12 @@ class Coordinator:
         has_grace = ending in (Ending.INTERRUPTED, Ending.DRIED_UP) and not work.error
         for event in await work.stop(_GRACE_SECONDS if has_grace else 0.0):
             source.report(event)
+        deadline = self._clock() + _LAST_JOBS_SECONDS
         for job in source.last_jobs(ending):
             work.submit(job)
-            for event in await work.stop(grace_seconds=None):
+            for event in await work.stop(deadline - self._clock()):
                 source.report(event)
-            if work.error or self._is_asked_to_stop():
-                ending = Ending.INTERRUPTED
+            if work.error or self._clock() >= deadline:
                 break
         source.finish(ending)
         self._checkpoints.finish(ending)

@@ -72,8 +72,8 @@ class PoliteClient:
                 await asyncio.wait([request.reply], timeout=_LOOK_SECONDS)
             return request.reply.result()
         finally:
-            if request in host.urgent:
-                host.urgent.remove(request)
+            if request in host.resources:
+                host.resources.remove(request)
                 self._hosts.touch(host)
 
 

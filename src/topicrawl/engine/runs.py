@@ -30,6 +30,7 @@ from topicrawl.frontier.requests import PageRequest, RecrawlRequest, UrlRequest
 from topicrawl.frontier.scheduler import RequestQueue
 from topicrawl.frontier.states import Trigger
 from topicrawl.net.messages import Response
+from topicrawl.pipeline.symptoms import Screening
 from topicrawl.store.folder import Folder
 from topicrawl.store.models import store_model
 from topicrawl.store.recrawls import RecrawlTable, SuspectTable
@@ -75,20 +76,21 @@ async def run_refresh(run: Run, max_pages: int | None, accepts_outages: bool) ->
             budget = OwnBudget(tables.state, max_pages or len(plan) + settings.max_pages)
             plan.queue(budget.size)
 
-            parts = _open_crawl(run, session, settings, budget, favours_new_links=True)
+            parts = _open_crawl(run, session, settings, budget, for_refresh=True)
             _retry_what_may_work_now(run, session, settings, parts)
             if is_new:
                 parts.reconsideration.request(Trigger.REFRESH)
-            queue = RecrawlQueue(recrawls, tables.urls, tables.fetches, parts.hosts, parts.filters, budget)
+            screening = Screening(tables.urls, tables.pages, tables.templates)
+            queue = RecrawlQueue(recrawls, tables.urls, tables.fetches, parts.hosts, parts.filters, screening, budget)
             updates = Updates(parts.pipeline, parts.frontier, queue, suspects, refresh)
             detours = Detours(queue, parts.hosts, parts.filters, parts.admission)
             held = HeldChanges(tables.urls, suspects, parts.admission, watch, updates)
             handlers: dict[type[UrlRequest], ResultHandler] = {
                 PageRequest: NewPageResults(
-                    PageResults(tables.urls, parts.pipeline, parts.frontier), tables.urls, watch
+                    PageResults(tables.urls, parts.pipeline, parts.frontier), tables.urls, screening, watch
                 ),
                 RecrawlRequest: RecrawlResults(
-                    tables.urls, tables.pages, tables.fetches, suspects, queue, detours, watch, updates, clock
+                    tables.urls, tables.fetches, suspects, queue, detours, watch, updates, clock
                 ),
             }
             async with session.fetching_work(settings, connection, cluster, parts) as work:
@@ -167,9 +169,7 @@ async def _cluster_client(config: RunConfig) -> AsyncIterator[Any]:
             yield client
 
 
-def _open_crawl(
-    run: Run, session: Session, settings: Settings, budget: Budget, *, favours_new_links: bool = False
-) -> Parts:
+def _open_crawl(run: Run, session: Session, settings: Settings, budget: Budget, *, for_refresh: bool = False) -> Parts:
     return assembly.open_crawl(
         run.folder,
         session.tables,
@@ -179,7 +179,7 @@ def _open_crawl(
         session.before,
         budget,
         session.clock(),
-        favours_new_links=favours_new_links,
+        for_refresh=for_refresh,
     )
 
 

@@ -107,9 +107,9 @@ class Work:
         events, self._events = self._events, []
         return events
 
-    async def stop(self, grace_seconds: float | None = 0.0) -> list[Event]:
-        """Cancel what has not ended by then; with None, wait for all. Returns the last events."""
-        if self._tasks and grace_seconds != 0:
+    async def stop(self, grace_seconds: float = 0.0) -> list[Event]:
+        """Cancel what has not ended by then. Returns the last events."""
+        if self._tasks and grace_seconds > 0:
             await asyncio.wait(self._tasks, timeout=grace_seconds)
         tasks = list(self._tasks)
         for task in tasks:
@@ -152,7 +152,7 @@ class Work:
             self._events.append(Finished(request, None))
             return
         if document and isinstance(request, UrlRequest):
-            document = await self._preparation.prepare(document, may_render=True)
+            document = await self._preparation.prepare(document, may_render=True, screen=request.screen)
             self._events.append(Finished(request, document))
 
     async def _replay(self, replay: Replay) -> None:

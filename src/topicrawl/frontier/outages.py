@@ -10,6 +10,7 @@ from topicrawl.store.recrawls import Suspect, Symptom, SymptomKind
 CONFIRMING_SIGHTINGS = 3
 """What so many refreshes in a row have found is accepted."""
 _LONG_RUN = 20  # Pages in a row, as when a site goes down in the midst of a refresh.
+_LONG_RUN_OF_ONE_TEXT = 5  # Pages do go by the dozen, but they seldom all come to say the same.
 _MAX_NOTICES = 20  # That a new text is compared with. An outage's notice is among those that were seen last.
 _QUOTED_WORDS = 8
 _PHRASES = {
@@ -85,17 +86,19 @@ class OutageWatch:
         last_place, length = self._runs.get(group, (0, 0))
         length = length + 1 if suspect.place == last_place + 1 else 1
         self._runs[group] = suspect.place, length
-        if length >= _LONG_RUN:
+        if length >= (_LONG_RUN_OF_ONE_TEXT if group.symptom.kind == SymptomKind.TEXT else _LONG_RUN):
             self._long_runs.add(group)
 
     def is_outage(self, group: Group) -> bool:
         """By the pages that have been checked so far."""
         count = self._counts[group]
         count_anywhere = self._counts_anywhere[group.symptom]
-        # One page is much of a crawl that has no other. But one new text is only a new text.
+        # One page is enough where it is all that was checked of a larger site, or of the whole crawl. But one new text
+        # is only a new text.
         least_anywhere = 2 if group.symptom.kind == SymptomKind.TEXT else 1
+        least = least_anywhere if self._planned[group.host] > 1 else 2
         return (
-            count >= max(2, _much_of(self._checked[group.host]))
+            count >= max(least, _much_of(self._checked[group.host]))
             or count_anywhere >= max(least_anywhere, _much_of(self._all_checked))
             or group in self._long_runs
         )

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from topicrawl.frontier.requests import Request, RobotsRequest
+from topicrawl.frontier.requests import Request, ResourceRequest, RobotsRequest
 from topicrawl.store.hosts import HostRow, HostTable
 from topicrawl.urls.parsing import host_of
 
@@ -60,6 +60,7 @@ class Host:
     """When its robots.txt last came."""
     awaits_robots: bool = False
     urgent_robots: deque[Request] = field(default_factory=deque)
+    resources: deque[Request] = field(default_factory=deque)
     urgent: deque[Request] = field(default_factory=deque)
     """Requests that already have their place in the budget: retries, redirect hops, and those of a killed run."""
 
@@ -163,7 +164,12 @@ class Hosts:
 
     def add_urgent(self, request: Request) -> None:
         host = self.of(request.url)
-        (host.urgent_robots if isinstance(request, RobotsRequest) else host.urgent).append(request)
+        if isinstance(request, RobotsRequest):
+            host.urgent_robots.append(request)
+        elif isinstance(request, ResourceRequest):
+            host.resources.append(request)
+        else:
+            host.urgent.append(request)
         self._touched.add(host)
 
     def suspend(self, host: Host, problem: str, now: float) -> None:

@@ -14,6 +14,7 @@ from topicrawl.frontier.states import Trigger, may_reopen, reopened_by
 from topicrawl.net.messages import HttpRequest
 from topicrawl.pages.media_types import MAX_FILE_BYTES
 from topicrawl.pipeline.responses import Expectation
+from topicrawl.pipeline.symptoms import Screen, Screening
 from topicrawl.store.fetches import FetchTable, Validators
 from topicrawl.store.priorities import Priority, Tier
 from topicrawl.store.reasons import JUDGED, READ, Reason
@@ -27,6 +28,7 @@ _LINKS_IN_A_MENU = 3  # A page that more pages link to adds less to each one's w
 _PRIOR_CHANGES, _PRIOR_SECONDS = 0.5, 15 * 86_400
 _MIN_SECONDS = 600  # So that the seconds between the fetches of one run decide nothing.
 _OF_UNKEPT = 0.1
+_HELD_AS_READ = READ - {Reason.SHELL}  # A browser may make more of the same response.
 
 
 class RecrawlPlan:
@@ -94,6 +96,7 @@ class RecrawlQueue:
         fetches: FetchTable,
         hosts: Hosts,
         filters: Filters,
+        screening: Screening,
         budget: OwnBudget,
     ) -> None:
         self._table = table
@@ -101,6 +104,7 @@ class RecrawlQueue:
         self._fetches = fetches
         self._hosts = hosts
         self._filters = filters
+        self._screening = screening
         self._budget = budget
 
     def __len__(self) -> int:
@@ -135,9 +139,17 @@ class RecrawlQueue:
 
     def request_for(self, record: UrlRecord, url: str) -> RecrawlRequest:
         """Only what the crawl still holds can be unchanged. A 304 could not say that a noindex header was lifted."""
-        validators = self._fetches.validators(record.id) if record.reason in READ else Validators()
+        validators = self._fetches.validators(record.id) if record.reason in _HELD_AS_READ else Validators()
         if record.reason == Reason.NOINDEX:
             validators = Validators(body_hash=validators.body_hash)
         http = HttpRequest(url, MAX_FILE_BYTES if record.is_listing else None, validators.headers)
         expected = Expectation(bool(record.is_listing), validators if validators != Validators() else None)
-        return RecrawlRequest(http=http, depth=record.depth, url_id=record.id, expected=expected)
+        screen = Screen(self._screening, record.id)
+        return RecrawlRequest(http=http, depth=record.depth, url_id=record.id, expected=expected, screen=screen)
+
+    def probe_for(self, record: UrlRecord, url: str) -> RecrawlRequest:
+        """For a URL that the record's own has redirected to."""
+        http = HttpRequest(url, MAX_FILE_BYTES if record.is_listing else None)
+        screen = Screen(self._screening, record.id, is_probe=True)
+        expected = Expectation(bool(record.is_listing))
+        return RecrawlRequest(http=http, depth=record.depth, url_id=record.id, expected=expected, screen=screen)

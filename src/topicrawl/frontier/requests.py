@@ -8,6 +8,7 @@ from topicrawl.net.messages import HttpRequest, Response
 from topicrawl.pages.media_types import MAX_FILE_BYTES
 from topicrawl.pipeline.parsed import Document
 from topicrawl.pipeline.responses import Expectation
+from topicrawl.pipeline.symptoms import Screen
 from topicrawl.store.reasons import Reason
 from topicrawl.store.urls import UrlRecord
 
@@ -63,6 +64,7 @@ class UrlRequest(Request):
 
     url_id: int
     expected: Expectation
+    screen: Screen | None = None
 
 
 @dataclass(slots=True, eq=False, kw_only=True)
@@ -81,10 +83,13 @@ class RecrawlRequest(UrlRequest):
     """From a refresh: for a known URL, which keeps its state until the answer is in."""
 
     first_redirect: Document | None = None
-    """The URL's own answer, while that is being followed to see whether it leads back."""
-    is_detour: bool = False
-    """It is for a stop on that way, and not for the URL itself."""
+    """The URL's own answer, while that is being followed to see where it leads."""
     hops: int = 0
+
+    @property
+    def is_detour(self) -> bool:
+        """It is for a stop on that way, and not for the URL itself."""
+        return bool(self.screen and self.screen.is_probe)
 
 
 @dataclass(frozen=True, slots=True)

@@ -44,7 +44,7 @@ class Scheduler:
     def __init__(
         self, hosts: Hosts, robots: RobotsGate, queues: Sequence[RequestQueue] = (), max_unjudged: float = math.inf
     ) -> None:
-        """A host with `max_unjudged` pages in the pipeline gets only urgent requests."""
+        """A host with `max_unjudged` pages in the pipeline gets only immediate requests."""
         self._hosts = hosts
         self._robots = robots
         self._queues = queues
@@ -59,11 +59,11 @@ class Scheduler:
             self._floor = tier
             self._hosts.touch(*self._hosts)
 
-    def next_request(self, now: float, *, urgent_only: bool = False) -> Request | Refused | None:
+    def next_request(self, now: float, *, immediate_only: bool = False) -> Request | Refused | None:
         """One that is refused must be taken out of its queue before this is called again."""
         for _ in range(_MAX_TRIES):
             self._update()
-            if not (host := self._ready.pop(now, Tier.URGENT if urgent_only else min(Tier))):
+            if not (host := self._ready.pop(now, Tier.IMMEDIATE if immediate_only else min(Tier))):
                 break
             self._hosts.touch(host)
             found = self._request_for(host, now)
@@ -113,10 +113,12 @@ class Scheduler:
 
     def _best(self, host: Host) -> tuple[Priority | None, RequestQueue | None]:
         """The priority of the host's next request, and its queue unless it is urgent."""
-        if host.urgent_robots or (host.urgent and not host.awaits_robots):
-            return Priority(Tier.URGENT), None
+        if host.urgent_robots or (host.resources and not host.awaits_robots):
+            return Priority(Tier.IMMEDIATE), None
         if host.awaits_robots or host.unjudged >= self._max_unjudged:
             return None, None
+        if host.urgent:
+            return Priority(Tier.URGENT), None
         offers = [(priority, queue) for queue in self._queues if (priority := queue.best_priority(host))]
         return max(offers, key=lambda offer: offer[0]) if offers else (None, None)
 
@@ -132,13 +134,14 @@ class Scheduler:
         return request if queue.take(request) else None
 
     def _urgent_request(self, host: Host, now: float) -> Request | Refused | None:
-        request = host.urgent[0]
+        line = host.resources or host.urgent
+        request = line[0]
         if isinstance(request, ResourceRequest) and not request.obeys_robots:
-            return host.urgent.popleft()
+            return line.popleft()
         obstacle = self._robots.check(request, host, now, is_stale=needs_proof_of_life(request, host))
         if isinstance(obstacle, RobotsRequest):
             return obstacle
-        host.urgent.popleft()
+        line.popleft()
         if obstacle is None:
             return request
         if isinstance(request, ResourceRequest):

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 
 from topicrawl.frontier.admission import Admission
 from topicrawl.frontier.robots_cache import RobotsCache
-from topicrawl.frontier.states import Trigger, reopened_by
+from topicrawl.frontier.states import Trigger, may_reopen, reopened_by
 from topicrawl.store.reasons import Reason
 from topicrawl.store.state import CrawlState, SweepState
 from topicrawl.store.urls import UrlRecord, UrlTable
@@ -42,7 +42,11 @@ class Sweep:
 class Reconsideration:
     """Admits and scores anew all URLs that a trigger reopens."""
 
-    def __init__(self, urls: UrlTable, state: CrawlState, admission: Admission, robots: RobotsCache) -> None:
+    def __init__(
+        self, urls: UrlTable, state: CrawlState, admission: Admission, robots: RobotsCache, *, leaves_recrawls: bool
+    ) -> None:
+        """`leaves_recrawls` to a refresh, which asks for them within its own budget."""
+        self._leaves_recrawls = leaves_recrawls
         self._sweep = Sweep(urls, state.reconsidering, lambda stored: setattr(state, "reconsidering", stored))
         self._admission = admission
         self._robots = robots
@@ -69,4 +73,6 @@ class Reconsideration:
         ]
         counted = [record for record in records if record.is_counted]
         self._admission.reopen([record for record in records if not record.is_counted], *triggers)
+        if self._leaves_recrawls:
+            counted = [record for record in counted if not may_reopen(record, Trigger.REFRESH)]
         self._admission.reopen(counted, *others)

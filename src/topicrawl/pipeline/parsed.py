@@ -13,6 +13,7 @@ from topicrawl.records.crawled import PageRecords
 from topicrawl.records.segmentation.recognition import ListSign
 from topicrawl.store.pages import Content
 from topicrawl.store.reasons import Reason
+from topicrawl.store.recrawls import Symptom
 from topicrawl.store.urls import key_for
 
 
@@ -105,3 +106,5 @@ class Document:
     """Of a page, once it has been prepared."""
     packed: bytes = b""
     """The response as WARC records, if it was held back as those."""
+    symptom: Symptom | None = None
+    """If it could be part of an outage. Such a page has not been judged."""

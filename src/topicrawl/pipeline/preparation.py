@@ -13,6 +13,7 @@ from topicrawl.pipeline.parsed import Document, ForCustomReader, Parsed, ParsedP
 from topicrawl.pipeline.readers import convert
 from topicrawl.pipeline.records import RecordStage
 from topicrawl.pipeline.render import Renderer
+from topicrawl.pipeline.symptoms import Screen
 from topicrawl.plugins.calls import Plugin
 
 _log = logging.getLogger(__name__)
@@ -35,7 +36,7 @@ class Preparation:
         self.at_judge = 0
         """How many pages are waiting for their verdicts."""
 
-    async def prepare(self, document: Document, *, may_render: bool) -> Document:
+    async def prepare(self, document: Document, *, may_render: bool, screen: Screen | None = None) -> Document:
         response, parsed = document.response, document.parsed
         if isinstance(parsed, ForCustomReader):
             response, parsed = await self._convert(response, parsed.media_type)
@@ -43,8 +44,9 @@ class Preparation:
             response, parsed = await self._renderer.improve(response, parsed)
         if isinstance(parsed, ReadFailure) and parsed.traceback:
             _log.error("Could not read %s\n%s", response.url, parsed.traceback)
-        if not isinstance(parsed, ParsedPage):
-            return replace(document, response=response, parsed=parsed)
+        symptom = screen.symptom_of(response.url, parsed) if screen else None
+        if not isinstance(parsed, ParsedPage) or symptom or (screen and screen.is_probe):
+            return replace(document, response=response, parsed=parsed, symptom=symptom)
         parsed = await self._records.with_records(response, parsed)
         self.at_judge += 1
         try:

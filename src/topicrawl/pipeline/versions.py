@@ -39,7 +39,8 @@ class Versions:
             return False, []
         old_hash = self.forget(record.id)
         new_hash = parsed.content.fingerprint.content_hash if isinstance(parsed, ParsedPage) else None
-        if old_hash == new_hash:
+        is_hidden = isinstance(parsed, ParsedPage) and not parsed.content.rights.may_keep
+        if old_hash == new_hash and not is_hidden:
             return False, []
         if old_hash:
             self._fetches.note_change(record.id)

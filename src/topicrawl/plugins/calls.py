@@ -46,12 +46,15 @@ class Plugin:
         with user_code(self.name):
             return self.function(*arguments)
 
-    def start(self, *arguments: object) -> Future[Any]:
-        """It runs in a thread if it is plain, and on the users' event loop if it is async."""
-        return asyncio.run_coroutine_threadsafe(self._run(arguments), self.loop or _shared_loop())
-
     async def call(self, *arguments: object) -> Any:
-        return await asyncio.wrap_future(self.start(*arguments))
+        """It runs in a thread if it is plain, and on the users' event loop if it is async."""
+        future = asyncio.run_coroutine_threadsafe(self._run(arguments), self.loop or _shared_loop())
+        try:
+            return await asyncio.wrap_future(future)
+        except asyncio.CancelledError as error:
+            if (task := asyncio.current_task()) and task.cancelling():
+                raise
+            raise UserCodeError(self.name, error) from error  # It is the user's own, and must not end only our task.
 
     def call_and_wait(self, *arguments: object) -> None:
         """In this thread, which must not be the crawl's. What it raises is raised as it is."""

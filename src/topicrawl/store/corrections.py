@@ -45,7 +45,7 @@ def add_corrections(folder: Folder, corrections: Iterable[Correction]) -> None:
         taken = CrawlState(crawl).last_correction
     number = "(SELECT max(coalesce(max(id), 0), ?) + 1 FROM corrections)"
     with open_feedback(folder, to_write=True) as db:
-        rows = [(taken, *own) for own in corrections]
+        rows = [(taken, *correction) for correction in corrections]
         db.executemany(f"INSERT OR REPLACE INTO corrections VALUES ({number}, ?, ?, ?, ?)", rows)
 
 

@@ -84,8 +84,8 @@ class Folder:
         """Whether a path is one of the files that make up the crawl."""
         path, home = path.resolve(), self.path.resolve()
         own_files = self.database, self.feedback, self.claims, self.labels, self.log, self.stop_request, self._lock
-        is_own_name = path.name.startswith((*(own.name for own in own_files), self.adapted_model.name, "index.lock"))
-        is_inside = any(path.is_relative_to(home / own.name) for own in (self.archive, self.index))
+        is_own_name = path.name.startswith((*(file.name for file in own_files), self.adapted_model.name, "index.lock"))
+        is_inside = any(path.is_relative_to(home / folder.name) for folder in (self.archive, self.index))
         return is_inside or (path.parent == home and is_own_name)
 
     def is_locked(self) -> bool:

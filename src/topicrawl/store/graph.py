@@ -28,6 +28,6 @@ def read_graph(db: sqlite3.Connection, most: int) -> Graph:
         np.array(ids, np.int64),
         np.array([row[1] for row in pages], float),
         np.array([sites[row[2]] for row in pages], np.int64),
-        np.arange(len(ids)).repeat([len(own) // 8 for own in lists]),
+        np.arange(len(ids)).repeat([len(packed_ids) // 8 for packed_ids in lists]),
         targets,
     )

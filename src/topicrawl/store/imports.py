@@ -143,8 +143,8 @@ def _files(source: Path, left_out: Path) -> Iterator[Path]:
     if not source.is_dir():
         yield source
     for parent, folders, names in os.walk(source):
-        is_meant = [own for own in folders if not own.startswith((".", "__MACOSX")) and not own.endswith("_files")]
-        folders[:] = sorted(own for own in is_meant if Path(parent, own).resolve() != left_out.resolve())
+        is_meant = [name for name in folders if not name.startswith((".", "__MACOSX")) and not name.endswith("_files")]
+        folders[:] = sorted(name for name in is_meant if Path(parent, name).resolve() != left_out.resolve())
         yield from (Path(parent, name) for name in sorted(names) if not name.startswith(".") and name != "robots.txt")
 
 
@@ -160,7 +160,7 @@ def _saved_page(path: Path, home: Path, base_url: str | None, custom_types: Coll
     except OSError as error:
         warnings.warn(InputWarning(f"Cannot read {path}: {error.strerror}. It is left out."), stacklevel=1)
         return None
-    steps = [quote(os.fsencode(own)) for own in (*path.parent.relative_to(home).parts, name)]
+    steps = [quote(os.fsencode(step)) for step in (*path.parent.relative_to(home).parts, name)]
     top = home.resolve().name
     if base_url:
         url = f"{base_url.rstrip('/')}/{'/'.join(steps)}"

@@ -50,7 +50,9 @@ class IndexMetadata:
         query = """SELECT id, url, vector, coalesce(score, 0) FROM documents LEFT JOIN authorities USING (id)
             WHERE id IN (SELECT value FROM json_each(?))"""
         found = {number: rest for number, *rest in self.db.execute(query, [str(numbers)])}
-        urls, vectors, scores = zip(*(found.get(own, ("", bytes(2 * DIMENSIONS), 0)) for own in numbers), strict=True)
+        urls, vectors, scores = zip(
+            *(found.get(number, ("", bytes(2 * DIMENSIONS), 0)) for number in numbers), strict=True
+        )
         return list(urls), _matrix(vectors), np.array(scores, np.float32)
 
     def numbers_of(self, urls: Iterable[str]) -> list[int]:
@@ -67,7 +69,7 @@ class IndexMetadata:
         known = {file for (file,) in self.db.execute("SELECT file FROM checksums")}
         files = {path.name for path in self._home.glob(_SEGMENT_FILES)}
         self.db.executemany("DELETE FROM checksums WHERE file = ?", [(file,) for file in known - files])
-        self.db.executemany("INSERT INTO checksums VALUES (?, ?)", [(own, self._sum(own)) for own in files - known])
+        self.db.executemany("INSERT INTO checksums VALUES (?, ?)", [(file, self._sum(file)) for file in files - known])
 
     def are_files_whole(self) -> bool:
         """tantivy notices a missing file by itself, but not a changed one."""

@@ -33,10 +33,7 @@ DROP TABLE baseline;
 
 CREATE TABLE suspects (
     id INTEGER PRIMARY KEY,
-    host INTEGER NOT NULL,
     kind TEXT NOT NULL,
-    subject TEXT NOT NULL,
-    place INTEGER,
     sightings INTEGER NOT NULL,
     refresh REAL NOT NULL,
     fetched_at REAL,

@@ -64,6 +64,12 @@ class PageTable:
         row = self._db.execute("SELECT title, text, language, unreadable FROM pages WHERE id = ?", [url_id]).fetchone()
         return Stored(*row) if row else None
 
+    def body(self, url_id: int) -> tuple[str, str, bytes] | None:
+        """Its text, its Markdown and their pieces."""
+        query = "SELECT text, markdown, pieces FROM pages WHERE id = ?"
+        row: tuple[str, str, bytes] | None = self._db.execute(query, [url_id]).fetchone()
+        return row
+
     def relevances(self, url_ids: list[int]) -> dict[int, float]:
         query = "SELECT id, relevance FROM pages WHERE id IN (SELECT value FROM json_each(?))"
         return dict(self._db.execute(query, [str(url_ids)]))
@@ -81,8 +87,8 @@ class PageTable:
     def forget(self, url_id: int) -> str | None:
         """Remove a page with its fingerprints. Returns the hash of its text, if it was there."""
         query = "DELETE FROM fingerprints WHERE page = ? RETURNING id, content_hash, sketch, title, size"
-        for number, *own in self._db.execute(query, [url_id]).fetchall():
-            rows = [(bucket, number) for bucket in Fingerprint(*own).buckets()]
+        for number, *stored in self._db.execute(query, [url_id]).fetchall():
+            rows = [(bucket, number) for bucket in Fingerprint(*stored).buckets()]
             self._db.executemany("DELETE FROM buckets WHERE bucket = ? AND fingerprint = ?", rows)
         found = self._db.execute("DELETE FROM pages WHERE id = ? RETURNING content_hash", [url_id]).fetchall()
         return found[0][0] if found else None
@@ -92,7 +98,9 @@ class PageTable:
         row: list[object] = [record.id, record.host, record.key, judgement.relevance, judgement.topic, judgement.node]
         row += [judgement.grounds, content.media_type, content.title, content.author]
         row += [content.date, content.language, content.unreadable, rights.license, " ".join(rights.opt_outs)]
-        annotations = json.dumps([(own.name, own.text, own.source) for own in content.annotations], ensure_ascii=False)
+        annotations = json.dumps(
+            [(note.name, note.text, note.source) for note in content.annotations], ensure_ascii=False
+        )
         row += [content.is_canonical, content.fingerprint.content_hash, vector.astype("<f2").data, annotations]
         row += [content.pieces, content.text, content.markdown]
         self._db.execute(f"INSERT INTO pages VALUES ({', '.join('?' * len(row))})", row)

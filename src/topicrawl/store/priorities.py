@@ -25,7 +25,9 @@ class Tier(IntEnum):
     EXAMPLE = 120
     """Before start pages, since pages are judged by them."""
     URGENT = 130
-    """It has its place in the budget, or needs none: a retry, a redirect's target, robots.txt, a page's script."""
+    """It has its place in the budget, or needs none: a retry, a redirect's target, or one of a killed run."""
+    IMMEDIATE = 140
+    """Others are waiting for it, so it goes however many pages are in flight: robots.txt, or a page's script."""
 
 
 class Priority(NamedTuple):

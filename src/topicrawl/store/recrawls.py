@@ -17,12 +17,11 @@ _KNOWN = """
         coalesce(checked_at, :now)
     FROM urls LEFT JOIN fetches USING (id)
     WHERE is_paid AND reason IN {} AND coalesce(checked_at, 0) < :start
-        AND id NOT IN (SELECT id FROM suspects WHERE refresh = :start)
 """
 _HOLD = """
-    INSERT INTO suspects VALUES (?1, ?2, ?3, ?4, ?5, 1, ?6, ?7, ?8) ON CONFLICT DO UPDATE SET
-        sightings = iif(kind = ?3, sightings + (refresh != ?6), 1),
-        kind = ?3, subject = ?4, place = ?5, refresh = ?6, fetched_at = ?7, response = ?8
+    INSERT INTO suspects VALUES (?1, ?2, 1, ?3, ?4, ?5) ON CONFLICT DO UPDATE SET
+        sightings = iif(kind = ?2, sightings + (refresh != ?3), 1),
+        kind = ?2, refresh = ?3, fetched_at = ?4, response = ?5
     RETURNING sightings
 """
 
@@ -56,15 +55,18 @@ class RecrawlTable:
         db.execute("CREATE INDEX temp.recrawls_in_order ON recrawls (host, tier DESC, score DESC)")
 
     def unchecked(self, reasons: Collection[Reason], started_at: float, now: float) -> list[KnownUrl]:
-        """The URLs that were once asked for, and have not been since the refresh began."""
+        """The URLs that were once asked for, with no answer taken in since the refresh began.
+
+        What an interrupted refresh was holding back is among them: by now its site may be up again.
+        """
         rows = self._db.execute(_KNOWN.format(sql_list(reasons)), {"start": started_at, "now": now})
         return list(map(KnownUrl._make, rows))
 
     def pages_checked(self, started_at: float) -> Counter[int]:
-        """By host: the stored pages that have had an answer since the refresh began."""
+        """By host: the stored pages whose answers have been taken in since the refresh began."""
         query = f"""
             SELECT host, count(*) FROM fetches CROSS JOIN urls USING (id) WHERE reason IN {sql_list(JUDGED)}
-            AND (checked_at >= ?1 OR id IN (SELECT id FROM suspects WHERE refresh = ?1)) GROUP BY host
+            AND checked_at >= ? GROUP BY host
         """
         return Counter(dict(self._db.execute(query, [started_at])))
 
@@ -115,6 +117,7 @@ class Suspect(NamedTuple):
     """Among its host's stored pages, in the order of their checks. None if the URL has no stored page."""
     sightings: int
     """The refreshes in a row that have found this kind of symptom."""
+    is_redirect: bool
 
 
 class SuspectTable:
@@ -122,26 +125,9 @@ class SuspectTable:
         self._db = db
         self._refresh = started_at
 
-    def hold(
-        self,
-        url_id: int,
-        host: int,
-        symptom: Symptom,
-        place: int | None,
-        fetched_at: float | None,
-        packed: bytes | None,
-    ) -> Suspect:
-        """`packed` is the response as WARC records. A refusal by robots.txt has none."""
-        row = [url_id, host, *symptom, place, self._refresh, fetched_at, packed]
-        return Suspect(url_id, host, symptom, place, self._db.execute(_HOLD, row).fetchall()[0][0])
-
-    def held(self) -> list[Suspect]:
-        """By this refresh, before it was interrupted."""
-        query = "SELECT id, host, kind, subject, place, sightings FROM suspects WHERE refresh = ? ORDER BY place"
-        return [
-            Suspect(url_id, host, Symptom(SymptomKind(kind), subject), place, sightings)
-            for url_id, host, kind, subject, place, sightings in self._db.execute(query, [self._refresh])
-        ]
+    def hold(self, url_id: int, kind: SymptomKind, fetched_at: float | None, packed: bytes | None) -> int:
+        """Returns its sightings. `packed` is the response as WARC records; a refusal by robots.txt has none."""
+        return int(self._db.execute(_HOLD, [url_id, kind, self._refresh, fetched_at, packed]).fetchall()[0][0])
 
     def has(self, url_id: int) -> bool:
         return bool(self._db.execute("SELECT 1 FROM suspects WHERE id = ?", [url_id]).fetchone())

@@ -97,13 +97,10 @@ CREATE TABLE fetches (
     checked_at REAL NOT NULL,
     changes INTEGER NOT NULL
 );
--- The URLs whose latest answers could be an outage. The columns are described on `store.recrawls.Suspect`.
+-- The URLs whose latest answers could be an outage. `sightings` counts the refreshes in a row that saw that kind.
 CREATE TABLE suspects (
     id INTEGER PRIMARY KEY,  -- The URL's.
-    host INTEGER NOT NULL,
     kind TEXT NOT NULL,
-    subject TEXT NOT NULL,
-    place INTEGER,
     sightings INTEGER NOT NULL,
     refresh REAL NOT NULL,  -- When the refresh began that last saw it.
     fetched_at REAL,

@@ -149,7 +149,7 @@ def aliases_of(db: sqlite3.Connection, url_id: int) -> dict[int, str]:
 
 def all_annotations(db: sqlite3.Connection, key: int, stored: str, linked: list[Annotation]) -> tuple[Annotation, ...]:
     """The user's go before the page's own, and those before a record's."""
-    found = {own[0]: Annotation(*own) for own in json.loads(stored)}
-    found |= {own.name: own for own in linked if own.name not in found}
+    found = {parts[0]: Annotation(*parts) for parts in json.loads(stored)}
+    found |= {note.name: note for note in linked if note.name not in found}
     found |= {name: Annotation(name, text, USER) for name, text in corrected(db, Kind.ANNOTATION, key).items()}
-    return tuple(own for own in found.values() if own.text)
+    return tuple(note for note in found.values() if note.text)

@@ -106,7 +106,11 @@ class StoredRecords:
 
     def rules(self, number: int) -> Rules:
         learnt, columns = self.learnt(number), self.columns(number)
-        kept = [replace(own, column=columns[own.column.name]) for own in learnt.columns if own.column.name in columns]
+        kept = [
+            replace(placed, column=columns[placed.column.name])
+            for placed in learnt.columns
+            if placed.column.name in columns
+        ]
         return replace(learnt, columns=kept)
 
     def learnt(self, number: int) -> Rules:
@@ -121,7 +125,9 @@ class StoredRecords:
 
     def _record(self, wrapper: int, text: str, stored: str, url: str | None) -> Record:
         columns, fields = self.columns(wrapper), json.loads(stored)
-        return Record(text, {own.name: fields[learnt] for learnt, own in columns.items()}, url, (*columns.values(),))
+        return Record(
+            text, {column.name: fields[learnt] for learnt, column in columns.items()}, url, (*columns.values(),)
+        )
 
 
 def facts_of(record: Record) -> list[Annotation]:

@@ -1,4 +1,7 @@
-"""Follows a known page's temporary redirect to see whether it leads back, as it does where a site sets a cookie."""
+"""Follows a known page's redirect to its end before the page is given up for it.
+
+The way may lead back, as it does where a site sets a cookie; to the page at its new place; or to a notice, or nowhere.
+"""
 
 from dataclasses import replace
 
@@ -6,51 +9,86 @@ from topicrawl.frontier.admission import Admission
 from topicrawl.frontier.filters import Filters
 from topicrawl.frontier.politeness import Hosts
 from topicrawl.frontier.recrawl import RecrawlQueue
-from topicrawl.frontier.requests import RecrawlRequest
-from topicrawl.net.messages import HttpRequest
-from topicrawl.pipeline.parsed import Document, Redirect
-from topicrawl.pipeline.responses import Expectation
-from topicrawl.store.reasons import READ
+from topicrawl.frontier.requests import MAX_HOPS, RecrawlRequest, Rejection
+from topicrawl.pipeline.parsed import Document, ReadFailure, Redirect
+from topicrawl.store.reasons import READ, Reason
+from topicrawl.store.recrawls import Symptom, SymptomKind
 from topicrawl.store.urls import Standing, UrlRecord, key_for
-
-_MAX_HOPS = 5
+from topicrawl.urls.parsing import origin_of
 
 
 class Detours:
+    """Each way ends in a document for the known URL: its page, its redirect with the symptom of the end, or a fault."""
+
     def __init__(self, queue: RecrawlQueue, hosts: Hosts, filters: Filters, admission: Admission) -> None:
         self._queue = queue
         self._hosts = hosts
         self._filters = filters
         self._admission = admission
-        self._dead_ends: set[str] = set()  # So that an outage's one page is not fetched for each that leads to it.
+        self._ends: dict[str, Symptom] = {}  # So that an outage's one page is not fetched for each that leads to it.
 
     def answer_for(self, record: UrlRecord, request: RecrawlRequest, document: Document) -> Document | None:
-        """What the URL has to say in the end. None if a further request has been queued."""
+        """None if a further request has been queued."""
         parsed = document.parsed
+        first = request.first_redirect or document
         if not isinstance(parsed, Redirect):
-            return self.give_up(request) if request.is_detour else document
-        if record.reason not in READ or not (parsed.is_temporary or request.is_detour or parsed.url == record.url):
+            return self._at_end(first, document) if request.is_detour else document
+        if record.reason not in READ:
             return document
-        followed = replace(request, first_redirect=request.first_redirect or document)
-        if request.hops >= _MAX_HOPS or not (hop := self._hop_to(parsed.url, record)):
-            return self.give_up(followed)
-        self._hosts.add_urgent(replace(hop, first_redirect=followed.first_redirect, hops=request.hops + 1))
+        if symptom := self._ends.get(_way_of(first)):
+            return replace(first, symptom=symptom)
+        if request.hops >= MAX_HOPS or (request.first_redirect and not request.is_detour):
+            return _failed(first, "it redirects in a circle")
+        is_same_key = key_for(parsed.url, is_listing=record.is_listing) == record.key
+        if parsed.url == record.url or (is_same_key and _is_temporary(first)):
+            hop = self._queue.request_for(record, parsed.url)
+        elif self._may_fetch(parsed.url, record):
+            hop = self._queue.probe_for(record, parsed.url)
+        else:
+            return _leading_away(first, parsed.url)
+        self._hosts.add_urgent(replace(hop, first_redirect=first, hops=request.hops + 1))
         return None
 
-    def give_up(self, request: RecrawlRequest) -> Document:
-        """The way has not led back, so the URL's answer is its redirect."""
+    def answer_without(self, request: RecrawlRequest, rejection: Rejection) -> Document:
+        """A stop on the way may not be fetched, or has been given up."""
         first = request.first_redirect
         assert first
-        assert isinstance(first.parsed, Redirect)
-        self._dead_ends.add(first.parsed.url.partition("?")[0])
-        return first
+        if rejection.reason in (Reason.ROBOTS, Reason.PRIVATE_ADDRESS):
+            return _leading_away(first, request.url)
+        return _failed(first, f"it redirects to {request.url[:200]}: {rejection}")
 
-    def _hop_to(self, url: str, record: UrlRecord) -> RecrawlRequest | None:
-        if key_for(url, is_listing=record.is_listing) == record.key:
-            return self._queue.request_for(record, url)
+    def _at_end(self, first: Document, end: Document) -> Document:
+        if _is_temporary(first):
+            answer = first
+        elif isinstance(end.parsed, ReadFailure) and end.parsed.reason == Reason.ERROR:
+            return _failed(first, f"it redirects to {end.response.url[:200]}: {end.parsed.detail}")
+        elif isinstance(end.parsed, ReadFailure) and not end.symptom:
+            return _leading_away(first, end.response.url)
+        else:
+            answer = replace(first, symptom=end.symptom)
+        if answer.symptom:
+            self._ends[_way_of(first)] = answer.symptom
+        return answer
+
+    def _may_fetch(self, url: str, record: UrlRecord) -> bool:
         stop = self._admission.record_for(url, record.depth, is_listing=record.is_listing)
         stop.standing = Standing.ENDORSED
-        if url.partition("?")[0] in self._dead_ends or self._filters.reject(stop):
-            return None
-        http = HttpRequest(url)
-        return RecrawlRequest(http=http, depth=record.depth, url_id=record.id, expected=Expectation(), is_detour=True)
+        return not self._filters.reject(stop)
+
+
+def _is_temporary(first: Document) -> bool:
+    return isinstance(first.parsed, Redirect) and first.parsed.is_temporary
+
+
+def _way_of(first: Document) -> str:
+    assert isinstance(first.parsed, Redirect)
+    return f"temporary {first.parsed.url.partition('?')[0]}" if first.parsed.is_temporary else first.parsed.url
+
+
+def _leading_away(first: Document, url: str) -> Document:
+    """To where we cannot look. A parked domain keeps the path, so only the origin says what has happened."""
+    return first if _is_temporary(first) else replace(first, symptom=Symptom(SymptomKind.REDIRECT, origin_of(url)))
+
+
+def _failed(first: Document, problem: str) -> Document:
+    return first if _is_temporary(first) else Document(first.response, ReadFailure(Reason.ERROR, problem))

@@ -82,10 +82,10 @@ class Fetching:
         self._chores.step(self._clock())
 
     def next_request(self) -> Request | None:
-        for _ in range(_MAX_REFUSALS if self._limit.has_room_for_urgent() else 0):
+        for _ in range(_MAX_REFUSALS if self._limit.has_room_for_immediate() else 0):
             self._set_floor()
             now = self._clock()
-            found = self._scheduler.next_request(now, urgent_only=not self._limit.has_room(now))
+            found = self._scheduler.next_request(now, immediate_only=not self._limit.has_room(now))
             if not isinstance(found, Refused):
                 return found
             self._handlers[type(found.request)].reject(found.request, found.rejection)
@@ -96,7 +96,7 @@ class Fetching:
         if self._chores.is_pending:
             return now + PAUSE_SECONDS if len(self._work) else now
         next_time = self._next_request_time()
-        has_room = self._limit.has_room_for_urgent() and self._limit.has_room(now)
+        has_room = self._limit.has_room_for_immediate() and self._limit.has_room(now)
         return next_time if has_room or (next_time or 0) > now else None
 
     def report(self, event: Answered | Finished) -> None:

@@ -15,11 +15,10 @@ from topicrawl.frontier.states import Trigger, may_reopen
 from topicrawl.pipeline.outcome import Outcome
 from topicrawl.pipeline.parsed import Document, Parsed, ParsedPage, ReadFailure, Redirect, Unchanged
 from topicrawl.pipeline.pipeline import PagePipeline
-from topicrawl.pipeline.symptoms import symptom_of
+from topicrawl.pipeline.symptoms import Screening
 from topicrawl.store.fetches import FetchTable
-from topicrawl.store.pages import PageTable
-from topicrawl.store.reasons import JUDGED, READ, Reason
-from topicrawl.store.recrawls import SuspectTable, Symptom, SymptomKind
+from topicrawl.store.reasons import JUDGED, Reason
+from topicrawl.store.recrawls import Suspect, SuspectTable, Symptom, SymptomKind
 from topicrawl.store.state import RefreshState
 from topicrawl.store.urls import UrlRecord, UrlTable, key_for
 from topicrawl.store.warc import exchange_records, unpacked_response
@@ -55,6 +54,7 @@ class Updates:
         self._refresh.checked += 1
 
     def note_failed(self, record: UrlRecord, problem: str) -> None:
+        self._suspects.clear(record.id)
         self._refresh.failed += 1
         self._refresh.problem = self._refresh.problem or f"{record.url}: {problem}"
 
@@ -63,7 +63,6 @@ class RecrawlResults:
     def __init__(
         self,
         urls: UrlTable,
-        pages: PageTable,
         fetches: FetchTable,
         suspects: SuspectTable,
         queue: RecrawlQueue,
@@ -73,7 +72,6 @@ class RecrawlResults:
         clock: Clock,
     ) -> None:
         self._urls = urls
-        self._pages = pages
         self._fetches = fetches
         self._suspects = suspects
         self._queue = queue
@@ -93,7 +91,7 @@ class RecrawlResults:
         if not may_reopen(record, Trigger.REFRESH):
             return
         if request.is_detour:
-            self._take_answer(record, self._detours.give_up(request))
+            self._take_answer(record, self._detours.answer_without(request, rejection))
         elif rejection.reason == record.reason == Reason.ROBOTS:
             self._fetches.note_check(record.id, self._clock())
             self._updates.note_checked(record)
@@ -112,8 +110,8 @@ class RecrawlResults:
             self._updates.note_checked(record)
         elif problem := fault_in(record, parsed):
             self._updates.note_failed(record, problem)
-        elif symptom := symptom_of(record.url, record.reason, self._text_of(record), parsed):
-            self._hold(record, symptom, document)
+        elif document.symptom:
+            self._hold(record, document.symptom, document)
         else:
             self._note_check(record)
             self._updates.apply(record, document)
@@ -125,12 +123,9 @@ class RecrawlResults:
             return parsed.reason == Reason.GONE or parsed.detail == record.detail
         if isinstance(parsed, ReadFailure):
             return parsed.reason == record.reason
+        if isinstance(parsed, ParsedPage):
+            return parsed.is_shell and record.reason == Reason.SHELL
         return isinstance(parsed, Unchanged)
-
-    def _text_of(self, record: UrlRecord) -> str | None:
-        """A duplicate's is that of the page which stands for it."""
-        page = self._pages.get(self._urls.end_of(record).id) if record.reason in READ else None
-        return page.text if page else None
 
     def _note_check(self, record: UrlRecord) -> int | None:
         return self._watch.note_check(record.host or 0) if record.reason in JUDGED else None
@@ -142,8 +137,11 @@ class RecrawlResults:
             packed = document.parsed.packed if isinstance(document.parsed, ParsedPage) else b""
             packed = packed or exchange_records(document.response)
         symptom = self._watch.same_as_seen(symptom)
-        place = self._note_check(record)
-        self._watch.hold(self._suspects.hold(record.id, record.host or 0, symptom, place, fetched_at, packed))
+        sightings = self._suspects.hold(record.id, symptom.kind, fetched_at, packed)
+        is_redirect = bool(document and isinstance(document.parsed, Redirect))
+        self._watch.hold(
+            Suspect(record.id, record.host or 0, symptom, self._note_check(record), sightings, is_redirect)
+        )
 
 
 def fault_in(record: UrlRecord, parsed: Parsed) -> str | None:
@@ -194,7 +192,6 @@ class HeldChanges:
             self._admission.add_endorsed(parsed.url, record.depth, parent=record.id)
             problem = f"it redirects for now to {parsed.url[:200]}"
         if problem:
-            self._suspects.clear(record.id)
             self._updates.note_failed(record, problem)
             return
         had_page = record.reason in JUDGED
@@ -206,15 +203,16 @@ class HeldChanges:
 class NewPageResults:
     """A link that is followed while its site is down must not bring the site's notice into the corpus."""
 
-    def __init__(self, results: PageResults, urls: UrlTable, watch: OutageWatch) -> None:
+    def __init__(self, results: PageResults, urls: UrlTable, screening: Screening, watch: OutageWatch) -> None:
         self._results = results
+        self._screening = screening
         self._urls = urls
         self._watch = watch
 
     def take(self, request: PageRequest, document: Document) -> None:
         if self._watch.is_holding:
             record = self._urls.get(request.url_id)
-            symptom = symptom_of(record.url, record.reason, None, document.parsed)
+            symptom = self._screening.symptom_of(record.id, record.url, document.parsed)
             if symptom and self._watch.is_part_of_outage(record.host or 0, symptom):
                 self.reject(request, Rejection(Reason.ERROR, "its site was having an outage"))
                 return

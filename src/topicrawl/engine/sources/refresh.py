@@ -29,9 +29,9 @@ _log = logging.getLogger(__name__)
 
 def begin_refresh(db: sqlite3.Connection, sites: SiteTables, now: float) -> tuple[RefreshState, bool]:
     """And whether it is a new one. One that was interrupted goes on, and does not ask again for what it has checked."""
+    sites.expire_robots()
     if (last := CrawlState(db).refresh) and last.is_open:
         return last, False
-    sites.expire_robots()
     return RefreshState(now, last_page_change(db)), True
 
 
@@ -70,8 +70,6 @@ class RefreshSource:
         self._accepts_outages = accepts_outages
         self._released: deque[tuple[Suspect, bool]] = deque()  # With whether it is part of an accepted outage.
         self._released_at = clock()
-        for suspect in suspects.held():
-            watch.hold(suspect._replace(symptom=watch.same_as_seen(suspect.symptom)))
         # The URLs that are unlikely to have changed wait until no more new links can turn up.
         fetching.floor = Tier.NEW_FILE
 
@@ -116,7 +114,7 @@ class RefreshSource:
             return
         refresh = self._refresh
         refresh.is_open = False
-        refresh.left = len(self._queue)
+        refresh.left = len(self._queue) + len(self._released)
         refresh.failed += self._watch.count_held()
         refresh.outages = self._watch.describe({host.id: host.name for host in self._hosts})
         for outage in refresh.outages:
@@ -137,6 +135,9 @@ class RefreshSource:
 
     def _remaining(self) -> Iterator[Replay]:
         self._release_by_evidence()
-        for suspect, is_accepted in self._released:
-            if replay := self._held.release(suspect.id, is_accepted=is_accepted, may_render=False):
+        for _ in range(len(self._released)):
+            suspect, is_accepted = entry = self._released.popleft()
+            if suspect.is_redirect:  # Its target could not be fetched any more.
+                self._released.append(entry)
+            elif replay := self._held.release(suspect.id, is_accepted=is_accepted, may_render=False):
                 yield replay
