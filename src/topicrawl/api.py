@@ -13,7 +13,7 @@ from typing import Unpack
 from topicrawl.config.run_config import RunConfig, make_run_config
 from topicrawl.config.schema import check_flag, check_options
 from topicrawl.corpus import corrections
-from topicrawl.corpus.changes import Change, Refreshed, read_refreshed
+from topicrawl.corpus.changes import Change, Refreshed, outage_advice, read_refreshed
 from topicrawl.corpus.corpus import Corpus
 from topicrawl.corpus.status import Status
 from topicrawl.engine import runs
@@ -110,7 +110,7 @@ def refresh(folder: _Path, *, accept_outage: bool = False, **options: Unpack[Ref
     if found.outages and not found.checked:
         raise CrawlError(
             f"This looks like an outage, so all pages stay as they were. {'. '.join(found.outages[:3])}. "
-            "Refresh again when the site is back. If the change is meant, add --accept-outage."
+            + outage_advice(found)
         )
     if not found.checked and (found.failed or found.ending == Ending.HOSTS_PAUSED):
         paused = [f"{host}: {why}" for host, why in Corpus(folder).status().paused_hosts.items()]

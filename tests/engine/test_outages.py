@@ -61,6 +61,7 @@ def test_an_outage_changes_nothing_and_is_told(world, site, name):
     )  # No front page is one.
     assert words in found.outages[0]
     assert found.failed == 10
+    assert not found.is_nearly_confirmed
     assert topicrawl.open(world.out).changes() == []
 
 
@@ -81,9 +82,11 @@ def test_the_third_refresh_accepts_it_and_the_pages_come_back_with_the_site(worl
     before = world.kept()
     site.instead = OUTAGES[name][0]
     world.refresh()
-    assert world.refresh().outages
+    assert world.refresh().is_nearly_confirmed
     assert world.kept() == before
-    assert world.refresh().outages == ()
+    third = world.refresh()
+    assert third.outages == ()
+    assert " of 10 pages " in third.confirmed[0]
     assert not set(world.kept().values()) & set(before.values())
     site.instead = None
     world.refresh()
@@ -160,11 +163,41 @@ def test_a_third_of_a_site_may_go(world, site):
 
 def test_beside_an_outage_of_part_of_a_site_the_other_changes_are_taken_in(world, site):
     site.update({f"/{n}": html("notice", text=NOTICE) for n in range(6)})
-    site.update({"/7": html("rewritten"), "/8": Reply(status=410)})
+    site["/7"] = html("rewritten")
     found = world.refresh()
     assert found.outages[0].startswith("a.test: 6 of 10 pages")
     assert found.changed == 1
-    assert found.removed == 1
+
+
+def test_pages_that_are_lost_in_different_ways_add_up(world, site):
+    before = world.kept()
+    site.update({f"/{n}": [Reply(status=404), "", html("notice", text=NOTICE)][n % 3] for n in range(6)})
+    (outage,) = world.refresh().outages
+    assert outage.startswith("a.test: of 10 pages, ")
+    assert set(outage.split(", ")[1:]) == {"2 were not found", "2 are blank", "2 have lost their text"}
+    assert world.kept() == before
+
+
+def test_a_notice_that_is_outweighed_by_each_pages_own_navigation_is_an_outage(world, site):
+    before = world.kept()
+    site.update({f"/{n}": html(n, text=f"Back soon. {prose(f'next {n}', length=15)}") for n in range(9)})
+    assert world.refresh().outages == ("a.test: of 10 pages, 9 have lost their text",)
+    assert world.kept() == before
+
+
+def test_the_only_page_of_a_crawl_is_not_given_up_for_a_notice(world):
+    site = world.site().star(0)
+    world.crawl(site.url)
+    site.instead = html("notice", text=NOTICE)
+    assert world.refresh().outages
+
+
+def test_a_site_that_has_moved_with_temporary_redirects_is_told_of_and_can_be_followed(world, site):
+    for n in range(9):
+        site[f"/new/{n}"], site[f"/{n}"] = site[f"/{n}"], redirect(f"/new/{n}", 302)
+    assert world.refresh().outages == ("a.test: of 10 pages, 9 redirect elsewhere for now",)
+    world.refresh(accept_outage=True)
+    assert sum("/new/" in url for url in world.kept()) == 9
 
 
 def test_a_site_that_is_rewritten_is_no_outage(world, site):

@@ -111,11 +111,16 @@ def test_the_command_tells_of_an_outage_and_fails_until_it_is_accepted(site, cra
     done = run("refresh", out)
     assert done.returncode == 1
     assert f"Outage: {site.host}: 5 of 6 pages were not found." in done.stderr
-    assert f"topicrawl refresh {out} --accept-outage" in done.stderr
+    assert "add --accept-outage" in done.stderr
+    assert "the next refresh that finds the same will accept it" in run("refresh", out).stderr
     assert len(kept(out)) == 6
     assert "The latest refresh met an outage" in run("status", out).stdout
-    assert run("refresh", out, "--accept-outage").returncode == 0
+    assert "Accepted, as three refreshes in a row have found it" in run("refresh", out, check=True).stderr
     assert kept(out) == ["/"]
+    site["/"] = Reply(status=404)
+    assert run("refresh", out).returncode == 1
+    assert run("refresh", out, "--accept-outage").returncode == 0
+    assert kept(out) == []
 
 
 def test_an_outage_of_everything_is_an_error(site, crawl, out):

@@ -199,5 +199,7 @@ def test_export_gives_the_cursor_to_go_on_from(site, crawl, out):
 @pytest.mark.parametrize("cursor", [-1, 99, "3", 1.5])
 def test_a_cursor_of_another_crawl_is_refused(site, crawl, out, cursor):
     crawl(site.star(1).url)
-    with pytest.raises(topicrawl.InputError, match="no cursor of this crawl"):
+    with pytest.raises(
+        topicrawl.InputError, match="no cursor of this crawl" if type(cursor) is int else "a whole number"
+    ):
         topicrawl.open(out).changes(since=cursor)

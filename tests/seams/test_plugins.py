@@ -275,6 +275,7 @@ def test_going_on_without_a_plug_in_is_refused_with_the_remedy(site, crawl, out,
         assert done.returncode == 2
         assert f'{flag} "" to do without' in done.stderr
     assert site.paths == ["/0"]
+    assert f"give {flag} (" in run("status", out).stdout
     run("resume", out, "--max-pages", 2, flag, "", check=True)
     assert crawl(max_pages=9).kept == 6
 
@@ -296,6 +297,44 @@ def test_going_on_without_a_plug_in_is_refused_with_the_remedy(site, crawl, out,
 def test_a_wrong_result_is_named(site, crawl, name, result, wanted):
     with pytest.raises(topicrawl.InputError, match=f"must return {wanted}"):
         crawl(chain(site), **as_option(name, lambda *_: result))
+
+
+def test_the_remedy_names_every_plug_in(site, crawl):
+    crawl(chain(site), max_pages=1, judge=lambda _: 1, sink=list)
+    with pytest.raises(topicrawl.InputError, match=r'give --\w+ "" --\w+ "" to do without'):
+        crawl()
+
+
+def test_a_judge_that_comes_late_is_told_how_to_judge_the_earlier_pages(site, crawl):
+    crawl(site.star(1).url)
+    with pytest.warns(topicrawl.InputWarning, match="run `reread`"):
+        crawl(judge=lambda _: 0)
+
+
+async def never_awaited(_):
+    return None
+
+
+def never_run(changes):
+    yield from changes
+
+
+@pytest.mark.parametrize(
+    ("name", "function", "message"),
+    [("url_filter", never_awaited, "async"), ("link_scorer", never_awaited, "async"), ("sink", never_run, "`yield`")],
+)
+def test_a_function_that_would_never_run_is_refused_at_once(site, crawl, out, name, function, message):
+    with pytest.raises(topicrawl.InputError, match=message):
+        crawl(site.url, **{name: function})
+    assert not out.exists()
+
+
+@pytest.mark.parametrize("error", ["EOFError", "BrokenPipeError"])
+def test_the_command_does_not_take_a_plug_ins_exception_for_the_terminals(site, out, tmp_path, error):
+    (tmp_path / "broken.py").write_text(f"def sink(changes):\n    raise {error}(32, 'mine')")
+    done = run("crawl", site.star(0).url, "--out", out, "--sink", tmp_path / "broken.py:sink")
+    assert done.returncode == 1
+    assert f"{error}: " in done.stderr
 
 
 CODE = """

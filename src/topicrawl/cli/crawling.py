@@ -11,7 +11,7 @@ from topicrawl.cli.fetch_options import Delay, MaxTime
 from topicrawl.cli.options import Folder, Workers
 from topicrawl.cli.progress import interruptible
 from topicrawl.cli.reports import describe_refresh, describe_status
-from topicrawl.cli.terminal import FAILED, command_line, say
+from topicrawl.cli.terminal import FAILED, say
 
 MaxPages = Annotated[int | None, Option(metavar="N", help="Page URLs to fetch, over all runs.  [default: 1000]")]
 MinHarvest = Annotated[
@@ -97,9 +97,8 @@ def crawl(
     The same command on the same folder continues the crawl. An option that is left out then keeps its last value.
     """
     given = options.without_verbose(locals())
-    with interruptible(
-        f"the same command or: {command_line('resume', out)}" if out else "the same command"
-    ) as on_progress:
+    has_plugins = any((url_filter, link_scorer, judge, readers, fetcher, sink))
+    with interruptible(None if has_plugins else out) as on_progress:
         status = topicrawl.crawl(given.pop("urls") or [], on_progress=on_progress, **given)
     say(describe_status(status))
 
@@ -134,7 +133,7 @@ def resume(
     """Continue a crawl with the settings that it had."""
     given = options.without_verbose(locals())
     topicrawl.open(folder).close()
-    with interruptible(command_line("resume", folder)) as on_progress:
+    with interruptible() as on_progress:
         status = topicrawl.crawl(out=given.pop("folder"), on_progress=on_progress, **given)
     say(describe_status(status))
 
@@ -172,7 +171,7 @@ def refresh(
 ) -> None:
     """Bring a crawl up to date: take in changed and new pages, and drop those that have gone."""
     given = options.without_verbose(locals())
-    with interruptible(command_line("refresh", folder)) as on_progress:
+    with interruptible() as on_progress:
         found = topicrawl.refresh(on_progress=on_progress, **given)
     say(describe_refresh(found, topicrawl.open(folder).status()))
     if found.outages:

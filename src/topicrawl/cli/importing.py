@@ -32,6 +32,6 @@ def import_pages(
 ) -> None:
     """Read, judge and de-duplicate WARC files or saved pages, with no fetching."""
     given = options.without_verbose(locals())
-    with interruptible("the same command") as on_progress:
+    with interruptible() as on_progress:
         status = topicrawl.import_pages(on_progress=on_progress, **given)
     say(describe_status(status))

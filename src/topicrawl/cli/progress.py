@@ -1,12 +1,14 @@
 """Shows a running crawl: a live line on a terminal, and a plain one now and then elsewhere."""
 
 import sys
+import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 import typer
 
-from topicrawl.cli.terminal import INTERRUPTED, duration, say
+from topicrawl.cli.terminal import FAILED, INTERRUPTED, command_line, duration, say
 from topicrawl.engine.progress import Progress
 
 _FIRST_LINE_SECONDS, _LINE_SECONDS = 2, 10
@@ -31,14 +33,18 @@ def progress_display() -> Iterator[Callable[[Progress], None]]:
 
 
 @contextmanager
-def interruptible(way_on: str) -> Iterator[Callable[[Progress], None]]:
-    """A `progress_display` that says at Ctrl-C what to run to go on."""
+def interruptible(crawl: Path | None = None) -> Iterator[Callable[[Progress], None]]:
+    """A `progress_display` that says at Ctrl-C how to go on. `crawl` is a folder that `resume` can go on with."""
     try:
         with progress_display() as on_progress:
             yield on_progress
     except KeyboardInterrupt:
-        say(f"\nInterrupted, with nothing lost. To go on, run {way_on}")
+        other_way = f" or: {command_line('resume', crawl)}" if crawl else "."
+        say(f"\nInterrupted, with nothing lost. To go on, run the same command{other_way}")
         raise typer.Exit(INTERRUPTED) from None
+    except (EOFError, BrokenPipeError):  # From a plug-in. Typer would take them for the terminal's, and hide them.
+        traceback.print_exc()
+        raise typer.Exit(FAILED) from None
 
 
 @contextmanager

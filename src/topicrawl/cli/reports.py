@@ -49,6 +49,8 @@ def describe_status(status: "Status") -> str:
 
 
 def describe_refresh(found: "Refreshed", status: "Status") -> str:
+    from topicrawl.corpus.changes import outage_advice
+
     lines = [
         f"Checked {counted(found.checked, 'known URL')}. Kept pages: {status.kept:,}, with {found.added:,} new, "
         f"{found.changed:,} changed and {found.removed:,} gone."
@@ -58,8 +60,10 @@ def describe_refresh(found: "Refreshed", status: "Status") -> str:
         lines.append(f"No usable answer for {counted(found.failed, 'URL')}, left unchanged.{first}")
     lines += [f"Outage: {outage}." for outage in found.outages[:_MAX_LISTED]]
     if found.outages:
-        accept = command_line("refresh", status.folder, "--accept-outage")
-        lines.append(f"Those pages stay as they were. Refresh again when the site is back, or if it is meant: {accept}")
+        lines.append(f"Those pages stay as they were. {outage_advice(found)}")
+    lines += [f"Accepted, as three refreshes in a row have found it: {one}." for one in found.confirmed[:_MAX_LISTED]]
+    if found.confirmed:
+        lines.append("Those pages come back with a later refresh, if their site does.")
     if found.left:
         lines.append(f"Not reached: {counted(found.left, 'URL')}, which the next refresh will put further ahead.")
     lines += [f"Paused: {host}: {problem}" for host, problem in list(status.paused_hosts.items())[:_MAX_LISTED]]

@@ -1,6 +1,7 @@
 """The user's own code for one run, and the check that a crawl goes on with all that it has had."""
 
 import asyncio
+import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -10,6 +11,8 @@ from topicrawl.config.settings import flag_of
 from topicrawl.errors import InputError
 from topicrawl.plugins.calls import Plugin
 from topicrawl.plugins.loading import load_function
+
+_CALLED_IN_THE_LOOP = ("url_filter", "link_scorer")
 
 
 @dataclass(slots=True)
@@ -28,9 +31,10 @@ class Plugins:
         """Without its plug-ins a crawl would fetch, keep or hand on other pages than the user thinks."""
         if missing := [name for name in needed if name in stored and name not in self.labels]:
             had = " and ".join(f"{_flag(name)} ({stored[name]})" for name in missing)
+            without = " ".join(f'{_flag(name)} ""' for name in missing)
             raise InputError(
-                f"This crawl has used {had}, and code is not stored. Nothing was changed. Give that again, as "
-                f'{missing[0]}= in Python or by the same --config, or give {_flag(missing[0])} "" to do without.'
+                f"This crawl has used {had}, and code is not stored. Nothing was changed. Give that again as you did "
+                f"before, or give {without} to do without."
             )
         return {name: label for name, label in {**stored, **self.labels}.items() if label}
 
@@ -40,6 +44,10 @@ def load_plugins(options: Mapping[str, Any], loop: asyncio.AbstractEventLoop | N
 
     def load(name: str, given: Callable[..., Any] | str) -> Plugin:
         function = load_function(given, _flag(name)) if isinstance(given, str) else given
+        if inspect.isgeneratorfunction(function) or inspect.isasyncgenfunction(function):
+            raise InputError(f"The function for {_flag(name)} has a `yield`, so it would never run. Use `return`.")
+        if name in _CALLED_IN_THE_LOOP and inspect.iscoroutinefunction(function):
+            raise InputError(f"The function for {_flag(name)} must be quick, and cannot be async. Use a plain `def`.")
         return Plugin(name.removesuffix("s"), function, loop)
 
     plugins = Plugins()

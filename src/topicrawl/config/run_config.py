@@ -90,7 +90,7 @@ class RunConfig:
         if missing := [_FLAG_OF_SECRET[name] for name in sorted(needed - self.secrets.options)]:
             raise InputError(
                 f"This crawl has used {' and '.join(missing)}, and secrets are not stored. Give that again, or "
-                f'{missing[0]} "" to do without. A --config file is read again by itself.'
+                f'{missing[0]} "" to do without. Those in a --config file are read again by themselves.'
             )
 
 

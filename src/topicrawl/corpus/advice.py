@@ -2,7 +2,7 @@
 
 import sqlite3
 
-from topicrawl.config.settings import Settings
+from topicrawl.config.settings import Settings, flag_of
 from topicrawl.focus.lexicon import is_understood
 from topicrawl.focus.taxonomy import telling_words
 from topicrawl.net.browser import has_extra
@@ -70,6 +70,11 @@ def outage_hint(refresh: RefreshState | None) -> str | None:
     if not (refresh and refresh.outages):
         return None
     return f"The latest refresh met an outage, and left its pages as they were. {refresh.outages[0]}."
+
+
+def plugin_hint(settings: Settings) -> str | None:
+    used = " and ".join(f"{flag_of(name.removesuffix('s'))} ({label})" for name, label in settings.plugins.items())
+    return f"To go on or refresh, give {used} again." if used else None
 
 
 def language_hint(db: sqlite3.Connection, settings: Settings, kept: int) -> str | None:

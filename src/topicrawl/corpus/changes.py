@@ -40,6 +40,15 @@ class Refreshed:
     """With the first URL that failed."""
     outages: tuple[str, ...] = ()
     """Each way in which much of a site has changed at once, in words. Those pages stay as they were."""
+    is_nearly_confirmed: bool = False
+    """The next refresh will accept an outage, if it finds the same."""
+    confirmed: tuple[str, ...] = ()
+    """The outages that this refresh has accepted, as the third in a row to find them."""
+
+
+def outage_advice(found: Refreshed) -> str:
+    warning = ": the next refresh that finds the same will accept it" if found.is_nearly_confirmed else ""
+    return f"Refresh again when the site is back{warning}. If the change is meant, add --accept-outage."
 
 
 def logged_changes(db: sqlite3.Connection, since: int | None, limit: int | None = None) -> list[PageChange]:
@@ -47,7 +56,9 @@ def logged_changes(db: sqlite3.Connection, since: int | None, limit: int | None 
     if limit is not None and limit < 1:
         raise InputError(f"The limit must be 1 or more, not {limit}.")
     if since is not None:
-        if isinstance(since, bool) or not isinstance(since, int) or not 0 <= since <= last_page_change(db):
+        if isinstance(since, bool) or not isinstance(since, int):
+            raise InputError(f"{since!r} is no cursor: a cursor is a whole number.")
+        if not 0 <= since <= last_page_change(db):
             raise InputError(
                 f"{since!r} is no cursor of this crawl, whose latest is {last_page_change(db)}. Give that of the last "
                 "change that you have taken in, or 0 for all."
@@ -85,4 +96,6 @@ def read_refreshed(db: sqlite3.Connection) -> Refreshed:
         removed=kinds["removed"],
         problem=refresh.problem,
         outages=tuple(refresh.outages),
+        is_nearly_confirmed=refresh.is_nearly_confirmed,
+        confirmed=tuple(refresh.confirmed),
     )

@@ -4,7 +4,7 @@ import sqlite3
 from dataclasses import dataclass
 
 from topicrawl.config.settings import stored_settings
-from topicrawl.corpus.advice import advise, language_hint, outage_hint, shell_hint
+from topicrawl.corpus.advice import advise, language_hint, outage_hint, plugin_hint, shell_hint
 from topicrawl.store.reasons import Ending, Reason
 from topicrawl.store.reports import Reports
 from topicrawl.store.state import CrawlState
@@ -36,7 +36,7 @@ class Status:
     kept_by_topic: dict[str, int]
     """If there are several topics."""
     hint: str | None
-    """If the latest refresh met an outage, or the crawl would do better with an extra."""
+    """If the latest refresh met an outage, the crawl would do better with an extra, or it needs its plug-ins."""
     records: int
     """Read from list pages, on topic or not."""
 
@@ -57,7 +57,12 @@ def read_status(db: sqlite3.Connection, folder: str, *, is_locked: bool) -> Stat
     kept, paused = reasons.get(Reason.KEPT, 0), paused_hosts(db)
     topics = [*settings.topics, *settings.nodes]
     needs_advice = ending == Ending.NO_START or (not kept and ending != Ending.RUNNING)
-    hints = [outage_hint(state.refresh), language_hint(db, settings, kept), shell_hint(db, settings, reasons)]
+    hints = [
+        outage_hint(state.refresh),
+        language_hint(db, settings, kept),
+        shell_hint(db, settings, reasons),
+        plugin_hint(settings),
+    ]
     return Status(
         folder=folder,
         ending=ending,

@@ -1,10 +1,11 @@
 """Brings a folder from where its last run left it, however that ended, to where this one can begin."""
 
+import warnings
 from dataclasses import asdict, astuple
 
 from topicrawl.config.run_config import RunConfig
-from topicrawl.config.settings import Settings
-from topicrawl.errors import InputError
+from topicrawl.config.settings import Settings, stored_settings
+from topicrawl.errors import InputError, InputWarning
 from topicrawl.focus.link_scorer import REMEMBERED
 from topicrawl.frontier.admission import Admission
 from topicrawl.frontier.claims import Claims
@@ -37,6 +38,9 @@ def store_settings(tables: Tables, config: RunConfig, settings: Settings) -> Non
             "This folder's pages were read with another model. Nothing was changed. Leave out --model, or first "
             "apply the new one with `topicrawl reread`."
         )
+    if tables.state.spent and ("judge" in stored_settings(tables.db).plugins) != ("judge" in settings.plugins):
+        advice = "The pages so far keep the verdicts that they had before. To judge all alike, run `reread`."
+        warnings.warn(InputWarning(advice), stacklevel=1)
     tables.state.settings = asdict(settings)
 
 

@@ -1,7 +1,10 @@
-"""Tells an outage from a change: much of a site, or of the whole crawl, changes in the same way at once."""
+"""Tells an outage from a change: much of a site, or of the whole crawl, changes in the same way at once.
 
-from collections import Counter, OrderedDict
-from collections.abc import Callable, Iterator, Mapping
+Pages that are lost in different ways add up too, since a site that is down need not fail alike on every page.
+"""
+
+from collections import Counter, OrderedDict, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from topicrawl.pipeline.symptoms import Shingles, are_alike, shingles_of
@@ -15,12 +18,17 @@ _MAX_NOTICES = 20  # That a new text is compared with. An outage's notice is amo
 _QUOTED_WORDS = 8
 _PHRASES = {
     SymptomKind.GONE: "were not found",
-    SymptomKind.REDIRECT: "redirect to {}",
-    SymptomKind.TEMPORARY_REDIRECT: "redirect for now to {}",
-    SymptomKind.TEXT: 'all have the same new text ("{}")',
+    SymptomKind.REDIRECT: "redirect elsewhere",
+    SymptomKind.TEMPORARY_REDIRECT: "redirect elsewhere for now",
+    SymptomKind.TEXT: "have lost their text",
     SymptomKind.BLANK: "are blank",
     SymptomKind.NOINDEX: "say noindex",
     SymptomKind.ROBOTS: "are forbidden by robots.txt",
+}
+_PHRASES_OF_ALIKE = _PHRASES | {
+    SymptomKind.REDIRECT: "redirect to {}",
+    SymptomKind.TEMPORARY_REDIRECT: "redirect for now to {}",
+    SymptomKind.TEXT: 'all have the same new text ("{}")',
 }
 
 
@@ -48,6 +56,9 @@ class OutageWatch:
         self._counts_anywhere: Counter[Symptom] = Counter()
         self._runs: dict[Group, tuple[int, int]] = {}  # The last page's place, and the length.
         self._long_runs: set[Group] = set()
+        self._losses: defaultdict[int, Counter[SymptomKind]] = defaultdict(Counter)  # By host.
+        self._lossy: set[Group] = set()
+        self._confirmed: dict[Group, None] = {}
         self._notices: OrderedDict[Symptom, Shingles] = OrderedDict()
         self._held: dict[Group, dict[int, Suspect]] = {}
 
@@ -83,6 +94,9 @@ class OutageWatch:
         self._suspect_pages[group.host] += 1
         self._counts[group] += 1
         self._counts_anywhere[group.symptom] += 1
+        if suspect.is_loss or self._counts[group] > 1:
+            self._losses[group.host][group.symptom.kind] += 1
+            self._lossy.add(group)
         last_place, length = self._runs.get(group, (0, 0))
         length = length + 1 if suspect.place == last_place + 1 else 1
         self._runs[group] = suspect.place, length
@@ -91,17 +105,7 @@ class OutageWatch:
 
     def is_outage(self, group: Group) -> bool:
         """By the pages that have been checked so far."""
-        count = self._counts[group]
-        count_anywhere = self._counts_anywhere[group.symptom]
-        # One page is enough where it is all that was checked of a larger site, or of the whole crawl. But one new text
-        # is only a new text.
-        least_anywhere = 2 if group.symptom.kind == SymptomKind.TEXT else 1
-        least = least_anywhere if self._planned[group.host] > 1 else 2
-        return (
-            count >= max(least, _much_of(self._checked[group.host]))
-            or count_anywhere >= max(least_anywhere, _much_of(self._all_checked))
-            or group in self._long_runs
-        )
+        return self._are_many_alike(group) or (group in self._lossy and self._has_lost_much(group.host))
 
     @property
     def is_holding(self) -> bool:
@@ -125,29 +129,64 @@ class OutageWatch:
         """All if the user accepts them, else those confirmed. A redirect that calls itself temporary never is."""
         for group, held in list(self._held.items()):
             may_be_confirmed = group.symptom.kind != SymptomKind.TEMPORARY_REDIRECT
+            count = len(held)
             for suspect in list(held.values()):
                 if is_accepted or (may_be_confirmed and suspect.sightings >= CONFIRMING_SIGHTINGS):
                     yield held.pop(suspect.id)
+            if len(held) < count and not is_accepted:
+                self._confirmed[group] = None
             if not held:
                 del self._held[group]
 
     def count_held(self) -> int:
         return sum(map(len, self._held.values()))
 
-    def describe(self, host_names: Mapping[int, str]) -> list[str]:
-        """Each outage that is holding pages back."""
+    @property
+    def is_nearly_confirmed(self) -> bool:
+        """Whether the next refresh would accept some of what is held."""
+        return any(
+            suspect.sightings + 1 >= CONFIRMING_SIGHTINGS and group.symptom.kind != SymptomKind.TEMPORARY_REDIRECT
+            for group, held in self._held.items()
+            for suspect in held.values()
+        )
+
+    def describe_held(self, host_names: Mapping[int, str]) -> list[str]:
+        return self._describe(self._held, host_names)
+
+    def describe_confirmed(self, host_names: Mapping[int, str]) -> list[str]:
+        return self._describe(self._confirmed, host_names)
+
+    def _describe(self, groups: Iterable[Group], host_names: Mapping[int, str]) -> list[str]:
+        outages = [group for group in groups if self._counts[group] and self.is_outage(group)]
         by_symptom: dict[Symptom, list[int]] = {}
-        for group in self._held:
-            if self._counts[group] and self.is_outage(group):
-                by_symptom.setdefault(group.symptom, []).append(group.host)
+        for group in filter(self._are_many_alike, outages):
+            by_symptom.setdefault(group.symptom, []).append(group.host)
         found = []
         for symptom, hosts in by_symptom.items():
             place = host_names[hosts[0]] + (f" and {len(hosts) - 1:,} more" if len(hosts) > 1 else "")
             count = sum(self._counts[Group(host, symptom)] for host in hosts)
             checked = sum(self._checked[host] for host in hosts)
             subject = " ".join(symptom.subject.split()[:_QUOTED_WORDS])[:200]
-            found.append(f"{place}: {count:,} of {checked:,} pages {_PHRASES[symptom.kind].format(subject)}")
+            found.append(f"{place}: {count:,} of {checked:,} pages {_PHRASES_OF_ALIKE[symptom.kind].format(subject)}")
+        for host in sorted({group.host for group in outages}.difference(*by_symptom.values())):
+            ways = ", ".join(f"{count:,} {_PHRASES[kind]}" for kind, count in self._losses[host].most_common())
+            found.append(f"{host_names[host]}: of {self._checked[host]:,} pages, {ways}")
         return found
+
+    def _are_many_alike(self, group: Group) -> bool:
+        # One page is enough where it is all that was checked of a larger site, or of the whole crawl. But one new text
+        # is only a new text.
+        least_anywhere = 2 if group.symptom.kind == SymptomKind.TEXT else 1
+        least = least_anywhere if self._planned[group.host] > 1 else 2
+        return (
+            self._counts[group] >= max(least, _much_of(self._checked[group.host]))
+            or self._counts_anywhere[group.symptom] >= max(least_anywhere, _much_of(self._all_checked))
+            or group in self._long_runs
+        )
+
+    def _has_lost_much(self, host: int) -> bool:
+        is_a_site = self._planned[host] > 1 or self._all_planned == 1
+        return is_a_site and self._losses[host].total() >= _much_of(self._checked[host])
 
     def _notice_like(self, shingles: Shingles) -> Symptom | None:
         return next((notice for notice, other in self._notices.items() if are_alike(shingles, other)), None)
@@ -160,6 +199,7 @@ class OutageWatch:
         return (
             is_running
             or self.is_outage(group)
+            or (group in self._lossy and self._losses[group.host].total() + left >= _much_of(planned))
             or self._counts[group] + left >= max(2, _much_of(planned))
             or most_anywhere >= _much_of(self._all_planned)
         )
@@ -177,4 +217,5 @@ class OutageWatch:
             # A site that is rewritten has as many texts as pages, and they need not be remembered.
             del self._counts[group], self._counts_anywhere[group.symptom]
             self._runs.pop(group, None)
+            self._lossy.discard(group)
         yield from self._held.pop(group).values()

@@ -53,11 +53,14 @@ class Screening:
         """The site's template is left out, as a notice may well keep it. A duplicate goes by its page."""
         template = self._templates.of(record.host or 0)
         new_words = _plain_words(without_template(content.text, content.markdown, content.pieces, template)[0], url)
+        old_words = []
         if record.reason in READ and (stored := self._pages.body(self._urls.end_of(record).id)):
-            old = _shingles(_plain_words(without_template(*stored, template)[0], url))
+            old_words = _plain_words(without_template(*stored, template)[0], url)
+            old = _shingles(old_words)
             if len(old & _shingles(new_words)) >= _MIN_SHARE_LEFT * len(old):
                 return None
-        return Symptom(SymptomKind.TEXT, " ".join(new_words[:_NOTICE_WORDS]))
+        is_shrunk = len(new_words) < _MIN_SHARE_LEFT * len(old_words)
+        return Symptom(SymptomKind.TEXT, " ".join(new_words[:_NOTICE_WORDS]), is_shrunk)
 
 
 @dataclass(frozen=True, slots=True)

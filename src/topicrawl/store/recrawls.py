@@ -107,6 +107,12 @@ class Symptom(NamedTuple):
     kind: SymptomKind
     subject: str = ""
     """A redirect's target, or the opening of a text."""
+    is_shrunk: bool = False
+    """The new text is far shorter than the old."""
+
+    @property
+    def is_loss(self) -> bool:
+        return self.kind != SymptomKind.TEXT or self.is_shrunk
 
 
 class Suspect(NamedTuple):
@@ -118,6 +124,8 @@ class Suspect(NamedTuple):
     sightings: int
     """The refreshes in a row that have found this kind of symptom."""
     is_redirect: bool
+    is_loss: bool
+    """Of its own symptom, where `symptom` may be that of a page which is much like it."""
 
 
 class SuspectTable:

@@ -49,6 +49,8 @@ class RefreshState:
     left: int = 0
     problem: str | None = None
     outages: list[str] = field(default_factory=list)
+    is_nearly_confirmed: bool = False
+    confirmed: list[str] = field(default_factory=list)
 
 
 @dataclass(slots=True)

@@ -136,12 +136,10 @@ class RecrawlResults:
             fetched_at = document.response.fetched_at
             packed = document.parsed.packed if isinstance(document.parsed, ParsedPage) else b""
             packed = packed or exchange_records(document.response)
-        symptom = self._watch.same_as_seen(symptom)
         sightings = self._suspects.hold(record.id, symptom.kind, fetched_at, packed)
         is_redirect = bool(document and isinstance(document.parsed, Redirect))
-        self._watch.hold(
-            Suspect(record.id, record.host or 0, symptom, self._note_check(record), sightings, is_redirect)
-        )
+        seen, place = self._watch.same_as_seen(symptom), self._note_check(record)
+        self._watch.hold(Suspect(record.id, record.host or 0, seen, place, sightings, is_redirect, symptom.is_loss))
 
 
 def fault_in(record: UrlRecord, parsed: Parsed) -> str | None:

@@ -116,9 +116,14 @@ class RefreshSource:
         refresh.is_open = False
         refresh.left = len(self._queue) + len(self._released)
         refresh.failed += self._watch.count_held()
-        refresh.outages = self._watch.describe({host.id: host.name for host in self._hosts})
+        host_names = {host.id: host.name for host in self._hosts}
+        refresh.outages = self._watch.describe_held(host_names)
+        refresh.is_nearly_confirmed = self._watch.is_nearly_confirmed
+        refresh.confirmed = self._watch.describe_confirmed(host_names)
         for outage in refresh.outages:
             _log.warning("An outage, so its pages stay as they were. %s", outage)
+        for outage in refresh.confirmed:
+            _log.warning("An outage has lasted, and was accepted. %s", outage)
         self._suspects.drop_responses()
 
     def counts(self) -> Counts:
