@@ -3,6 +3,7 @@
 import re
 
 import numpy as np
+import pytest
 from running import run
 from web import html
 
@@ -49,6 +50,7 @@ def test_the_words_around_a_link_count(site, crawl):
     assert site.paths == ["/", "/20"]
 
 
+@pytest.mark.slow
 def test_index_pages_are_valued_for_what_they_lead_to(site, crawl):
     """Lists are as far off the topic as the other pages, but only they link to it."""
     front = [f"/p?k={kind}&n={n}" for n in range(100) for kind in ("qqz", "vvx")]

@@ -135,6 +135,7 @@ def test_the_canonical_url_is_the_one_that_is_kept(site, crawl, out):
     assert list(topicrawl.open(out).pages())[1].aliases == (f"{site.origin}/1", f"{site.origin}/old")
 
 
+@pytest.mark.slow
 def test_the_command_learns_from_each_source_and_passes_rules_on(site, crawl, out, tmp_path):
     paths = pairs(site, 60, lambda n, _: html(n))
     first = crawl(site.url)

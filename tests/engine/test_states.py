@@ -9,7 +9,14 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
+from hypothesis.stateful import (
+    RuleBasedStateMachine,
+    initialize,
+    invariant,
+    precondition,
+    rule,
+    run_state_machine_as_test,
+)
 from running import ROOT
 from simulation import World
 from web import HANG_UP, Reply, html, redirect
@@ -23,21 +30,21 @@ from topicrawl.store.tables import scratch_tables
 SOURCE = ROOT / "src/topicrawl"
 
 
-def files_with(is_found):
-    trees = {path: ast.parse(path.read_text(encoding="utf-8")) for path in SOURCE.rglob("*.py")}
-    return {path.relative_to(SOURCE).as_posix() for path, tree in trees.items() if any(map(is_found, ast.walk(tree)))}
+def files_with(word, is_found):
+    texts = {path.relative_to(SOURCE).as_posix(): path.read_text(encoding="utf-8") for path in SOURCE.rglob("*.py")}
+    return {name for name, text in texts.items() if word in text and any(map(is_found, ast.walk(ast.parse(text))))}
 
 
 def test_one_module_sets_reasons():
     def sets_reason(node):
         return isinstance(node, ast.Attribute) and node.attr == "reason" and isinstance(node.ctx, ast.Store)
 
-    assert files_with(sets_reason) == {"frontier/states.py"}
+    assert files_with("reason", sets_reason) == {"frontier/states.py"}
 
 
 def test_only_the_store_speaks_sql():
     found = files_with(
-        lambda node: isinstance(node, ast.Attribute) and re.fullmatch("execute(many|script)?", node.attr)
+        "execute", lambda node: isinstance(node, ast.Attribute) and re.fullmatch("execute(many|script)?", node.attr)
     )
     assert {path.partition("/")[0] for path in found} == {"store"}
 
@@ -179,5 +186,6 @@ class Runs(RuleBasedStateMachine):
             shutil.rmtree(self.home)
 
 
-TestRuns = Runs.TestCase
-TestRuns.settings = settings(max_examples=20, stateful_step_count=10)
+@pytest.mark.parametrize("examples", [5, pytest.param(40, marks=pytest.mark.slow)])
+def test_any_sequence_of_runs(examples):
+    run_state_machine_as_test(Runs, settings=settings(max_examples=examples, stateful_step_count=10))

@@ -96,6 +96,7 @@ def test_a_torn_end_of_the_archive_is_cut_off(site, crawl, out):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
+@pytest.mark.slow
 def test_ctrl_c_stops_cleanly_and_says_how_to_go_on(site, out):
     with start("crawl", site.star(40).url, "--out", out, "--delay", 0.1) as process:
         wait_until(lambda: len(site.paths) > 3)
@@ -109,6 +110,7 @@ def test_ctrl_c_stops_cleanly_and_says_how_to_go_on(site, out):
     assert len(kept(out)) == 41
 
 
+@pytest.mark.slow
 def test_a_running_crawl_can_be_read_but_not_joined(site, out):
     with start("crawl", site.star(500).url, "--out", out, "--delay", 0.2) as process:
         try:

@@ -116,6 +116,7 @@ def test_a_mark_retrains_the_topic_and_can_be_taken_back(site, crawl, out):
         crawl()
 
 
+@pytest.mark.slow
 def test_a_running_crawl_takes_marks_in(site, out):
     add(site, "health", 300)
     with start("crawl", site.url, "--topic", "diseases", "--out", out, "--delay", 0.2) as process:
@@ -163,6 +164,7 @@ def test_in_another_language_words_decide_and_the_extra_is_offered(site, crawl, 
     assert "multilingual" in crawl(site.url, topic="health", out=tmp_path / "other").hint
 
 
+@pytest.mark.slow
 def test_the_multilingual_extra_carries_a_topic_across_languages(site, crawl, out):
     pytest.importorskip("sentence_transformers", reason='needs pip install ".[multilingual]" and its model')
     ill = "Bei hohem Fieber und Husten sollte der Patient zum Arzt gehen, weil die Infektion gefährlich sein kann."

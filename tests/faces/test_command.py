@@ -37,6 +37,7 @@ def test_keeping_nothing_is_no_failure(site, out):
     assert "Nothing was kept" in done.stderr
 
 
+@pytest.mark.usefixtures("quick_retries")
 def test_a_start_page_that_cannot_be_fetched_is_a_failure(out):
     with socket.socket() as unheard:
         unheard.bind(("127.0.0.1", 0))

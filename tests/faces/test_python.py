@@ -44,6 +44,7 @@ def test_cancelling_stops_cleanly(site, crawl, out):
     assert crawl().kept == 51
 
 
+@pytest.mark.slow
 def test_a_script_needs_no_main_guard(site, out, tmp_path):
     script = tmp_path / "script.py"
     script.write_text(f"import topicrawl\nprint(topicrawl.crawl({site.star(2).url!r}, out={str(out)!r}, delay=0).kept)")

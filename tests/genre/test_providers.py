@@ -85,6 +85,7 @@ def search(engine, query="a&b=c", most=3):
     return asyncio.run(ask())
 
 
+@pytest.mark.slow
 def test_discovery_and_word_lists_through_a_wiki(wiki, engine, crawl):
     """One test, since the wiki takes some seconds to set up."""
     assert crawl(topic="diseases", discover=True, wiki=wiki, max_pages=5, sitemaps=False).kept == 5
@@ -114,6 +115,7 @@ def test_searxng_is_paged_and_its_limit_respected(engine):
     ("reply", "message"),
     [(Reply(status=403), "search.formats"), ("<html>", "does not answer as SearXNG"), (Reply(status=500), "500")],
 )
+@pytest.mark.usefixtures("quick_retries")
 def test_a_provider_that_fails_says_how(engine, reply, message):
     engine.reply = reply
     with pytest.raises(ProviderError, match=message):

@@ -29,6 +29,7 @@ def lesson(seed):
     return Lesson.of(document.views, labels, site=str(seed))
 
 
+@pytest.mark.slow
 def test_each_view_learns_from_nothing_what_it_alone_can_see():
     model = train([lesson(seed) for seed in range(8)], Schedule(pages=400, rate=0.01, least_sites=1))
     unseen = lesson("unseen")

@@ -62,6 +62,7 @@ def test_a_private_ca(secure, crawl, tmp_path):
 
 
 @pytest.mark.parametrize("by_variable", [False, True])
+@pytest.mark.slow
 def test_http_and_https_go_through_a_proxy(new_site, secure, proxy, out, tmp_path, by_variable):
     plain, exempt, url = new_site().star(1), new_site().star(0), f"http://bo:pr0xyword@{proxy}"
     variables = {"http_proxy": url, "HTTPS_PROXY": url, "no_proxy": f"a.invalid, {exempt.host}"} if by_variable else {}

@@ -49,6 +49,7 @@ def test_a_pdf_becomes_headings_and_paragraphs_without_its_running_heads():
     assert "Ministry" not in page.text
 
 
+@pytest.mark.slow
 def test_a_pdf_that_a_browser_has_printed_in_hindi():
     text = "किसान की स्थिति और बीमारियों का निदान, विशेष रूप से वर्षा के दिनों में।"
     with chromium() as browser:

@@ -88,6 +88,7 @@ def test_the_final_response_decides_the_type(site, crawl, out):
     assert types == {"/": "text/html", "/b": "application/pdf", "/c.html": "application/pdf", "/d.pdf": "text/html"}
 
 
+@pytest.mark.slow
 def test_past_a_limit_a_url_gets_its_reason_in_one_request(site, crawl, out):
     def drip(_):
         yield OK + b"\r\n"
@@ -124,6 +125,7 @@ def test_past_a_limit_a_url_gets_its_reason_in_one_request(site, crawl, out):
     assert records.count(b"WARC-Truncated: time") == 1
 
 
+@pytest.mark.slow
 def test_links_beyond_their_limits(site, crawl, out):
     site["/"] = html("front", ["/" + "a" * 100_000, *(f"http://elsewhere.invalid/{n}" for n in range(50_010))])
     status = crawl(site.url)
@@ -141,6 +143,7 @@ def test_links_beyond_their_limits(site, crawl, out):
         b"ICY\n",
     ],
 )
+@pytest.mark.usefixtures("quick_retries")
 def test_a_broken_response_is_tried_again_and_never_kept(site, crawl, out, broken):
     found = serve_all(site, crawl, out, {"once": in_turn(broken, html(1)), "always": broken})
     assert found["once"] == prose(1)
@@ -210,6 +213,7 @@ def test_redirects(site, crawl, out):
         (Reply(status=404), ["/", "/0", "/x/list/n=2/"]),
     ],
 )
+@pytest.mark.usefixtures("quick_retries")
 def test_robots_txt(site, crawl, robots, paths):
     site.update({"/robots.txt": robots, "/": html("front", ["/0", "/x/list/n=2/"])})
     crawl(site.url, user_agent="topicbot", timeout=2)
@@ -263,6 +267,7 @@ def test_the_archive_keeps_headers_as_they_came(site, crawl, out):
     assert dict(archived(out))[site.url] == b"<p>Hi"
 
 
+@pytest.mark.slow
 def test_a_slow_host_with_the_best_links_starves_no_other(new_site, crawl):
     slow, other = new_site(), new_site().star(10)
     slow["/"] = html("slow", [(f"/fever-{n}", "fever treatment") for n in range(1000)])

@@ -143,6 +143,7 @@ def test_any_warc_file_gives_responses_that_can_be_archived(scratch, content):
 
 
 @pytest.mark.parametrize("seed", range(4))
+@pytest.mark.slow
 def test_in_any_steps_the_frontier_gives_each_reachable_page_once_at_its_least_depth(site, crawl, out, seed):
     chance = random.Random(seed)
     links = {n: chance.sample(range(60), chance.randint(1 + 2 * (n == 0), 4)) for n in range(60)}

@@ -28,6 +28,7 @@ def test_an_outage_costs_no_url_and_the_crawl_goes_on_by_itself(new_site, out):
     assert topicrawl.open(out).status().reasons == {"kept": 52}
 
 
+@pytest.mark.slow
 def test_a_longer_outage_ends_in_a_stop_that_can_be_resumed(site, crawl, out):
     site.star(20)["/5"] = lambda _: site.close() or HANG_UP
     status = crawl(site.url, delay=0.01, patience=5)

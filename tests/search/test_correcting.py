@@ -29,6 +29,7 @@ def test_a_removed_site_takes_its_records_with_it(corpus, library, out):
     assert corpus.search("price>0").total == 18
 
 
+@pytest.mark.slow
 def test_a_running_crawl_leaves_a_removed_site(new_site, out):
     good, bad = new_site().star(12), new_site().star(200)
     with start("crawl", good.url, bad.url, "--out", out, "--delay", 0.2) as process:

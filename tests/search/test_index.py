@@ -58,6 +58,7 @@ def test_the_index_of_another_crawl_is_not_believed(library, site, crawl, out, t
         assert paths(corpus.search("mosquito")) == ["/en/dengue"]
 
 
+@pytest.mark.slow
 def test_searches_that_all_find_no_index_build_one(library, out):
     shutil.rmtree(out / "index")
     with ThreadPoolExecutor() as pool:

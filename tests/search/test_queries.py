@@ -106,6 +106,7 @@ def test_any_string_is_a_query(search, query):
     assert len(hits) == min(10, hits.total)
 
 
+@pytest.mark.slow
 def test_paging_gives_each_hit_once_also_beyond_the_reranked_ones(site, crawl, out):
     crawl(site.star(230).url)
     with topicrawl.open(out) as corpus:

@@ -47,6 +47,7 @@ def test_records_are_sorted_filtered_and_downloaded(library, out):
         assert openpyxl.load_workbook(io.BytesIO(app.get(f"{path}/download", format="xlsx").body)).active.max_row == 19
 
 
+@pytest.mark.slow
 def test_bad_input_is_never_a_server_error(library, out):
     odd = ["", "-1", "9" * 30, "\0", "\ud800", "http://[", "nan", f"{library.news}/en/rain"]
     with serving(out) as app:
