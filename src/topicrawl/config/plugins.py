@@ -30,7 +30,7 @@ class Plugins:
     def merged_labels(self, stored: Mapping[str, str], needed: tuple[str, ...]) -> dict[str, str]:
         """Without its plug-ins a crawl would fetch, keep or hand on other pages than the user thinks."""
         if missing := [name for name in needed if name in stored and name not in self.labels]:
-            had = " and ".join(f"{_flag(name)} ({stored[name]})" for name in missing)
+            had = describe_plugins({name: stored[name] for name in missing})
             without = " ".join(f'{_flag(name)} ""' for name in missing)
             raise InputError(
                 f"This crawl has used {had}, and code is not stored. Nothing was changed. Give that again as you did "
@@ -63,6 +63,10 @@ def load_plugins(options: Mapping[str, Any], loop: asyncio.AbstractEventLoop | N
             setattr(plugins, name, load(name, given))
             plugins.labels[name] = getattr(given, "__name__", type(given).__name__)
     return plugins
+
+
+def describe_plugins(labels: Mapping[str, str]) -> str:
+    return " and ".join(f"{_flag(name)} ({label})" for name, label in labels.items())
 
 
 def _flag(name: str) -> str:

@@ -2,7 +2,8 @@
 
 import sqlite3
 
-from topicrawl.config.settings import Settings, flag_of
+from topicrawl.config.plugins import describe_plugins
+from topicrawl.config.settings import Settings
 from topicrawl.focus.lexicon import is_understood
 from topicrawl.focus.taxonomy import telling_words
 from topicrawl.net.browser import has_extra
@@ -73,8 +74,7 @@ def outage_hint(refresh: RefreshState | None) -> str | None:
 
 
 def plugin_hint(settings: Settings) -> str | None:
-    used = " and ".join(f"{flag_of(name.removesuffix('s'))} ({label})" for name, label in settings.plugins.items())
-    return f"To go on or refresh, give {used} again." if used else None
+    return f"To go on or refresh, give {describe_plugins(settings.plugins)} again." if settings.plugins else None
 
 
 def language_hint(db: sqlite3.Connection, settings: Settings, kept: int) -> str | None:

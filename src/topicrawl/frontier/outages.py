@@ -37,6 +37,11 @@ def _much_of(pages: int) -> int:
     return min(pages, 2 + pages // 3)
 
 
+def _is_confirmed(symptom: Symptom, sightings: int) -> bool:
+    """A redirect that calls itself temporary never is."""
+    return sightings >= CONFIRMING_SIGHTINGS and symptom.kind != SymptomKind.TEMPORARY_REDIRECT
+
+
 class Group(NamedTuple):
     host: int
     symptom: Symptom
@@ -126,15 +131,14 @@ class OutageWatch:
         return self._release_all_but(self.is_outage)
 
     def release_outages(self, *, is_accepted: bool) -> Iterator[Suspect]:
-        """All if the user accepts them, else those confirmed. A redirect that calls itself temporary never is."""
+        """All if the user accepts them, else those confirmed."""
         for group, held in list(self._held.items()):
-            may_be_confirmed = group.symptom.kind != SymptomKind.TEMPORARY_REDIRECT
-            count = len(held)
             for suspect in list(held.values()):
-                if is_accepted or (may_be_confirmed and suspect.sightings >= CONFIRMING_SIGHTINGS):
+                if is_accepted:
                     yield held.pop(suspect.id)
-            if len(held) < count and not is_accepted:
-                self._confirmed[group] = None
+                elif _is_confirmed(group.symptom, suspect.sightings):
+                    self._confirmed[group] = None
+                    yield held.pop(suspect.id)
             if not held:
                 del self._held[group]
 
@@ -145,7 +149,7 @@ class OutageWatch:
     def is_nearly_confirmed(self) -> bool:
         """Whether the next refresh would accept some of what is held."""
         return any(
-            suspect.sightings + 1 >= CONFIRMING_SIGHTINGS and group.symptom.kind != SymptomKind.TEMPORARY_REDIRECT
+            _is_confirmed(group.symptom, suspect.sightings + 1)
             for group, held in self._held.items()
             for suspect in held.values()
         )
