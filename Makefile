@@ -4,7 +4,7 @@ OUT ?= crawl
 DATA ?= ../shared/data
 BIN := .venv/bin
 
-.PHONY: demo crawl test test-slow check format docs model
+.PHONY: demo crawl test test-slow check format docs model glossary
 
 demo: .venv/.installed
 	@$(BIN)/topicrawl demo
@@ -41,6 +41,10 @@ docs: .venv/.installed-dev
 # make model DATA=../shared/data
 model: .venv/.installed
 	PYTHONPATH=benchmarks $(BIN)/python training/build.py "$(DATA)/pages"
+
+glossary: .venv/.installed
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[multilingual]'
+	$(BIN)/python training/glossary.py build/glossary
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.12")'

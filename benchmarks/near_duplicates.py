@@ -21,7 +21,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 import topicrawl
 from topicrawl.pages.fingerprints import Fingerprint, fingerprint
-from topicrawl.text.words import STOP_WORDS, words
+from topicrawl.text.words import STOP_WORDS, paired_words, words
 
 ANTECEDENTS = set("a an the is are was were be been can will have has had do does did".split())
 MARK = "TOPICRAWLSLOT"
@@ -31,7 +31,7 @@ Reading = tuple[Fingerprint, Counter[tuple[str, ...]]]
 
 def read(source: str) -> Reading:
     page = topicrawl.extract(source)
-    return fingerprint(page.title, page.text, words(page.text)), spot_signatures(page.blocks)
+    return fingerprint(page.title, page.text, paired_words(page.text)), spot_signatures(page.blocks)
 
 
 def spot_signatures(blocks: list) -> Counter[tuple[str, ...]]:

@@ -70,7 +70,7 @@ def world(out):
 @pytest.fixture
 def crawl(out):
     """A crawl into `out`, with no gap unless one is asked for, and as in the default install."""
-    usual = {"out": out, "delay": 0, "workers": 1, "multilingual": "off"}
+    usual = {"out": out, "delay": 0, "workers": 1}
     return lambda urls=(), **options: topicrawl.crawl(urls, **usual | options)
 
 

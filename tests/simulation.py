@@ -67,7 +67,7 @@ class World:
         return self.sites.setdefault(f"{scheme}://{name}", FakeSite(f"{scheme}://{name}"))
 
     def crawl(self, urls=(), *, kill_after=None, **options):
-        self._run(run_crawl, {"urls": urls, "multilingual": "off", **options}, kill_after)
+        self._run(run_crawl, {"urls": urls, **options}, kill_after)
         return topicrawl.open(self.out).status()
 
     def refresh(self, *, kill_after=None, max_pages=None, accept_outage=False, **options):

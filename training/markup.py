@@ -7,7 +7,7 @@ import re
 from collections import defaultdict
 
 from topicrawl.pages.layout import HEADINGS
-from topicrawl.text.words import words
+from topicrawl.text.words import paired_words
 
 LINKS = {"navigation", "related", "supporting_links"}
 _LABEL_OF_TAG = {"nav": "navigation", "menu": "navigation", "footer": "footer", "aside": "supporting"}
@@ -80,7 +80,7 @@ def _named(tag, attributes):
     get = attributes.get
     # The ids of sections and headings are made from their words: "search-path" is no search form.
     names = f"{get('role') or ''} {get('class') or ''} {'' if tag in HEADINGS or tag == 'section' else get('id') or ''}"
-    found = set(map(_LABEL_OF_NAME.get, words(_CAMEL_HUMP.sub(" ", names))))
+    found = set(map(_LABEL_OF_NAME.get, paired_words(_CAMEL_HUMP.sub(" ", names))))
     if (get("width"), get("height")) in _AD_SIZES and tag in ("iframe", "img"):
         return "ad"
     return next((label for label in _NAMES if label in found), _LABEL_OF_TAG.get(tag))

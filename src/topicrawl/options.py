@@ -31,7 +31,7 @@ class ImportOptions(TypedDict, total=False):
     language: str | Iterable[str] | None
     """Keep only pages in these, such as "hi", and steer toward them."""
     multilingual: _Path | None
-    """Either "on", "off", or a sentence model's name or folder. With the extra, it is on where the topic needs it."""
+    """Either "on", "off", or a sentence model's name or folder. It needs the extra, and no language needs it."""
     min_relevance: float | None
     """The least probability of being on topic at which a page is kept; 0.4 at first."""
     model: ModelChoice | None

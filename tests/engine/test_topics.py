@@ -31,7 +31,7 @@ def test_the_built_in_taxonomy():
     nodes = built_in_outline()
     assert len(nodes) >= 150
     assert max(node.path.count("/") for node in nodes) == 2
-    assert all(node.description and (node.path.count("/") == 2 or not node.description.isascii()) for node in nodes)
+    assert all(node.description for node in nodes)
 
 
 def test_a_nodes_probability_is_the_sum_of_its_childrens():
@@ -155,21 +155,12 @@ def test_an_english_topic_finds_hindi_pages_with_no_extra(site, crawl, out):
     assert kept(out) == ["/a"]
 
 
-def test_in_another_language_words_decide_and_the_extra_is_offered(site, crawl, out, tmp_path):
-    site.update(
-        {"/": html(0, ["/a"], text=GERMAN.format("Eisenbahn")), "/a": html(1, text=GERMAN.format("Gesundheit"))}
-    )
-    assert crawl(site.url, topic="Gesundheit").hint is None
-    assert kept(out) == ["/a"]
-    assert "multilingual" in crawl(site.url, topic="health", out=tmp_path / "other").hint
-
-
 @pytest.mark.slow
 def test_the_multilingual_extra_carries_a_topic_across_languages(site, crawl, out):
     pytest.importorskip("sentence_transformers", reason='needs pip install ".[multilingual]" and its model')
     ill = "Bei hohem Fieber und Husten sollte der Patient zum Arzt gehen, weil die Infektion gefährlich sein kann."
     site.update({"/": html(0, ["/a"], text=GERMAN.format("Eisenbahn")), "/a": html(1, text=ill)})
-    crawl(site.url, topic="болезни и их лечение", multilingual=None)
+    crawl(site.url, topic="болезни и их лечение", multilingual="on")
     assert kept(out) == ["/a"]
 
 

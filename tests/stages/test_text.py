@@ -1,8 +1,7 @@
 import pytest
 
-from topicrawl.text.identification import identify_language
 from topicrawl.text.romanisation import loose_key, romanise
-from topicrawl.text.words import stem, words
+from topicrawl.text.words import paired_words, stem, words
 
 
 @pytest.mark.parametrize(
@@ -11,7 +10,9 @@ from topicrawl.text.words import stem, words
         ("It's IPv6, STRAßE!", ["it", "s", "ipv6", "strasse"]),
         ("स्वास्थ्य और बीमारियाँ।", ["स्वास्थ्य", "और", "बीमारियां"]),
         ("தமிழ் நாடு", ["தமிழ்", "நாடு"]),
-        ("东京天气", ["东京", "京天", "天气"]),
+        ("东京天气预报", ["东京", "天气", "预报"]),
+        ("バックアップを作成", ["バックアップ", "を", "作成"]),
+        ("DNS를 설정", ["dns", "를", "설정"]),
         ("net\u00adwork", ["network"]),
     ],
 )
@@ -22,11 +23,6 @@ def test_words_in_any_script(text, expected):
 @pytest.mark.parametrize(("one", "other"), [("networking", "networks"), ("बीमारी", "बीमारियों")])
 def test_stems(one, other):
     assert stem(one) == stem(other)
-
-
-def test_languages():
-    assert identify_language("बरसात के मौसम में मच्छरों से फैलने वाली बीमारियाँ बढ़ जाती हैं।\x01") == "hi"
-    assert identify_language("Hello") is None
 
 
 @pytest.mark.parametrize(
@@ -43,8 +39,33 @@ def test_stems_go_by_the_language_where_it_has_the_script():
     assert stem("రోగాలు", "te") == "రోగాలు"
 
 
-def test_a_thai_word_is_found_in_a_sentence():
-    assert set(words("สุขภาพ")) <= set(words("การดูแลสุขภาพของเด็ก"))
+@pytest.mark.parametrize(("word", "sentence"), [("สุขภาพ", "การดูแลสุขภาพของเด็ก"), ("สำรอง", "การสำรองข้อมูล")])
+def test_a_thai_word_is_found_in_a_sentence(word, sentence):
+    (found,) = words(word)
+    assert found in words(sentence)
+
+
+def test_what_is_stored_rests_on_pairs_of_characters():
+    assert paired_words("东京天气 DNS를") == ["东京", "京天", "天气", "dns를"]
+
+
+@pytest.mark.parametrize(
+    "forms",
+    [
+        "백업 백업을 백업이 백업은 백업에서는 백업으로 백업들의 백업합니다",
+        "서버 서버가 서버를 서버와 서버로 서버에도",
+        "고양이 고양이가 고양이를",
+        "파일 파일로 파일과",
+        "책 책을 책에서",
+    ],
+)
+def test_a_korean_noun_keeps_its_stem_with_particles(forms):
+    assert len(set(map(stem, forms.split()))) == 1
+
+
+@pytest.mark.parametrize("noun", ["마을", "온도", "회의", "결과", "국가", "도로"])
+def test_a_korean_noun_that_only_seems_to_have_a_particle_stays_whole(noun):
+    assert stem(noun) == noun
 
 
 def test_romanisation():

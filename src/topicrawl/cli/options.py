@@ -24,7 +24,9 @@ CounterExamples = Annotated[
 ]
 Multilingual = Annotated[
     str | None,
-    Option(metavar="MODEL", help="on, off, or a sentence model.  [default: with the extra, on where it is needed]"),
+    Option(
+        metavar="MODEL", help="Also ask a sentence model: on, off, or its name. No language needs it.  [default: off]"
+    ),
 ]
 MinRelevance = Annotated[
     float | None, Option(metavar="P", help="Keep a page at this probability of being on topic.  [default: 0.4]")

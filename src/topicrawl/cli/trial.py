@@ -4,7 +4,7 @@ from pathlib import Path
 
 from topicrawl.cli.terminal import columns
 from topicrawl.config.run_config import RunConfig
-from topicrawl.config.settings import Settings, with_default_model
+from topicrawl.config.settings import Settings, with_checked_model
 from topicrawl.config.topic_files import documents_in, read_document
 from topicrawl.engine.single_pages import fetch_pages
 from topicrawl.errors import InputError
@@ -25,7 +25,7 @@ def describe_taxonomy(config: RunConfig) -> str:
 
 
 def describe_trial(config: RunConfig, pages: list[str], taxonomy: Path | None) -> str:
-    settings = with_default_model(Settings(**config.given))
+    settings = with_checked_model(Settings(**config.given))
     said = dict.fromkeys(settings.example_urls, True) | dict.fromkeys(settings.counter_example_urls, False)
     read = _read([*said, *pages])
     examples = config.file_examples + [Example.of(read[url], is_positive=is_on) for url, is_on in said.items()]

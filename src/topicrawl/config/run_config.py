@@ -17,9 +17,10 @@ from topicrawl.config.toml import read_seeds, read_toml
 from topicrawl.config.topic_files import read_document, read_taxonomy
 from topicrawl.errors import InputError, MissingExtraError
 from topicrawl.focus.examples import Example
+from topicrawl.focus.features import described
 from topicrawl.focus.multilingual import DEFAULT_MODEL
 from topicrawl.focus.outline import Node
-from topicrawl.focus.taxonomy import Taxonomy, built_in_taxonomy, described
+from topicrawl.focus.taxonomy import Taxonomy, built_in_taxonomy
 from topicrawl.inputs.arguments import looks_like_url
 from topicrawl.net.browser import has_extra
 from topicrawl.net.identity import Credentials

@@ -142,20 +142,14 @@ def merge(stored: Settings | None, given: Mapping[str, Any]) -> Settings:
         )
         settings = replace(settings, urls=urls, **{name: getattr(stored, name) for name in _TOPIC_FIELDS})
     _check_topic(settings)
-    return with_default_model(settings)
+    return with_checked_model(settings)
 
 
-def with_default_model(settings: Settings) -> Settings:
-    """The multilingual extra is used if it is there, and the topic or the wanted pages are not in English."""
+def with_checked_model(settings: Settings) -> Settings:
+    """A sentence model is used only if it is asked for."""
     if settings.multilingual not in (None, "off") and not multilingual.is_installed():
-        raise MissingExtraError("A topic across languages", "multilingual")
-    if settings.multilingual is not None:
-        return settings
-    wants_others = settings.has_topic and set(settings.languages) - {"en"}
-    is_needed = wants_others or not all(map(multilingual.is_english, settings.topics))
-    return replace(
-        settings, multilingual=multilingual.DEFAULT_MODEL if is_needed and multilingual.is_installed() else "off"
-    )
+        raise MissingExtraError("--multilingual", "multilingual")
+    return replace(settings, multilingual=settings.multilingual or "off")
 
 
 def _check_topic(settings: Settings) -> None:

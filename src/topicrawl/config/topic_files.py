@@ -4,9 +4,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from topicrawl.errors import InputError
-from topicrawl.focus.examples import Example, common_stems
+from topicrawl.focus.examples import Example
 from topicrawl.focus.features import PageFeatures, page_features
-from topicrawl.focus.lexicon import is_understood
 from topicrawl.focus.outline import Node, parse_outline
 from topicrawl.inputs.text import read_text
 from topicrawl.pages.decoding import decode, is_binary
@@ -54,8 +53,7 @@ def _nodes_in(parent: Path, above: str) -> Iterator[Node]:
         path = f"{above}{folder.name.encode(errors='replace').decode()}"
         examples = [Example.of(features, is_positive=True) for _, features in documents_in(folder)]
         vector = unit(sum((example.vector for example in examples), zeros()))
-        foreign = " ".join(stem for stem in common_stems(examples, []) if not is_understood(stem))
-        node_here = Node(path, foreign, vector.tolist() if vector.any() else [])
+        node_here = Node(path, "", vector.tolist() if vector.any() else [])
         below = list(_nodes_in(folder, f"{path}/"))
         yield node_here
         if below and examples:  # Only leaves have documents.

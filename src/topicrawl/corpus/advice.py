@@ -1,22 +1,17 @@
-"""What most likely went wrong with a crawl that kept nothing, or that crosses languages."""
+"""What most likely went wrong with a crawl that kept nothing, and hints on others."""
 
 import sqlite3
 
 from topicrawl.config.plugins import describe_plugins
 from topicrawl.config.settings import Settings
-from topicrawl.focus.lexicon import is_understood
-from topicrawl.focus.taxonomy import telling_words
 from topicrawl.net.browser import has_extra
 from topicrawl.store.reasons import READ, Ending, Reason
 from topicrawl.store.reports import Reports
 from topicrawl.store.state import RefreshState
 from topicrawl.store.urls import Role, UrlRecord, UrlTable
-from topicrawl.text.languages import LANGUAGES
-from topicrawl.text.words import script, words
 from topicrawl.urls.parsing import host_of
 
 _FEW_PAGES = 5
-_SAMPLED_PAGES = 300
 _REMEDY_FOR_START = {
     Reason.ROBOTS: "The site does not want this crawled: start elsewhere, or ask its owner.",
     Reason.PRIVATE_ADDRESS: "If you trust it, add --allow-private.",
@@ -75,24 +70,6 @@ def outage_hint(refresh: RefreshState | None) -> str | None:
 
 def plugin_hint(settings: Settings) -> str | None:
     return f"To go on or refresh, give {describe_plugins(settings.plugins)} again." if settings.plugins else None
-
-
-def language_hint(db: sqlite3.Connection, settings: Settings, kept: int) -> str | None:
-    """Without the extra, meaning carries between English and Hindi only; otherwise the words must match."""
-    if settings.multilingual != "off" or not settings.has_topic:
-        return None
-    languages = settings.languages or filter(None, [Reports(db).commonest_language(_SAMPLED_PAGES)])
-    text = " ".join([*settings.topics, *settings.nodes])
-    is_meaningful = text.isascii() or any(map(is_understood, telling_words(text)))
-    for language in languages:
-        own = LANGUAGES[language].script if language in LANGUAGES else "unknown"
-        is_matched = own in map(script, words(text)) and (own != "LATIN" or kept)
-        if not is_matched and not (language in ("en", "hi") and is_meaningful):
-            return (
-                f"The topic is matched to pages in {language} by its words alone. Describe it in that language, or "
-                'crawl anew with the multilingual extra: pip install ".[multilingual]", then add --multilingual on.'
-            )
-    return None
 
 
 def shell_hint(db: sqlite3.Connection, settings: Settings, reasons: dict[Reason, int]) -> str | None:

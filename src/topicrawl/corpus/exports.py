@@ -10,15 +10,22 @@ from topicrawl.errors import InputError
 from topicrawl.pages.chunks import chunks_of
 from topicrawl.store.changes import PageChange
 from topicrawl.store.stored_pages import StoredPage, page_id
-from topicrawl.text.words import words
+from topicrawl.text.identification import language_of_part
+from topicrawl.text.words import paired_words
 
 Format = Literal["jsonl", "csv", "parquet", "markdown"]
 
-_CHUNK_COLUMNS = ["id", "page_id", "chunk", "headings", *(c for c in PAGE_FIELDS if c not in ("id", "markdown"))]
+_CHUNK_COLUMNS = [
+    "id",
+    "page_id",
+    "chunk",
+    "headings",
+    *(c for c in PAGE_FIELDS if c not in ("id", "markdown", "languages")),
+]
 _MIN_CHUNK_SIZE = 100
 _MAX_NAME_BYTES = 120
 _TYPES = {"relevance": "real", "on_topic": "truth", "chunk": "integer", "cursor": "integer", "annotations": "pairs"}
-_TYPES |= dict.fromkeys(["opt_outs", "aliases", "headings", "keywords"], "texts")
+_TYPES |= dict.fromkeys(["opt_outs", "aliases", "headings", "keywords", "languages"], "texts")
 
 
 def export(
@@ -55,7 +62,7 @@ def _rows(pages: Iterable[StoredPage], chunk_size: int | None) -> Iterator[Row]:
             continue
         for number, chunk in enumerate(chunks_of(page.markdown, chunk_size)):
             own = {"id": f"{page.id}-{number}", "page_id": page.id, "chunk": number, "headings": chunk.headings}
-            merged = row | own | {"text": chunk.text}
+            merged = row | own | {"text": chunk.text, "language": language_of_part(chunk.text, page.language)}
             yield {name: merged[name] for name in _CHUNK_COLUMNS}
 
 
@@ -78,7 +85,8 @@ def _write_markdown(rows: Iterable[Row], folder: Path) -> int:
 
     def write(row: Row) -> None:
         name = (
-            "-".join(words(row["title"] or "")).encode()[:_MAX_NAME_BYTES].decode(errors="ignore").strip("-") or "page"
+            "-".join(paired_words(row["title"] or "")).encode()[:_MAX_NAME_BYTES].decode(errors="ignore").strip("-")
+            or "page"
         )
         facts = [f"{key}: {to_json(value)}\n" for key, value in row.items() if key not in ("text", "markdown")]
         content = f"---\n{''.join(facts)}---\n\n{row.get('markdown', row['text']) or ''}\n"

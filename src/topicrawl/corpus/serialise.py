@@ -38,7 +38,12 @@ def extracted_row(page: "Page") -> Row:
     links = [{"url": link.url, "text": link.text, "label": link.label} for link in page.links]
     blocks = [{"label": block.label, "text": block.text} for block in page.blocks]
     row = {name: getattr(page, name) for name in _EXTRACTED_FIELDS}
-    return row | {"annotations": _by_name(page.annotations), "links": links, "blocks": blocks}
+    return row | {
+        "annotations": _by_name(page.annotations),
+        "links": links,
+        "blocks": blocks,
+        "languages": page.languages,
+    }
 
 
 @dataclass(frozen=True, slots=True)

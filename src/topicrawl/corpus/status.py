@@ -4,7 +4,7 @@ import sqlite3
 from dataclasses import dataclass
 
 from topicrawl.config.settings import stored_settings
-from topicrawl.corpus.advice import advise, language_hint, outage_hint, plugin_hint, shell_hint
+from topicrawl.corpus.advice import advise, outage_hint, plugin_hint, shell_hint
 from topicrawl.store.reasons import Ending, Reason
 from topicrawl.store.reports import Reports
 from topicrawl.store.state import CrawlState
@@ -59,7 +59,6 @@ def read_status(db: sqlite3.Connection, folder: str, *, is_locked: bool) -> Stat
     needs_advice = ending == Ending.NO_START or (not kept and ending != Ending.RUNNING)
     hints = [
         outage_hint(state.refresh),
-        language_hint(db, settings, kept),
         shell_hint(db, settings, reasons),
         plugin_hint(settings),
     ]

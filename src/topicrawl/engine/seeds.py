@@ -9,8 +9,8 @@ from topicrawl.config.settings import Settings
 from topicrawl.engine.providers import connect
 from topicrawl.errors import InputError, ProviderError
 from topicrawl.focus.examples import common_stems
-from topicrawl.focus.taxonomy import telling_words
 from topicrawl.net.providers import SearchProvider
+from topicrawl.text.common_words import telling_words
 
 _PAGES_A_TOPIC = 10
 _MAX_QUERIES = 6

@@ -3,17 +3,18 @@
 import math
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import repeat
 
 import numpy as np
 
 from topicrawl.focus.features import NameFeatures, name_features
-from topicrawl.focus.lexicon import meanings_of, translation_of
 from topicrawl.focus.link_features import LinkFeatures
 from topicrawl.focus.multilingual import is_english
 from topicrawl.focus.topic import Topic
 from topicrawl.models.threads import one_thread
-from topicrawl.text.embeddings import DIMENSIONS, Vector, embedding_table, rows_of
-from topicrawl.text.words import is_telling, words
+from topicrawl.text.common_words import is_telling
+from topicrawl.text.embeddings import DIMENSIONS, Vector, embed_all, summed
+from topicrawl.text.words import words
 
 _RIDGE = 3.0
 _PARENTS_SUBJECT = 0.2  # As a margin: a link with no telling name is taken to be on its best parent's topic.
@@ -66,19 +67,17 @@ class AnchorText:
         promise = np.where(vectors.any(axis=1) | matches.any(axis=1), (margins + matches).max(axis=1), -math.inf)
         return list((promise[1::2] > promise[::2]).tolist())
 
-    def context(self, text: str) -> float:
+    def context(self, text: str, language: str | None) -> float:
         """About the cosine of some words to the topic, from one cached number for each word."""
         along = squares = 0.0
-        for product, square in map(self._word, words(text)[1:-1]):
+        for product, square in map(self._word, words(text)[1:-1], repeat(language or "en")):
             along, squares = along + product, squares + square
         return along / math.sqrt(squares) if squares else 0.0
 
-    def _weigh_word(self, word: str) -> tuple[float, float]:
-        vector = None if word.isascii() else translation_of(word)
-        if vector is None and is_telling(word) and (rows := rows_of(word)):
-            vector = embedding_table().take(rows, axis=0).sum(axis=0)
-        if vector is None or not self._topic.subjects:
+    def _weigh_word(self, word: str, language: str) -> tuple[float, float]:
+        if not (self._topic.subjects and is_telling(word, language)):
             return 0.0, 0.0
+        vector = summed({word: 1.0}, language)
         return max(float(subject.vector @ vector) for subject in self._topic.subjects), float(vector @ vector)
 
     def _compare(self, names: list[NameFeatures], vectors: Vector) -> tuple[Vector, Vector]:
@@ -90,7 +89,7 @@ class AnchorText:
 
     def _look(self, links: Sequence[tuple[str, str]]) -> tuple[list[NameFeatures], Vector]:
         names = [name_features(anchor, url, may_be_romanised=self._may_be_romanised) for anchor, url in links]
-        vectors = meanings_of([name.weights for name in names], may_be_romanised=self._may_be_romanised)
+        vectors = embed_all([name.english for name in names])
         if not (bridge := self._topic.bridge):
             return names, vectors
         if len(self._bridged) > _MAX_BRIDGED:

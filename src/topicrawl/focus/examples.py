@@ -1,19 +1,16 @@
 """Pages that the user has shown to be on or off the topic."""
 
 import math
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from topicrawl.focus.features import PageFeatures
+from topicrawl.focus.features import PageFeatures, page_features
 from topicrawl.text.embeddings import Vector
-from topicrawl.text.words import script
 
 _STEMS = 15
-_SHORTEST = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,8 +24,8 @@ class Example:
 
     @classmethod
     def of(cls, page: PageFeatures, *, is_positive: bool) -> "Example":
-        stems = Counter({stem: count for stem, count in page.stems.items() if _may_tell(stem, page.language)})
-        shares = {stem: count / page.length for stem, count in stems.most_common(4 * _STEMS)}
+        commonest = sorted(page.stems, key=lambda stem: -page.stems[stem])[: 4 * _STEMS]
+        shares = {stem: page.stems[stem] / page.length for stem in commonest}
         return cls(is_positive, page.vector, shares, page.language, page.opening)
 
     def to_json(self) -> list[Any]:
@@ -36,14 +33,10 @@ class Example:
 
     @classmethod
     def from_json(cls, data: list[Any]) -> "Example":
-        return cls(data[0], np.array(data[1], np.float32), *data[2:])
-
-
-def _may_tell(stem: str, language: str | None) -> bool:
-    """Where there is no list of stop words, the short words are taken for them. Chinese is cut into pairs."""
-    if language == "ja":  # Its grammar is written in hiragana.
-        return all(script(letter) != "HIRAGANA" for letter in stem)
-    return language in (None, "en", "hi", "zh", "ko", "th") or len(stem) >= _SHORTEST
+        is_positive, numbers, shares, language, opening = data
+        # The first release stored zeros for most languages.
+        vector = np.array(numbers, np.float32) if any(numbers) else page_features("", opening, language).vector
+        return cls(is_positive, vector, shares, language, opening)
 
 
 def common_stems(examples: Sequence[Example], counter_examples: Sequence[Example]) -> list[str]:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from topicrawl.text.words import words
+from topicrawl.text.words import paired_words
 from topicrawl.urls.genre.classifier import UrlClassifier
 
 _MIN_MISSES, _MAX_WORDS = 8, 50_000
@@ -19,7 +19,7 @@ class UrlGenre:
         self._classifier.partial_fit(urls, are_good)
         self._count, self._good = self._count + len(urls), self._good + sum(are_good)
         if not self._good and len(self._missed) < _MAX_WORDS:
-            self._missed.update(word for url in urls for word in set(words(url)))
+            self._missed.update(word for url in urls for word in set(paired_words(url)))
 
     def lifts(self, urls: list[str]) -> list[float]:
         """How much likelier than the crawl's usual page each is to be a good one, from -1 to 1."""
@@ -31,5 +31,5 @@ class UrlGenre:
 
     def _strangeness(self, url: str) -> float:
         """With only misses, a classifier has nothing to tell apart. A URL unlike them is then the better bet."""
-        rarest = min((self._missed[word] for word in words(url) if word.isalpha()), default=0)
+        rarest = min((self._missed[word] for word in paired_words(url) if word.isalpha()), default=0)
         return -rarest / self._count

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from topicrawl.text.languages import LANGUAGES
-from topicrawl.text.words import script, words
+from topicrawl.text.words import paired_words, script
 from topicrawl.urls.parsing import readable
 
 # As in hi.example.org, /hi-IN/, ?lang=hi, /page.hi.html and /hindi/.
@@ -30,12 +30,12 @@ class Languages:
         """From -1, surely another language, to 1."""
         if not self.wanted:
             return 0.0
-        name = words(anchor)
+        name = paired_words(anchor)
         named = _CODE_OF_MARKER.get(name[0]) if len(name) == 1 else None
         marked = {_CODE_OF_MARKER.get("".join(found)) for found in _MARKER.findall(url.lower())} - {None}
         if stated := {declared or named} - {None} or marked:
             return 1.0 if stated.intersection(self.wanted) else -1.0
-        scripts = {_SCRIPTS.get(own, own) for own in map(script, name + words(readable(url))) if own != "DIGIT"}
+        scripts = {_SCRIPTS.get(own, own) for own in map(script, name + paired_words(readable(url))) if own != "DIGIT"}
         if not self._scripts or scripts == self._scripts == {"LATIN"}:
             return 0.0
         return 0.6 if scripts & (self._scripts - {"LATIN"}) else -0.3 if name else 0.0

@@ -12,6 +12,7 @@ class Parent:
     relevance: float
     subject: int = 0
     """The topic that it is closest to."""
+    language: str | None = None
 
 
 @dataclass(slots=True)

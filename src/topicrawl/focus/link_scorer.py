@@ -77,7 +77,7 @@ class LinkScorer:
             if hint := self._languages.hint(link.url, seen.anchor, seen.language):
                 features.language_hint = max(features.language_hint, hint, key=lambda value: (abs(value), value))
             if parent:
-                features.add_parent(parent, self._closeness(seen.context) if seen.context else 0.0)
+                features.add_parent(parent, self._closeness(seen.context, parent.language) if seen.context else 0.0)
             if seen.anchor and not features.anchor:
                 features.anchor = seen.anchor
                 features.margin = None
@@ -91,7 +91,7 @@ class LinkScorer:
     def topic_changed(self) -> None:
         """By an example or a mark."""
 
-    def _closeness(self, context: str) -> float:
+    def _closeness(self, context: str, language: str | None) -> float:
         return 0.0
 
 
@@ -200,8 +200,8 @@ class LearnedScorer(LinkScorer):
     def topic_changed(self) -> None:
         self._anchor_text.forget_topic()
 
-    def _closeness(self, context: str) -> float:
-        return self._anchor_text.context(context)
+    def _closeness(self, context: str, language: str | None) -> float:
+        return self._anchor_text.context(context, language)
 
     def _appraise(self, new: list[tuple[str, LinkFeatures]]) -> None:
         """Work out what is not known of these links, which is quicker for many at once."""

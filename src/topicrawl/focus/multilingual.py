@@ -1,4 +1,4 @@
-"""Carries text in any language into the English embeddings' space, through a multilingual sentence model.
+"""A second opinion on text that is not English, beside the glossary's, from a multilingual sentence model.
 
 A linear map from the model's space to ours is fitted on English phrases, which both understand. English text never
 needs the model, so it is as quick as without it, and all that was tuned on English holds.
@@ -14,17 +14,17 @@ from typing import Any
 import numpy as np
 
 from topicrawl.errors import InputError
-from topicrawl.focus.lexicon import meaning_of
+from topicrawl.focus.features import described
 from topicrawl.focus.outline import built_in_outline
-from topicrawl.focus.taxonomy import described, telling_words
-from topicrawl.text.embeddings import Vector, is_known, unit, whole_words
-from topicrawl.text.identification import identify_language
-from topicrawl.text.words import is_telling, words
+from topicrawl.text.common_words import telling_words
+from topicrawl.text.embeddings import Vector, unit
+from topicrawl.text.glossary import is_read_as_english, language_of_words
+from topicrawl.text.words import words
 
 DEFAULT_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 _PHRASES_A_NODE = 4
 _RIDGE = 0.1
-_LEXICON = 0.7  # Beside the model, for Hindi.
+_GLOSSARY = 0.7  # The weight of the glossary's vector, beside the model's.
 
 
 def is_installed() -> bool:
@@ -32,11 +32,8 @@ def is_installed() -> bool:
 
 
 def is_english(text: str) -> bool:
-    """A few words are too few to identify, so they go by whether the English embeddings have most of them whole."""
-    own = list(filter(is_telling, words(text)))
-    if not all(map(str.isascii, own)) and 2 * sum(map(str.isascii, own)) <= len(own):
-        return False
-    return 2 * sum(word in whole_words() for word in own) >= len(own) or identify_language(text) in ("en", None)
+    language = language_of_words(found := words(text))
+    return 2 * sum(is_read_as_english(word, language) for word in found) >= len(found)
 
 
 class MultilingualModel:
@@ -46,15 +43,12 @@ class MultilingualModel:
         self.mapping = self._fit() if mapping is None else mapping
 
     def description(self, text: str) -> Vector:
-        if is_english(text):
-            return described(text)
-        translated = meaning_of({word: 1.0 for word in words(text) if not is_known(word)})[0]
-        return unit(self.vectors([text])[0] + _LEXICON * translated)
+        return self.vector(text, None, described(text))
 
     def vector(self, text: str, language: str | None, own: Vector) -> Vector:
         """`own` is what the default install makes of the text."""
         is_foreign = language != "en" if language else not is_english(text)
-        return unit(self.vectors([text])[0] + _LEXICON * own) if text and is_foreign else own
+        return unit(self.vectors([text])[0] + _GLOSSARY * own) if text and is_foreign else own
 
     def vectors(self, texts: Sequence[str]) -> Vector:
         mapped = self._encode(texts) @ self.mapping
@@ -63,7 +57,7 @@ class MultilingualModel:
     def _fit(self) -> Vector:
         chance, phrases = random.Random(0), []
         for node in built_in_outline():
-            own = telling_words(text := node.text.partition("|")[0])
+            own = telling_words(text := node.text)
             phrases += [text, *own, *(", ".join(chance.choices(own, k=4)) for _ in range(_PHRASES_A_NODE))]
         phrases = list(dict.fromkeys(phrases))
         theirs, ours = self._encode(phrases), np.array(list(map(described, phrases)))

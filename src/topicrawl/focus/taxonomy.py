@@ -9,16 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from topicrawl.errors import InputError
-from topicrawl.focus.features import PageFeatures
-from topicrawl.focus.lexicon import is_understood, meaning_of
+from topicrawl.focus.features import PageFeatures, described
 from topicrawl.focus.outline import Node, built_in_outline
 from topicrawl.text.embeddings import Vector, unit, zeros
-from topicrawl.text.words import is_telling, stem, words
 
 SHARPNESS = 22.0
 """Log odds for each unit of cosine. Set by the log loss of keeping, on the tuning topics."""
 _PARENT_SHARE = 0.35  # A node means what its own words do, and this much of what its parent's do.
-_WORD_MATCH = 0.8  # As a cosine, where a node's words have no vectors.
 _MIN_CLOSENESS = 0.05
 
 
@@ -38,8 +35,6 @@ class Taxonomy:
         self._children: dict[str, list[int]] = {}
         for number, node in enumerate(nodes):
             self._children.setdefault(node.path.rpartition("/")[0], []).append(number)
-        unknown = [{stem(w) for w in telling_words(leaf.text) if not is_understood(w)} for leaf in self.leaves]
-        self._unknown_stems = {number: stems for number, stems in enumerate(unknown) if stems}
 
     def find(self, name: str) -> Node:
         """By its name, or by the end of its path."""
@@ -58,10 +53,7 @@ class Taxonomy:
 
     def closeness(self, page: PageFeatures) -> Vector:
         """To each leaf, as a cosine."""
-        found = self.leaf_vectors @ page.vector
-        for number, stems in self._unknown_stems.items():
-            found[number] = max(found[number], _WORD_MATCH * page.match(stems))
-        return np.asarray(found)
+        return np.asarray(self.leaf_vectors @ page.vector)
 
     def probabilities(self, closeness: Vector) -> NDArray[Any]:
         """Of each node."""
@@ -80,13 +72,4 @@ class Taxonomy:
 
 @cache
 def built_in_taxonomy() -> Taxonomy:
-    return Taxonomy(built_in_outline(), lambda text: described(text.partition("|")[0]))
-
-
-def telling_words(text: str) -> list[str]:
-    """A description's words. One that is all stop words or numbers, such as "IT" or "1984", is taken as it is."""
-    return list(filter(is_telling, words(text))) or words(text)
-
-
-def described(text: str) -> Vector:
-    return meaning_of(dict.fromkeys(telling_words(text), 1.0))[0]
+    return Taxonomy(built_in_outline(), described)

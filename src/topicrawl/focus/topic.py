@@ -10,10 +10,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from topicrawl.focus.examples import Example
-from topicrawl.focus.features import PageFeatures
+from topicrawl.focus.features import PageFeatures, described
 from topicrawl.focus.multilingual import MultilingualModel
 from topicrawl.focus.outline import Node
-from topicrawl.focus.taxonomy import Taxonomy, built_in_taxonomy, described
+from topicrawl.focus.taxonomy import Taxonomy, built_in_taxonomy
 from topicrawl.focus.topic_model import Definition, Subject
 from topicrawl.text.embeddings import Vector, unit, zeros
 

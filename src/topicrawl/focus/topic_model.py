@@ -7,17 +7,15 @@ leaves that it covers, competes for the page with all other leaves and with the 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
-from itertools import filterfalse
 
 import numpy as np
 
 from topicrawl.focus.covering import ALTERNATIVES, cover_of
 from topicrawl.focus.examples import Example, common_stems
-from topicrawl.focus.features import NameFeatures, PageFeatures
-from topicrawl.focus.lexicon import MIN_SOUND
-from topicrawl.focus.taxonomy import SHARPNESS, Taxonomy, telling_words
-from topicrawl.text.embeddings import Vector, is_known, unit, zeros
+from topicrawl.focus.features import NameFeatures, PageFeatures, Term, terms_of
+from topicrawl.focus.taxonomy import SHARPNESS, Taxonomy
+from topicrawl.text.embeddings import Vector, unit, zeros
+from topicrawl.text.glossary import MIN_SOUND
 from topicrawl.text.romanisation import loose_key
 from topicrawl.text.words import stem
 
@@ -29,13 +27,12 @@ _MARGIN, _WORDS = 9.6, 1.85
 _BIAS, _SHORT_TEXT_BIAS, _EXAMPLES_BIAS, _EXAMPLES_ALONE_BIAS = -0.4, 0.8, -0.6, 0.4
 _COVER_BIAS, _WIDTH_BIAS, _WIDEST = -2.1, 1.37, 5  # A topic that covers just one leaf is often only a part of it.
 _LACK, _LONGEST_PHRASE = -1.2, 3  # By reading what is kept of Debian's manuals.
-_USUAL_MATCH, _CLEAR_MARGIN = 0.4, 0.1  # Where no words can match: what stands in, in full from this margin on.
-# Where words have no vectors, as in Tamil, they decide alone: this is the word match that puts a page on topic.
+# Where words have no vectors, as with numbers, they decide alone: this word match puts a page on topic.
 _WORDS_ALONE_THRESHOLD, _WORDS_ALONE = 0.42, 10.0
 _EXEMPLAR_HANDICAP = 0.1  # Any two pages are more alike than a page and a few words.
 _NEAR, _NEAR_GAIN = 0.75, 2.0  # But one that is nearer than this to a marked page should share its fate.
 _ENOUGH_EXAMPLES = 3
-_ENGLISH_WORD_WORTH = 0.12  # In a link's name, beside a word that has no vector to speak for it.
+_WORD_WORTH = 0.12  # In a link's name, beside a romanised word, which may have no vector to speak for it.
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,35 +68,25 @@ class Subject:
         is_own = np.arange(len(self._further)) <= len(exemplars)
         self._own = np.concatenate([self._cover, is_own])
         self._rival = 1 - self._own
-        self._words, self._shown_stems = telling_words(definition.text), common_stems(examples, against)
-        self._shown_unknown = frozenset(filterfalse(is_known, self._shown_stems))
-        self._stems_in = cache(self._stems)
-        keys = (loose_key(word) for word in self._words if not word.isascii())
+        self._terms = terms_of(definition.text)
+        self._shown_terms = [Term(name, {name: 1.0}) for name in common_stems(examples, against)]
+        keys = (loose_key(term.word) for term in self._terms if not term.word.isascii())
         self._sounds = frozenset(key for key in keys if len(key) >= MIN_SOUND)
         self._bias = _BIAS + (_EXAMPLES_BIAS * shown if definition.name else _EXAMPLES_ALONE_BIAS)
         # A phrase such as "mail servers" names something finer than any leaf, and a page must have all of its words.
-        is_phrase = 1 < len(self._words) <= _LONGEST_PHRASE and not ALTERNATIVES.search(definition.text)
+        is_phrase = 1 < len(self._terms) <= _LONGEST_PHRASE and not ALTERNATIVES.search(definition.text)
         self._lack = _LACK * is_phrase * (1 - self._cover.max()) * (1 - shown)
         if definition.members is None:
-            self._bias += _SHORT_TEXT_BIAS * (1 - shown) / (len(self._words) or 1)
+            self._bias += _SHORT_TEXT_BIAS * (1 - shown) / (len(self._terms) or 1)
             self._bias += _COVER_BIAS * self._cover.max() + _WIDTH_BIAS * math.log1p(min(_WIDEST, self._cover.sum()))
 
     def log_odds(self, page: PageFeatures, closeness: Vector) -> float:
         """Of the page being on topic. `closeness` is the page's to each leaf."""
-        stems, unknown = self._stems_in(page.language)
-        is_blind = not self.vector.any() or not closeness.any()
-        alone = max(page.match(stems), page.match(self._shown_stems)) if is_blind else page.match(unknown)
-        by_words = _WORDS_ALONE * (max(alone, bool(page.sounds & self._sounds)) - _WORDS_ALONE_THRESHOLD)
-        if is_blind:
-            return by_words
+        if not self.vector.any() or not closeness.any():
+            return _WORDS_ALONE * (max(page.match(self._terms), page.match(self._shown_terms)) - _WORDS_ALONE_THRESHOLD)
         margin = float(self._margins(closeness[None], page.vector[None], _NOTHING)[0])
-        by_meaning = _MARGIN * margin + self._bias
-        if _shares_script(stems, page):
-            lacking = sum(name not in page.stems and name not in page.title_stems for name in stems)
-            by_meaning += _WORDS * page.match(stems) + self._lack * bool(lacking)
-        else:
-            by_meaning += _WORDS * min(_USUAL_MATCH, max(0.0, _USUAL_MATCH * margin / _CLEAR_MARGIN))
-        return max(by_meaning, by_words) if alone or page.sounds & self._sounds else by_meaning
+        is_lacking = len(self.words_on(page)) < len(self._terms)
+        return float(_MARGIN * margin + self._bias + _WORDS * page.match(self._terms) + self._lack * is_lacking)
 
     def margins(self, vectors: Vector) -> Vector:
         """For each row, how much closer it is to the topic than to its rivals; 0 if either has no vector."""
@@ -108,12 +95,11 @@ class Subject:
 
     def words_in(self, name: NameFeatures) -> float:
         """How much a link's name has of the topic's words, romanised or not."""
-        stems, unknown = self._stems_in(None)
-        foreign = max(len(name.stems & (unknown | self._shown_unknown)), len(name.sounds & self._sounds))
-        return math.sqrt(foreign) + _ENGLISH_WORD_WORTH * math.sqrt(len(name.stems & stems))
+        found = sum(stem(term.word) in name.stems or not name.stems.isdisjoint(term.english) for term in self._terms)
+        return math.sqrt(len(name.sounds & self._sounds)) + _WORD_WORTH * math.sqrt(found)
 
     def words_on(self, page: PageFeatures) -> list[str]:
-        return [word for word in dict.fromkeys(self._words) if stem(word, page.language) in page.stems]
+        return [term.word for term in self._terms if page.count(term) or page.is_titled(term)]
 
     def rival(self, closeness: Vector) -> int:
         """The leaf that competes most for a page."""
@@ -125,11 +111,6 @@ class Subject:
         odds = np.exp(SHARPNESS * np.hstack([closeness, further]))
         return np.asarray(np.log((odds @ self._own) / (odds @ self._rival + math.exp(SHARPNESS * nothing))) / SHARPNESS)
 
-    def _stems(self, language: str | None) -> tuple[frozenset[str], frozenset[str]]:
-        """The description's stems; and those of them that the embeddings do not know."""
-        stems = frozenset(stem(word, language) for word in self._words)
-        return stems, frozenset(filterfalse(is_known, stems))
-
 
 def _cover(definition: Definition, core: Vector, taxonomies: Sequence[Taxonomy]) -> Vector:
     """A chosen node has just its own leaves in the first taxonomy, and in another those that are like them."""
@@ -137,9 +118,3 @@ def _cover(definition: Definition, core: Vector, taxonomies: Sequence[Taxonomy])
         return np.concatenate([cover_of(taxonomy, definition.text, core[None]) for taxonomy in taxonomies])
     own = np.vstack([core, taxonomies[0].leaf_vectors[definition.members == 1]])
     return np.concatenate([definition.members, *(cover_of(taxonomy, "", own) for taxonomy in taxonomies[1:])])
-
-
-def _shares_script(stems: frozenset[str], page: PageFeatures) -> bool:
-    commonest = list(page.stems)[:9]
-    is_latin = 2 * sum(map(is_known, commonest)) > len(commonest)
-    return any(is_known(name) == is_latin for name in stems)

@@ -12,6 +12,8 @@ from topicrawl.focus.topic import Topic
 from topicrawl.pages.media_types import type_by_suffix
 from topicrawl.plugins.calls import Plugin, user_code, wrong_result
 from topicrawl.protocols import Candidate
+from topicrawl.text.languages import LANGUAGES
+from topicrawl.text.romanisation import romanise
 
 # Not js or css: pages do not link to their scripts, but they do link to pages about Node.js.
 _FILE_SUFFIX = re.compile(
@@ -31,8 +33,9 @@ def choose_scorer(settings: Settings, topic: Topic, languages: Languages, plugin
         return CustomScorer(languages, partial(_custom_scores, plugin))
     is_judged = settings.has_topic or "judge" in settings.plugins
     if settings.focus == "learned" and (is_judged or settings.languages):
-        is_foreign = bool(set(settings.languages) - {"en"}) or not "".join(settings.topics).isascii()
-        return LearnedScorer(languages, topic, may_be_romanised=is_foreign)
+        names = [name for code in settings.languages if code in LANGUAGES for name in LANGUAGES[code].names]
+        is_indic = any(romanise(text) != text for text in [*settings.topics, *names])
+        return LearnedScorer(languages, topic, may_be_romanised=is_indic)
     return SoftFocus(languages) if is_judged and settings.focus != "none" else BreadthFirst(languages)
 
 

@@ -8,8 +8,9 @@ from itertools import pairwise
 
 from topicrawl.errors import InputError
 from topicrawl.genres.wordnet import WordNet
+from topicrawl.text.common_words import is_telling
 from topicrawl.text.romanisation import romanise
-from topicrawl.text.words import is_telling, script, stem, words
+from topicrawl.text.words import script, stem, words
 
 _POSTPOSITIONS = frozenset("का की के को में से ने पर तक".split())
 # These stand before postpositions too: pronouns, numbers, and the second halves of compound postpositions.

@@ -25,6 +25,7 @@ from topicrawl.pages.metadata.voting import Ballot, weights_for
 from topicrawl.pages.plain import Plain
 from topicrawl.pages.tables import Table, group_tables
 from topicrawl.pages.template import pack_pieces
+from topicrawl.text.identification import all_languages
 from topicrawl.text.keywords import keywords_of
 from topicrawl.text.languages import code_of
 from topicrawl.urls.parsing import resolve
@@ -94,6 +95,11 @@ class Page:
     def language(self) -> str | None:
         """An ISO 639 code, such as "hi"."""
         return None if self.unreadable else language_of(self.declarations, self.text)
+
+    @cached_property
+    def languages(self) -> tuple[str, ...]:
+        """`language`, and then any others that a good part of the text is in."""
+        return all_languages(self.text, self.language)
 
     @cached_property
     def unreadable(self) -> str | None:

@@ -6,7 +6,7 @@ from zlib import crc32
 
 from topicrawl.pages.page import Page
 from topicrawl.pages.soft_404 import is_wall
-from topicrawl.text.words import words
+from topicrawl.text.words import paired_words
 from topicrawl.urls.parsing import readable, resolve
 
 _MIN_WORDS = 20
@@ -39,7 +39,7 @@ class Signatures:
 
 def signatures_of(page: Page, url: str, text_words: list[str]) -> Signatures:
     clocks = _CLOCK.findall(page.text)
-    passing = words(" ".join(clocks)) if len(clocks) <= _MAX_CLOCKS else []
+    passing = paired_words(" ".join(clocks)) if len(clocks) <= _MAX_CLOCKS else []
     title = crc32(page.title.encode())
     declared = page.declarations.links.get("canonical")
     anchors = list(dict.fromkeys(link.text for link in page.links))
@@ -71,8 +71,8 @@ def _phrases(text: str, url: str) -> dict[int, int]:
     """Those with the lowest hashes, so that a phrase is in the samples of most pages that have it or of none."""
     pieces = _PHRASE_END.split(text, _MAX_PHRASES)
     distinct = {piece[:_MAX_PHRASE_CHARACTERS].encode().translate(None, b"0123456789").strip() for piece in pieces}
-    echoed, found = set(words(readable(url))), {}
+    echoed, found = set(paired_words(readable(url))), {}
     for piece in sorted(distinct, key=crc32)[:_PHRASES]:
-        if own := [word for word in words(piece.decode()) if word not in echoed and not word.isdigit()]:
+        if own := [word for word in paired_words(piece.decode()) if word not in echoed and not word.isdigit()]:
             found[crc32(" ".join(own).encode())] = len(own)
     return found

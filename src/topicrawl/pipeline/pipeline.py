@@ -90,7 +90,7 @@ class PagePipeline:
             outcome.lesson = Lesson(page.signatures, *placed, is_copy, judgement.relevance if is_worthy else 0.0)
         if record.role != Role.COUNTER_EXAMPLE:
             discount = _DUPLICATE_DISCOUNT if is_copy else _OTHER_LANGUAGE_DISCOUNT if is_foreign else 1.0
-            parent = Parent(discount * judgement.relevance, judgement.subject)
+            parent = Parent(discount * judgement.relevance, judgement.subject, page.content.language)
             links = _with_translations(page, self._relevance.languages.wanted)
             outcome.links = Links(links, _standing(record, page, judgement), parent, page.unusable_links)
         return outcome

@@ -30,7 +30,7 @@ from topicrawl.store.reasons import Reason
 from topicrawl.store.urls import key_for
 from topicrawl.store.warc import exchange_records
 from topicrawl.text.languages import code_of
-from topicrawl.text.words import words
+from topicrawl.text.words import has_unspaced, paired_words
 from topicrawl.urls.parsing import path_of, readable, resolve
 from topicrawl.urls.patterns import MAX_CHARACTERS
 
@@ -101,7 +101,7 @@ def _parsed_listing(listing: Listing, base: str, *, is_cut: bool) -> ParsedListi
 
 def _read_page(page: Page, source: str | Plain, response: Response, agent: str) -> Parsed:
     declared = page.declarations
-    text_words = words(page.text)
+    text_words = paired_words(page.text)
     keys = {
         block: key_of_block(block)
         for block in {link.block for link in page.links}
@@ -148,7 +148,7 @@ def _read_page(page: Page, source: str | Plain, response: Response, agent: str) 
     is_html = isinstance(source, str)
     return ParsedPage(
         content,
-        features_of(response.url, page, text_words),
+        features_of(response.url, page, None if has_unspaced(page.text) else text_words),
         signatures,
         links[:MAX_LINKS],
         page.unusable_links[:_MAX_UNUSABLE_LINKS],

@@ -9,7 +9,7 @@ from topicrawl.store.reasons import READ, Reason
 from topicrawl.store.recrawls import Symptom, SymptomKind
 from topicrawl.store.templates import Templates
 from topicrawl.store.urls import UrlRecord, UrlTable
-from topicrawl.text.words import words
+from topicrawl.text.words import paired_words
 from topicrawl.urls.parsing import readable
 
 Shingles = frozenset[tuple[str, ...]]
@@ -86,9 +86,11 @@ def are_alike(one: Shingles, other: Shingles) -> bool:
 
 def _plain_words(text: str, url: str) -> list[str]:
     """Without what a notice may say of the one request: its time, its reference number and its URL."""
-    echoed = set(words(readable(url)))
+    echoed = set(paired_words(readable(url)))
     return [
-        word for word in words(text[:_COMPARED_CHARACTERS]) if word not in echoed and not any(map(str.isdigit, word))
+        word
+        for word in paired_words(text[:_COMPARED_CHARACTERS])
+        if word not in echoed and not any(map(str.isdigit, word))
     ]
 
 

@@ -57,8 +57,11 @@ def _page(db: sqlite3.Connection, url_id: int, records: StoredRecords, templates
     if page.author and all(annotation.name != "author" for annotation in annotations):
         annotations.append(Annotation("author", page.author, MARKUP))
     headings = [_LINK_TARGET.sub("", line) for line in _HEADING.findall(markdown)]
+    vector = page.vector
+    if not any(vector):  # The first release stored zeros for most languages.
+        vector = page_features(page.title, text, page.language).vector.astype("<f2").tobytes()
     about = page.date, page.language, page.topic, page.node, page.relevance
-    return Document(page.url, page.title, text, annotations, page.vector, headings, AnchorTable(db).of(ids), *about)
+    return Document(page.url, page.title, text, annotations, vector, headings, AnchorTable(db).of(ids), *about)
 
 
 def _of_record(record: Record) -> Document:

@@ -11,7 +11,7 @@ from topicrawl.search import terms
 from topicrawl.search.documents import Document
 from topicrawl.search.facet_values import attribute_value, group_values
 from topicrawl.search.vocabulary import SPELLINGS, spelling_terms
-from topicrawl.text.words import words
+from topicrawl.text.words import has_unspaced, is_unspaced, paired_words, words
 from topicrawl.urls.parsing import host_of
 
 ID, BODY, TITLE, TAGS, NUMBERS, RELEVANCE, SHOWN = "id", "body", "title", "tags", "numbers", "relevance", "shown"
@@ -52,6 +52,9 @@ def entry_of(number: int, document: Document) -> tantivy.Document:
     parts = [text_words, *[title] * _TITLE_WEIGHT, *map(words, [*document.headings, *document.anchors, *facts])]
     for part in parts:
         entry.add_text(BODY, " ".join(map(terms.term_of, part, repeat(document.language))))
+    # A dictionary may cut a compound otherwise in a query than in its sentence. Its pairs of characters still match.
+    for text in filter(has_unspaced, [document.title, document.text]):
+        entry.add_text(BODY, " ".join(filter(is_unspaced, paired_words(text))))
     entry.add_integer(ID, number)
     entry.add_text(TITLE, title_term(title))
     entry.add_text(SPELLINGS, " ".join(map(spelling_terms, {*text_words, *title})))

@@ -26,7 +26,7 @@ from topicrawl.store.folder import Folder
 from topicrawl.store.index_metadata import IndexMetadata
 from topicrawl.store.state import CrawlState
 
-LAYOUT = 1
+LAYOUT = 2
 """Raise it with any change to fields or terms. An index of another layout is made anew."""
 _PATIENCE_SECONDS = 1.0
 """For another process that is indexing a running crawl. After that, a search takes what is there."""

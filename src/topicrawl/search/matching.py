@@ -6,21 +6,21 @@ from itertools import pairwise
 
 from tantivy import Query
 
-from topicrawl.focus.lexicon import meaning_of
 from topicrawl.search import terms
 from topicrawl.search.fields import BODY, SCHEMA, TAGS, TITLE, title_term
 from topicrawl.search.filters import DATE_RELATIONS, OF_EVERY_PAGE, filter_query, is_known
 from topicrawl.search.queries import Asked, Part, without_stop_words
 from topicrawl.search.view import View, all_of, any_of, narrowed, tagged
-from topicrawl.text.embeddings import Vector, whole_words
+from topicrawl.text.embeddings import Vector, embed, whole_words
+from topicrawl.text.glossary import is_whole_word, language_of_words
+from topicrawl.text.korean import unstemmed_forms
 from topicrawl.text.romanisation import romanise
-from topicrawl.text.words import script
+from topicrawl.text.words import is_unspaced, paired_words
 
 _OTHER_SCRIPT = 0.5  # The worth of a word in another script, where the index also has the word as it was typed.
 _PAIR = 0.25  # Of two words that stand together as in the query. Small, as Cranfield's questions gain little.
 _MAX_PAIRS = 16
 _MIN_RARITY = 1.0  # A pair of words that a third of all pages have says little, and in a large index costs most.
-_UNSPACED = ("CJK", "HIRAGANA", "KATAKANA")
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +31,8 @@ class _Form:
     weight: float
     language: str | None = None
     """If it is the word's stem in that language only."""
+    is_in_pairs: bool = False
+    """It is sought inside longer words, as its pairs of characters in a row."""
 
 
 class Matching:
@@ -95,7 +97,7 @@ class Matching:
         """A romanised word or a slip would only add noise, so an unknown word counts only as a last resort."""
         meant = [word for word in self._forms if self._view.pages_with(terms.term_of(word)) or _may_be_meant(word)]
         meant += [word for word in self.missing_words if is_last_resort and not self._view.vocabulary.corrections(word)]
-        return meaning_of(dict.fromkeys(meant, 1.0))[0]
+        return embed(dict.fromkeys(meant, 1.0), language_of_words(self._typed))
 
     def _take(self, part: Part, choices: dict[str, list[Query]]) -> None:
         query = filter_query(self._view, part) if part.name else None
@@ -114,10 +116,16 @@ class Matching:
 
     def _phrase(self, found: tuple[str, ...]) -> Query:
         if len(found) == 1:
-            return self._query_of(self._stems(found[0]) or self._forms_of(found[0]))
+            return self._query_of(self._forms_as_typed(found[0]))
         spelt = [self._as_indexed(word) for word in found]
         stemmed = {tuple(terms.term_of(word, own) for word in spelt) for own in [None, *self._view.languages]}
-        return any_of(Query.phrase_query(SCHEMA, BODY, list(own)) for own in stemmed)
+        phrases = [Query.phrase_query(SCHEMA, BODY, list(own)) for own in stemmed]
+        return any_of([*phrases, _in_pairs("".join(found))] if all(map(is_unspaced, found)) else phrases)
+
+    def _forms_as_typed(self, word: str) -> list[_Form]:
+        """In a compound or with a particle too. Other spellings count only if the index lacks this one."""
+        is_joined = is_unspaced(word) or unstemmed_forms(word)
+        return self._forms_of(word) if is_joined else self._stems(word) or self._forms_of(word)
 
     def _as_indexed(self, word: str) -> str:
         return word if self._stems(word) else next(iter(self._view.vocabulary.originals(word, may_differ=True)), word)
@@ -135,17 +143,20 @@ class Matching:
         view, forms = self._view, self._stems(word)
         others = view.vocabulary.originals(word, may_differ=not forms)
         others |= {latin: 1.0} if (latin := romanise(word)) != word and latin else {}
-        if len(word) == 1 and script(word) in _UNSPACED:  # Such text is indexed in pairs of characters.
+        others |= dict.fromkeys(unstemmed_forms(word), 1.0)
+        if len(word) == 1 and is_unspaced(word):
             others |= {pair: 1.0 for pair, _ in view.searcher.terms_with_prefix(BODY, word, limit=20)}
         worth = _OTHER_SCRIPT if forms else 1.0
         forms += [form for other, likeness in others.items() for form in self._stems(other, worth * likeness)]
-        return list({(form.term, form.language): form for form in reversed(forms)}.values())[::-1]
+        if len(word) > 2 and is_unspaced(word) and view.count(_in_pairs(word)):
+            forms.append(_Form(word, worth, is_in_pairs=True))
+        return list({(form.term, form.language, form.is_in_pairs): form for form in reversed(forms)}.values())[::-1]
 
     def _query_of(self, forms: list[_Form]) -> Query:
         """A form that is rarer than the likeliest gains nothing by that."""
         options = []
         for form in forms:
-            query = Query.term_query(SCHEMA, BODY, form.term, "freq")
+            query = _in_pairs(form.term) if form.is_in_pairs else Query.term_query(SCHEMA, BODY, form.term, "freq")
             weight = form.weight * min(1.0, self._view.rarity(forms[0].term) / self._view.rarity(form.term))
             query = narrowed(query, [tagged(terms.language_tag(form.language))] if form.language else [])
             options.append(query if weight == 1 else Query.boost_query(query, weight))
@@ -153,4 +164,12 @@ class Matching:
 
 
 def _may_be_meant(word: str) -> bool:
-    return not word.isascii() or word in whole_words()
+    return not word.isascii() or word in whole_words() or is_whole_word(word)
+
+
+def _in_pairs(text: str) -> Query:
+    pairs = paired_words(text)
+    if len(pairs) == 1:
+        return Query.term_query(SCHEMA, BODY, pairs[0], "freq")
+    # A phrase scores the sum of its terms' rarities, and this one stands for a single word.
+    return Query.boost_query(Query.phrase_query(SCHEMA, BODY, list(pairs)), 1 / len(pairs))

@@ -6,7 +6,9 @@ from functools import cached_property
 
 from topicrawl.pages.facts.names import as_label
 from topicrawl.search.terms import term_of
-from topicrawl.text.words import STOP_WORDS, words
+from topicrawl.text.common_words import is_common
+from topicrawl.text.glossary import language_of_words
+from topicrawl.text.words import STOP_WORDS, paired_words, script, words
 
 _MAX_CHARACTERS, _MAX_WORDS = 1000, 64
 _QUOTED = '["“„]([^"“”„]*)["“”]?'
@@ -41,9 +43,14 @@ class Asked:
 
     @cached_property
     def stems(self) -> frozenset[str]:
-        """What it asks about. Queries that have the same are the same question."""
-        found = [word for part in self.parts if not (part.name or part.is_excluded) for word in part.words]
-        return frozenset(map(term_of, without_stop_words(found)))
+        """What it asks about. Queries that have the same are the same question.
+
+        Votes and clicks are stored under these, so they rest on no dictionary and no table.
+        """
+        asked = [part.typed for part in self.parts if not (part.name or part.is_excluded)]
+        found = paired_words(" ".join(asked))[:_MAX_WORDS]
+        found = [word for word in found if word not in STOP_WORDS] or found
+        return frozenset(word if script(word) == "HANGUL" else term_of(word) for word in found)
 
 
 def parse(text: str) -> Asked:
@@ -62,7 +69,8 @@ def parse(text: str) -> Asked:
 
 def without_stop_words(found: list[str]) -> list[str]:
     """Unless that leaves none, as in "to be or not to be"."""
-    return [word for word in found if word not in STOP_WORDS] or found
+    language = language_of_words(found)
+    return [word for word in found if not is_common(word, language)] or found
 
 
 def filter_text(name: str, relation: str, value: str) -> str:

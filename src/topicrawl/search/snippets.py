@@ -9,7 +9,7 @@ from functools import lru_cache
 import regex
 
 from topicrawl.search.terms import term_of
-from topicrawl.text.words import words
+from topicrawl.text.words import as_written, is_unspaced, words
 
 Spans = tuple[tuple[int, int], ...]
 _LENGTH, _LEAD = 240, 60
@@ -36,9 +36,9 @@ def snippet_of(text: str, wanted: set[str], language: str | None) -> tuple[str, 
 
 def highlights_in(text: str, wanted: set[str], language: str | None) -> Spans:
     spans: list[tuple[int, int]] = []
-    for start, end in _matches(text, wanted, language) if wanted else ():
+    for start, end in sorted([*_matches(text, wanted, language), *_inner_matches(text, wanted)]) if wanted else ():
         if spans and start <= spans[-1][1]:
-            start = spans.pop()[0]
+            start, end = spans[-1][0], max(end, spans.pop()[1])
         spans.append((start, end))
     return tuple(spans)
 
@@ -48,10 +48,16 @@ def _matches(text: str, wanted: set[str], language: str | None) -> Iterator[tupl
         found, at = words(run[0]), 0
         for word in found:
             at = max(at, run[0].lower().find(word, at))
-            if term_of(word, language) in wanted:  # In a script without spaces, a run is many words.
+            if term_of(word, language) in wanted and not is_unspaced(word):  # A run may be in several scripts.
                 yield (
                     run.span() if len(found) == 1 else (run.start() + at, min(run.end(), run.start() + at + len(word)))
                 )
+
+
+def _inner_matches(text: str, wanted: set[str]) -> Iterator[tuple[int, int]]:
+    """In a script without spaces, a word may be part of a compound."""
+    for term in filter(is_unspaced, wanted):
+        yield from (found.span() for found in re.finditer(re.escape(as_written(term)), text))
 
 
 def _best_start(text: str, wanted: set[str], language: str | None) -> int:
@@ -75,6 +81,7 @@ def _best_in(
     stretch = text[offset : offset + _STRETCH + _LEAD].replace("İ", "I").lower()
     starts = (at for at in pieces.finditer(stretch) if not stretch[at.start() - 1 : at.start()].isalpha())
     found = [(at.start(), own) for at in starts if (own := _terms_in(at[0], language) & wanted)]
+    found += [(start, frozenset([stretch[start:end]])) for start, end in _inner_matches(stretch, wanted)]
     sentences = [own.span() for own in _SENTENCE.finditer(stretch)] if found else []
     terms: dict[tuple[int, int], set[str]] = defaultdict(set)
     for at, own in found if sentences else ():

@@ -10,7 +10,7 @@ from functools import lru_cache
 from xxhash import xxh3_64_intdigest
 
 from topicrawl.pages.facts.values import Money, Value
-from topicrawl.text.words import script, stem, words
+from topicrawl.text.words import paired_words, script, stem
 from topicrawl.urls.parsing import host_of, path_of, readable
 
 SITE, LANGUAGE, TOPIC, DATE = "site", "lang", "topic", "date"
@@ -51,11 +51,11 @@ def name_tag(name: str) -> str:
 
 
 def value_tag(name: str, text: str) -> str:
-    return f"is:{name}:{'_'.join(words(text))}"
+    return f"is:{name}:{'_'.join(paired_words(text))}"
 
 
 def word_tags(name: str, text: str) -> list[str]:
-    return [f"in:{name}:{term_of(word)}" for word in words(text)]
+    return [f"in:{name}:{term_of(word)}" for word in paired_words(text)]
 
 
 def amount_of(value: Value) -> float | None:

@@ -47,10 +47,9 @@ class Reports:
         query = f"SELECT node, count(*) FROM {_KEPT} AND node IS NOT NULL GROUP BY node ORDER BY 2 DESC, 1 LIMIT ?"
         return self._db.execute(query, [limit]).fetchall()
 
-    def commonest_language(self, sample: int = -1) -> str | None:
-        """Among so many pages, or all."""
-        query = "SELECT language FROM (SELECT language FROM pages LIMIT ?) GROUP BY 1 ORDER BY count(*) DESC LIMIT 1"
-        row = self._db.execute(query, [sample]).fetchone()
+    def commonest_language(self) -> str | None:
+        query = "SELECT language FROM pages GROUP BY 1 ORDER BY count(*) DESC LIMIT 1"
+        row = self._db.execute(query).fetchone()
         return row[0] if row else None
 
     def a_shell(self) -> tuple[str, str | None]:

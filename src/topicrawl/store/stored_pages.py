@@ -12,6 +12,7 @@ from topicrawl.store.corrections import Kind, corrected
 from topicrawl.store.reasons import Reason
 from topicrawl.store.stored_records import StoredRecords
 from topicrawl.store.templates import Templates
+from topicrawl.text.identification import all_languages
 from topicrawl.text.keywords import keywords_of
 
 _ALIASES = """
@@ -56,6 +57,8 @@ class StoredPage:
     keywords: tuple[str, ...]
     """The most telling first."""
     annotations: tuple[Annotation, ...]
+    languages: tuple[str, ...] = ()
+    """`language`, and then any others that a good part of the text is in."""
 
 
 def read_pages(
@@ -106,6 +109,7 @@ def read_pages(
             aliases=tuple(aliases.values()),
             keywords=() if unreadable else keywords_of(title, text, language),
             annotations=all_annotations(db, key, stored, records.about([url_id, *aliases])),
+            languages=all_languages(text, language),
         )
 
 

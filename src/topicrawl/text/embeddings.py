@@ -1,4 +1,7 @@
-"""Static English word embeddings, read straight from the two data files in the wordllama package."""
+"""The one space of meaning: static English word embeddings, into which the glossary carries all other languages.
+
+They are read straight from the two data files in the wordllama package.
+"""
 
 from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache
@@ -13,21 +16,28 @@ from safetensors.numpy import load_file
 from tokenizers import Tokenizer
 
 from topicrawl.errors import TopicrawlError
+from topicrawl.text.glossary import in_english
 from topicrawl.text.words import script
 
 Vector = NDArray[np.float32]
 DIMENSIONS = 256
 
 
-def embed(weights: Mapping[str, float]) -> Vector:
-    """The unit vector of weighted words, or zeros if the model knows none of them."""
+def embed(weights: Mapping[str, float], language: str | None = None) -> Vector:
+    """The unit vector of weighted words in any language, or zeros if none of them is known."""
+    return unit(summed(weights, language))
+
+
+def summed(weights: Mapping[str, float], language: str | None) -> Vector:
+    """Its length says how much the words mean."""
+    weights = in_english(weights, language)
     rows = list(map(rows_of, weights))
     row_weights = np.fromiter(weights.values(), np.float32, len(rows)).repeat(list(map(len, rows)))
-    return unit(row_weights @ _model()[1].take(list(chain.from_iterable(rows)), axis=0)) if any(rows) else zeros()
+    return row_weights @ _model()[1].take(list(chain.from_iterable(rows)), axis=0) if any(rows) else zeros()
 
 
 def embed_all(bags: Sequence[Mapping[str, float]]) -> Vector:
-    """`embed` for each, in rows. For many small bags it is several times as fast."""
+    """`embed` for each bag of English words, in rows. For many small bags it is several times as fast."""
     from scipy.sparse import csr_array  # It takes long to import, and a search never needs it.
 
     rows, table = [rows_of(word) for bag in bags for word in bag], _model()[1]
@@ -49,10 +59,6 @@ def embedding_table() -> Vector:
     return _model()[1]
 
 
-def is_known(word: str) -> bool:
-    return bool(rows_of(word))
-
-
 def unit(vector: Vector) -> Vector:
     length = float(vector @ vector) ** 0.5
     return vector / np.float32(length) if length else vector
@@ -64,7 +70,7 @@ def zeros() -> Vector:
 
 @lru_cache(maxsize=100_000)
 def rows_of(word: str) -> tuple[int, ...]:
-    """The rows of the embedding table whose sum is a word's vector."""
+    """The rows of the embedding table whose sum is an English word's vector."""
     # The model spells other scripts letter by letter, which would make any two Hindi texts look alike.
     if not word[0].isalpha() or (not word.isascii() and script(word) != "LATIN"):
         return ()

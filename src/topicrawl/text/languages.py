@@ -24,7 +24,7 @@ _LISTED = """
     hr LATIN croatian hrvatski, hu LATIN hungarian magyar, hy ARMENIAN armenian հայերեն, id LATIN indonesian,
     it LATIN italian italiano, ja CJK japanese 日本語, kn KANNADA kannada ಕನ್ನಡ, ko HANGUL korean 한국어,
     lt LATIN lithuanian lietuvių, ml MALAYALAM malayalam മലയാളം, mr DEVANAGARI marathi मराठी, ms LATIN malay melayu,
-    ne DEVANAGARI nepali नेपाली, nl LATIN dutch nederlands, no LATIN norwegian norsk, or ORIYA odia oriya,
+    ne DEVANAGARI nepali नेपाली, nl LATIN dutch nederlands, no LATIN norwegian norsk, or ORIYA odia oriya ଓଡ଼ିଆ,
     pa GURMUKHI punjabi ਪੰਜਾਬੀ, pl LATIN polish polski, pt LATIN portuguese português, ro LATIN romanian română,
     ru CYRILLIC russian русский, sa DEVANAGARI sanskrit संस्कृतम्, si SINHALA sinhala සිංහල, sk LATIN slovak slovenčina,
     sr CYRILLIC serbian српски, sv LATIN swedish svenska, sw LATIN swahili kiswahili, ta TAMIL tamil தமிழ்,

@@ -8,7 +8,7 @@ from topicrawl.pages.document import Document
 from topicrawl.pages.layout import Block
 from topicrawl.pages.metadata.dates import month_named
 from topicrawl.pages.metadata.voting import Ballot, log_scaled
-from topicrawl.text.words import STOP_WORDS, words
+from topicrawl.text.words import STOP_WORDS, paired_words
 
 _METAS = "citation_author article:author sailthru.author parsely-author dc.creator dcterms.creator byl".split()
 _MARKED = '[itemprop="author"], [rel="author"], [class*="uthor"], [class*="byline"], [class*="username"]'
@@ -43,7 +43,7 @@ def author_ballot(document: Document, beliefs: Beliefs) -> Ballot:
         for rank, node in enumerate(marked[:_MAX_MARKED]):
             in_comment = "comment" in (node.attrs.get("class") or "")
             ballot.vote(_names(tidy(node.text(separator=" "))), marked=1 / (1 + rank / 2), in_comment=in_comment)
-    site = words(" ".join([*declared.metas("og:site_name"), *declared.stated_texts("publisher")]))
+    site = paired_words(" ".join([*declared.metas("og:site_name"), *declared.stated_texts("publisher")]))
     for key, candidate in ballot.candidates.items():
         value, count = candidate.value, candidate.value.count(";") + 1
         candidate.votes |= {

@@ -11,7 +11,7 @@ from topicrawl.pages.document import Document
 from topicrawl.pages.labels import LABELS
 from topicrawl.pages.layout import Block
 from topicrawl.pages.metadata.voting import Ballot
-from topicrawl.text.words import words
+from topicrawl.text.words import paired_words
 
 _MAX_CHARACTERS = 500
 _CANDIDATES = 6
@@ -45,7 +45,7 @@ def title_ballot(document: Document, beliefs: Beliefs) -> Ballot:
             ballot.vote(tidy(block.text), headline=1, believed=chance, agreement=agreement, h1=block.box.tag == "h1")
             # A headline may open with a kicker, in an element of its own.
             longest = max(map(tidy, block.parts), key=len)
-            if tuple(words(longest)) in [tuple(words(title)) for title in titles.values()]:
+            if tuple(paired_words(longest)) in [tuple(paired_words(title)) for title in titles.values()]:
                 ballot.vote(longest, in_headline=longest != block.text)
     for kind, title in titles.items():
         ballot.vote(title, **{kind: 1})
@@ -66,7 +66,7 @@ def _agreement(text: str, titles: dict[str, str]) -> float:
 
 @lru_cache(maxsize=100)
 def _word_set(text: str) -> frozenset[str]:
-    return frozenset(words(text))
+    return frozenset(paired_words(text))
 
 
 def _without_site(title: str, site_names: list[str]) -> str:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from importlib.resources import files
 
-from topicrawl.text.words import words
+from topicrawl.text.words import paired_words
 
 # With less chance of being right than this, no value is better than the best.
 _MIN_CHANCE = 0.12
@@ -29,7 +29,7 @@ class Ballot:
 
     def vote(self, value: str, **votes: float) -> None:
         """Each kind of vote counts once for a candidate, at its greatest strength."""
-        if value and (key := tuple(words(value))):
+        if value and (key := tuple(paired_words(value))):
             held = self.candidates.setdefault(key, Candidate(value)).votes
             for kind, strength in votes.items():
                 held[kind] = max(float(strength), held.get(kind, 0.0))

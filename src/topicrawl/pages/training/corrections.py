@@ -9,7 +9,7 @@ from difflib import SequenceMatcher, get_close_matches
 from topicrawl.errors import InputError
 from topicrawl.pages.labels import LABELS
 from topicrawl.pages.layout import Block
-from topicrawl.text.words import words
+from topicrawl.text.words import paired_words
 
 FORMAT_VERSION = 1
 _VERSION_LINE = re.compile(r"#\s*topicrawl labels, format (\d{1,9})")
@@ -81,4 +81,4 @@ def read_corrections(text: str, source: str) -> list[Corrections]:
 
 
 def _key(text: str) -> str:
-    return "".join(words(" ".join(text.split())[:_MATCHED_CHARACTERS]))
+    return "".join(paired_words(" ".join(text.split())[:_MATCHED_CHARACTERS]))

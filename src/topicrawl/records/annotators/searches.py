@@ -8,7 +8,7 @@ from urllib.parse import parse_qsl
 from topicrawl.pages.facts.names import as_label
 from topicrawl.records.annotators.votes import Setting, Vote
 from topicrawl.records.paging.forms import Field
-from topicrawl.text.words import STOP_WORDS, words
+from topicrawl.text.words import STOP_WORDS, paired_words
 
 _OF_QUERY, _OF_CHOICES = 0.75, 0.8
 # Words in the name of a field that say nothing of what it holds.
@@ -27,9 +27,9 @@ def from_query(setting: Setting) -> Iterator[Vote]:
     for field in fields:
         value = asked.get(field.name) or field.value or (unplaced if len(fields) == 1 else None)
         is_general = _ALL_OF_IT.search(f"{field.name} {field.label}") and " by " not in f" {field.label.lower()}"
-        if value and not is_general and (label := _label_of(field)) and (terms := set(words(value))):
+        if value and not is_general and (label := _label_of(field)) and (terms := set(paired_words(value))):
             shares = {
-                own: fmean(len(terms & set(words(v))) / len(terms) for v in own.values) * own.share
+                own: fmean(len(terms & set(paired_words(v))) / len(terms) for v in own.values) * own.share
                 for own in setting.texts
             }
             if shares and shares[best := max(shares, key=lambda own: shares[own])] >= 0.6:
@@ -49,7 +49,7 @@ def from_choices(setting: Setting) -> Iterator[Vote]:
 
 
 def _plain(text: str) -> str:
-    return " ".join(words(re.sub(r"\(\d+\)$", "", text)))
+    return " ".join(paired_words(re.sub(r"\(\d+\)$", "", text)))
 
 
 def _label_of(field: Field) -> str:

@@ -7,7 +7,7 @@ from topicrawl.records.segmentation.cutting import Pattern, Span, find_spans, fi
 from topicrawl.records.segmentation.pieces import Pieces
 from topicrawl.records.segmentation.scoring import is_content, score_of
 from topicrawl.records.segmentation.tree import Node
-from topicrawl.text.words import STOP_WORDS, words
+from topicrawl.text.words import STOP_WORDS, paired_words
 
 _MAX_TRIED = 30
 _MAX_HEADS = 24  # Ways to cut one element. It bounds the work on a page whose every piece is different.
@@ -25,7 +25,7 @@ class FoundList:
 
 def find_lists(pieces: Pieces, query: str | None = None) -> list[FoundList]:
     """The best first. No two overlap."""
-    terms = frozenset(words(query or "")) - STOP_WORDS
+    terms = frozenset(paired_words(query or "")) - STOP_WORDS
     totals: dict[str, float] = defaultdict(float)
     seeds: dict[str, FoundList] = {}
     for parent in (parent for parents in pieces.tree.levels.values() for parent in parents):

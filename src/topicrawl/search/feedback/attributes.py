@@ -13,7 +13,7 @@ from topicrawl.search.fields import BODY, SCHEMA
 from topicrawl.search.filters import OF_EVERY_PAGE
 from topicrawl.search.view import View
 from topicrawl.store.stored_pages import StoredPage
-from topicrawl.text.words import words
+from topicrawl.text.words import paired_words
 
 _NAMED = 3.0  # In log odds, by judgement: the page has the attribute's name, or a value that it has elsewhere.
 _UNSEEN_PRIOR = 0.05
@@ -41,7 +41,7 @@ def suggest_attributes(
     having, total = view.tags(terms.name_tag("")), view.searcher.num_docs
     lacking = (having.keys() | workload.keys()) - {own.name for own in page.annotations} - _NEVER
     odds = _content_odds(view, page, having)
-    text = f"_{'_'.join(words(f'{page.title} {page.text}'))}_"
+    text = f"_{'_'.join(paired_words(f'{page.title} {page.text}'))}_"
     found = []
     for name in sorted(lacking, key=lambda own: (-workload.get(own, 0), -odds.get(own, 0), own))[:50]:
         prior = (having[name] + 0.5) / (total + 1) if name in having else _UNSEEN_PRIOR

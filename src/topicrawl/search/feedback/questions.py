@@ -13,7 +13,7 @@ from topicrawl.pages.facts import kinds
 from topicrawl.pages.facts.values import TYPED
 from topicrawl.records.tables import Column
 from topicrawl.store.stored_records import RecordList, StoredRecords
-from topicrawl.text.words import words
+from topicrawl.text.words import paired_words
 
 _SURE = 0.95
 _SAMPLE, _EXAMPLES = 200, 3
@@ -60,4 +60,4 @@ def column_questions(
 def _suits(sought: str, column: Column, values: list[str]) -> bool:
     if kinds.kind_of(sought.partition("..")[0]) in TYPED:
         return column.type in TYPED and column.type != kinds.DATE
-    return any(set(words(sought)) <= set(words(value)) for value in values)
+    return any(set(paired_words(sought)) <= set(paired_words(value)) for value in values)

@@ -4,8 +4,10 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from topicrawl.text.common_words import telling_words
 from topicrawl.text.embeddings import embed
-from topicrawl.text.words import is_telling, words
+from topicrawl.text.glossary import in_english, language_of_words
+from topicrawl.text.words import words
 from topicrawl.urls.genre.features import FeatureKind, Floats
 from topicrawl.urls.genre.lists import WordList
 from topicrawl.urls.genre.meaning import Meanings
@@ -13,13 +15,15 @@ from topicrawl.urls.genre.meaning import Meanings
 # Log odds against a class of which nothing is said. Set by F1 on the first third of three sets of news URLs.
 _NO_MATCH, _FIRST_MATCH, _FURTHER_MATCH, _MAX_MATCHES = -1.5, 2.5, 1.0, 3
 _STEEPNESS, _USUAL_COSINE = 12.0, 0.04
+_SURE_GLOSS = 0.5
 
 
 class Knowledge:
     def __init__(self, lists: Mapping[str, Sequence[str]], topics: Mapping[str, str], kind: FeatureKind) -> None:
-        described = {name: list(filter(is_telling, words(text))) for name, text in topics.items()}
+        described = {name: telling_words(text) for name, text in topics.items()}
         self.lists = {
-            name: WordList([*lists.get(name, ()), *described.get(name, ())], kind) for name in {**lists, **topics}
+            name: WordList(_with_glosses([*lists.get(name, ()), *described.get(name, ())]), kind)
+            for name in {**lists, **topics}
         }
         self._vectors = {
             name: vector for name, own in described.items() if (vector := embed(dict.fromkeys(own, 1))).any()
@@ -43,3 +47,11 @@ class Knowledge:
         for name, vector in self._vectors.items():
             scores[:, classes.index(name)] = _STEEPNESS * (meanings.times(vector[:, None])[:, 0] - _USUAL_COSINE)
         return scores
+
+
+def _with_glosses(entries: list[str]) -> list[str]:
+    """URLs have English words in every language, so an entry also matches the one that it plainly means."""
+    singles = [found[0] for found in map(words, entries) if len(found) == 1]
+    language = language_of_words(singles)
+    meanings = (in_english({word: 1.0}, language) for word in singles)
+    return [*entries, *(gloss for shares in meanings for gloss, share in shares.items() if share >= _SURE_GLOSS)]

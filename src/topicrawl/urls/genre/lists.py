@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from topicrawl.text.romanisation import loose_key, romanise
-from topicrawl.text.words import stem, words
+from topicrawl.text.words import paired_words, stem
 from topicrawl.urls.genre.features import FeatureKind, sizes_of
 
 _MIN_LOOSE = 4  # Letters of a loose key. Shorter ones meet by chance: दवा is "dv".
@@ -16,7 +16,7 @@ _NEARLY_ALL = 0.9
 
 class WordList:
     def __init__(self, entries: Iterable[str], kind: FeatureKind) -> None:
-        phrases = [own for own in map(words, entries) if own]
+        phrases = [own for own in map(paired_words, entries) if own]
         joined = {"".join(map(romanise, own)) for own in phrases}
         singles = [own[0] for own in phrases if len(own) == 1]
         self._by_words = 0 in sizes_of(kind)

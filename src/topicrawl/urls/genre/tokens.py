@@ -8,7 +8,7 @@ from itertools import filterfalse
 from urllib.parse import unquote
 
 from topicrawl.text.romanisation import romanise
-from topicrawl.text.words import words
+from topicrawl.text.words import paired_words
 
 _MAX_CHARACTERS = 2000
 _FILLER = frozenset("http https www com html htm shtml xhtml php asp aspx jsp cgi cms ece index".split())
@@ -35,7 +35,7 @@ def _tokens(url: str) -> Iterator[str]:
     if url.isascii():
         found = url.encode().translate(_LETTERS).decode().split()
     else:
-        found = words(re.sub(r"\d", " ", romanise(url.encode(errors="replace").decode())))
+        found = paired_words(re.sub(r"\d", " ", romanise(url.encode(errors="replace").decode())))
     return filterfalse(_FILLER.__contains__, found)
 
 

@@ -11,7 +11,7 @@ from topicrawl.corpus.record_exports import RecordFormat
 from topicrawl.records.tables import Column, Record
 from topicrawl.search.terms import amount_of
 from topicrawl.store.stored_records import RecordList
-from topicrawl.text.words import words
+from topicrawl.text.words import paired_words
 from topicrawl.web.routes.searching import Offset
 from topicrawl.web.screens import screen
 from topicrawl.web.served import Serving
@@ -69,10 +69,10 @@ def read_records(
     sort: Annotated[str, Query(description="A column's name; with - before it, from the greatest down.")] = "",
 ) -> Table:
     """The records of one list."""
-    records, wanted = list(served.corpus.records(list_number=number)), words(having[:200])
+    records, wanted = list(served.corpus.records(list_number=number)), paired_words(having[:200])
     columns = records[0].columns if records else ()
     if wanted:
-        records = [own for own in records if all(map(" ".join(words(own.text)).__contains__, wanted))]
+        records = [own for own in records if all(map(" ".join(paired_words(own.text)).__contains__, wanted))]
     if (name := sort.removeprefix("-")) in (column.name for column in columns):
         filled = sorted((own for own in records if own.fields[name]), key=lambda own: _place_of(own, name))
         records = filled[:: -1 if sort != name else 1] + [own for own in records if not own.fields[name]]
