@@ -51,7 +51,7 @@ def english_words(root: Path, name: str = "american-english") -> set[str]:
 def foreign_words(root: Path) -> dict[str, str]:
     """Each as `words` gives it, with the spelling that it has in its list."""
     found: dict[str, str] = {}
-    for spelling in [*_frequent_words(), *_chinese(root), *_japanese(root), *_everyday(root)]:
+    for spelling in [*_frequent_words(), *_chinese(root), *_japanese(root), *_everyday(root), *_hindi()]:
         if _LETTERS.fullmatch(spelling) and words(spelling) == [word := fold(spelling)] and not word.isascii():
             found.setdefault(word, spelling)
     return found
@@ -81,3 +81,8 @@ def _everyday(root: Path) -> Iterable[str]:
         tree = etree.parse(root / f"usr/share/unicode/cldr/common/annotations/{language}.xml")
         for run in _LETTERS.findall(" ".join(note.text for note in tree.iter("annotation"))):
             yield from words(run) if is_unspaced(run) else [run]
+
+
+def _hindi() -> Iterable[str]:
+    """The names of the taxonomy's subjects and of things in them, model-written."""
+    return Path(__file__).with_name("hindi_words.txt").read_text(encoding="utf-8").split()
