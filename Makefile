@@ -4,7 +4,7 @@ OUT ?= crawl
 DATA ?= ../shared/data
 BIN := .venv/bin
 
-.PHONY: demo crawl test test-slow check format docs model glossary
+.PHONY: demo crawl test test-slow check format docs model glossary judge
 
 demo: .venv/.installed
 	@$(BIN)/topicrawl demo
@@ -41,6 +41,10 @@ docs: .venv/.installed-dev
 # make model DATA=../shared/data
 model: .venv/.installed
 	PYTHONPATH=benchmarks $(BIN)/python training/build.py "$(DATA)/pages"
+
+judge: .venv/.installed
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[multilingual]'
+	PYTHONPATH=benchmarks $(BIN)/python training/judge.py "$(DATA)/web" build/judge
 
 glossary: .venv/.installed
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[multilingual]'

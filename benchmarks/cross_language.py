@@ -12,12 +12,16 @@ import random
 from collections import defaultdict
 from statistics import fmean
 
+import numpy as np
 from common import f1, parser, read_jsonl, verdict
 
 from topicrawl.config.settings import Settings
 from topicrawl.focus.examples import Example
 from topicrawl.focus.features import page_features
+from topicrawl.focus.marks import Marked
 from topicrawl.focus.multilingual import DEFAULT_MODEL, MultilingualModel
+from topicrawl.focus.settling import settle
+from topicrawl.focus.site import Site
 from topicrawl.focus.topic import Topic
 from topicrawl.text.identification import identify_language
 
@@ -26,10 +30,13 @@ EXAMPLES, SENTENCES = 3, 6
 
 
 def score(topic, pages, truth):
-    relevances = [topic.judge(page).relevance for page in pages]
+    """The pages are a site with no links."""
+    order = random.Random(0).sample(range(len(pages)), len(pages))
+    truth, urls = [truth[n] for n in order], [f"http://site.test/{n:03}" for n in range(len(pages))]
+    site = Site(urls, [topic.judge(pages[n]).evidence for n in order], [np.zeros(0)] * len(pages), 0)
+    relevances = [own.relevance for own in settle(topic, site, Marked(), Marked(), Settings().min_relevance)]
     kept = [is_on for relevance, is_on in zip(relevances, truth, strict=True) if relevance >= Settings().min_relevance]
-    shuffled = random.Random(0).sample(range(len(pages)), len(pages))
-    ranked = [truth[n] for n in sorted(shuffled, key=lambda n: -relevances[n])]
+    ranked = [truth[n] for n in sorted(range(len(pages)), key=lambda n: -relevances[n])]
     precisions = [sum(ranked[: n + 1]) / (n + 1) for n, is_on in enumerate(ranked) if is_on]
     return f1(sum(kept), len(kept), sum(truth)), fmean(precisions)
 

@@ -31,6 +31,7 @@ if TYPE_CHECKING:
         reread,
         stream,
         stream_async,
+        teach,
     )
     from topicrawl.corpus.changes import Change, Refreshed
     from topicrawl.corpus.corpus import Corpus, open
@@ -131,6 +132,7 @@ __all__ = [
     "reread",
     "stream",
     "stream_async",
+    "teach",
 ]
 
 # Names are imported when first used, so that `--help` and each reader process start quickly.
@@ -149,6 +151,7 @@ _HOMES = {
         "reread",
         "stream",
         "stream_async",
+        "teach",
     ],
     "protocols": ["Candidate", "FetchRequest", "PageText"],
     "search.feedback.attributes": ["AttributeSuggestion"],

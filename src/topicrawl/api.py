@@ -11,15 +11,16 @@ from pathlib import Path
 from typing import Unpack
 
 from topicrawl.config.run_config import RunConfig, make_run_config
-from topicrawl.config.schema import check_flag, check_options
+from topicrawl.config.schema import check_flag
 from topicrawl.corpus import corrections
 from topicrawl.corpus.changes import Change, Refreshed, outage_advice, read_refreshed
 from topicrawl.corpus.corpus import Corpus
 from topicrawl.corpus.status import Status
 from topicrawl.engine import runs
 from topicrawl.engine.single_pages import visit
-from topicrawl.errors import CrawlError
-from topicrawl.options import CrawlOptions, ImportOptions, RefreshOptions
+from topicrawl.errors import CrawlError, InputError
+from topicrawl.focus.outline import Node
+from topicrawl.options import CrawlOptions, ImportOptions, RefreshOptions, TopicOptions
 from topicrawl.pages.classifier.model import ModelChoice
 from topicrawl.plugins.calls import Plugin
 from topicrawl.protocols import JudgeFunction
@@ -31,6 +32,8 @@ from topicrawl.store.corrections import Correction, add_corrections
 from topicrawl.store.folder import Folder
 from topicrawl.store.imports import responses_in
 from topicrawl.store.reasons import Ending
+from topicrawl.store.state import CrawlState
+from topicrawl.store.stored_pages import StoredPage
 from topicrawl.urls.parsing import parse_typed
 
 _Path = str | os.PathLike[str]
@@ -160,20 +163,59 @@ def mark(
     on_topic: str | Iterable[str] = (),
     off_topic: str | Iterable[str] = (),
     unmark: str | Iterable[str] = (),
+    sections: bool = False,
 ) -> Status:
-    """Mark pages by their URLs, which retrains the topic and judges all pages anew, with no fetching.
+    """Mark pages by their URLs, which moves the pages that are like or near them the same way. Nothing is fetched.
 
-    If the crawl is running, it takes the marks in by itself within moments.
+    A URL that ends in * marks all that start like it, now and later. With `sections`, each URL is a table of contents,
+    and its pages are marked with it. If the crawl is running, it takes the marks in by itself within moments.
     """
     said = {"on": _listed(on_topic), "off": _listed(off_topic), None: _listed(unmark)}
-    return _correct(folder, lambda db: corrections.marks(db, said))
+
+    def make(db: sqlite3.Connection) -> list[Correction]:
+        return corrections.marks(db, corrections.with_sections(db, said) if sections else said)
+
+    return _correct(folder, make)
 
 
-def rejudge(folder: _Path, *, min_relevance: float) -> Status:
-    """Keep the pages that reach another threshold, with no fetching."""
-    corpus = Corpus(folder)
-    runs.rejudge(Folder(folder), check_options({"min_relevance": min_relevance}).get("min_relevance"))
-    return corpus.status()
+def teach(folder: _Path, answer: Callable[[StoredPage], bool | None], questions: int = 20) -> Status:
+    """Put the pages whose answers tell most to a function, one by one, and mark each as it says.
+
+    `answer` returns whether a page is on topic, or None to pass it over. It may ask a person, or a language model.
+    """
+    if not callable(answer) or not isinstance(questions, int) or questions < 0:
+        raise InputError("teach() takes a folder, a function that answers for a page, and a number of questions.")
+    asked: set[str] = set()
+    with Corpus(folder) as corpus:
+        with Folder(folder).snapshot() as db:
+            corrections.check_teachable(db)
+        while len(asked) < questions:
+            urls = (page.url for page in corpus.least_certain(len(asked) + 1))
+            if not (url := next((url for url in urls if url not in asked), None)):
+                break
+            asked.add(url)
+            if (said := answer(corpus.page(url))) not in (True, False, None):
+                raise InputError(
+                    f"Your answer must be True, False or None, not {said!r:.80}. Those before it are kept."
+                )
+            if said is not None:
+                mark(folder, on_topic=[url] if said else [], off_topic=[] if said else [url])
+        return corpus.status()
+
+
+def rejudge(folder: _Path, *, forget_marks: bool = False, **options: Unpack[TopicOptions]) -> Status:
+    """Judge a crawl's pages by another topic or threshold, with no fetching. A crawl that goes on then follows it.
+
+    A `topic`, `node` or `examples` takes the place of the whole topic. Examples are files, or pages of the crawl. The
+    marks stay, unless `forget_marks` is set.
+    """
+    corpus, home = Corpus(folder), Folder(folder)
+    _check_names(options, TopicOptions)
+    with home.snapshot() as db:
+        outline = [Node(*node) for node in CrawlState(db).taxonomy]
+        unmarking = corrections.without_marks(db)
+    runs.rejudge(home, make_run_config(options, outline=outline))
+    return _correct(folder, lambda _: unmarking) if forget_marks else corpus.status()
 
 
 def remove(
@@ -222,9 +264,13 @@ def _config(
     kind: type,
     loop: asyncio.AbstractEventLoop | None = None,
 ) -> RunConfig:
+    _check_names(options, kind)
+    return make_run_config({"urls": urls, "out": out, **options}, loop)
+
+
+def _check_names(options: Mapping[str, object], kind: type) -> None:
     if unknown := options.keys() - kind.__annotations__.keys():
         raise TypeError(f"There is no option {min(unknown)!r}. There are: {', '.join(kind.__annotations__)}.")
-    return make_run_config({"urls": urls, "out": out, **options}, loop)
 
 
 async def _running_async(
@@ -242,7 +288,7 @@ def _correct(folder: _Path, make: Callable[[sqlite3.Connection], list[Correction
     if made:
         add_corrections(home, made)
     if not home.is_locked():
-        runs.rejudge(home, None)
+        runs.take_corrections(home)
     return corpus.status()
 
 

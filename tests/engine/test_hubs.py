@@ -36,7 +36,7 @@ def test_on_one_site_a_hub_links_to_the_topic_and_its_other_links_are_raised():
 
 
 def test_a_signal_that_misleads_fades_but_does_not_turn():
-    rows = [signals_of(LinkFeatures(margin=margin)) for margin in (0.3, -0.3)] * 200
+    rows = [signals_of("http://a.test/a", LinkFeatures(margin=margin)) for margin in (0.3, -0.3)] * 200
     assert fit_weights(rows, [0, 1] * 200)[0] == 0
     assert fit_weights(rows, [1, 0] * 200)[0] > SIGNALS["name"].weight
 

@@ -36,7 +36,7 @@ def test_the_built_in_taxonomy():
 
 def test_a_nodes_probability_is_the_sum_of_its_childrens():
     taxonomy = built_in_taxonomy()
-    closeness = taxonomy.closeness(page_features("", prose(1), "en"))
+    closeness = taxonomy.leaf_vectors @ page_features("", prose(1), "en").vector
     chances = dict(zip((node.path for node in taxonomy.nodes), taxonomy.probabilities(closeness), strict=True))
     for parent in {path.rpartition("/")[0] for path in chances}:
         children = [chance for path, chance in chances.items() if path.rpartition("/")[0] == parent]

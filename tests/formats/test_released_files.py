@@ -7,7 +7,7 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from running import query, rows_of
+from running import query, rows_of, run
 
 import topicrawl
 from topicrawl.demo.sites import SITES, build_sites
@@ -34,6 +34,22 @@ def test_a_crawl_folder_has_all_that_it_had(expected, out):
         assert corpus.removed().pages == [expected["removed"]]
         assert corpus.history.sessions()[0][0].clicks == (expected["dengue"],)
         assert [hit.url for hit in corpus.search("reviewed:*")] == [expected["dengue"]]
+
+
+@pytest.mark.parametrize("expected", [1], indirect=True)
+@pytest.mark.parametrize("command", ["rejudge", "mark"])
+def test_a_released_folder_takes_the_new_judge_only_when_it_is_judged_and_says_so(expected, out, command):
+    def relevances():
+        return {page.url: page.relevance for page in topicrawl.open(out).pages(include_off_topic=True)}
+
+    before = relevances()
+    topicrawl.annotate(out, expected["dengue"], "seen", "yes")
+    assert relevances() == before
+    words = [command, out, *(["--off-topic", min(before, key=before.get)] if command == "mark" else [])]
+    assert "judged by an earlier topicrawl" in run(*words, check=True).stderr
+    assert relevances() != before
+    assert relevances()[expected["dengue"]] == 1
+    assert "earlier topicrawl" not in run(*words, check=True).stderr
 
 
 def test_a_crawl_folder_can_be_worked_on(expected, site, crawl, out):

@@ -23,6 +23,7 @@ def crawl(
     urls: Annotated[list[str] | None, Argument(metavar="URL", help="Pages, sitemaps or feeds to start from.")] = None,
     out: Annotated[Path | None, Option(metavar="DIR", help="The crawl's folder.  [required]")] = None,
     topic: options.Topic = None,
+    not_topic: options.NotTopic = None,
     node: options.Nodes = None,
     taxonomy: options.Taxonomy = None,
     examples: options.Examples = None,

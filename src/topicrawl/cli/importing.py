@@ -17,6 +17,7 @@ def import_pages(
     out: Annotated[Path, Option(metavar="DIR", help="A crawl's folder, new or not.")],
     base_url: Annotated[str | None, Option(metavar="URL", help="Where a folder's files came from.")] = None,
     topic: options.Topic = None,
+    not_topic: options.NotTopic = None,
     node: options.Nodes = None,
     taxonomy: options.Taxonomy = None,
     examples: options.Examples = None,

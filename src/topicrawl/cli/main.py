@@ -18,6 +18,7 @@ from topicrawl.cli import (
     focusing,
     importing,
     inspecting,
+    judging,
     records,
     rules,
     searching,
@@ -38,7 +39,7 @@ for command in (
     *(inspecting.status, inspecting.explain, inspecting.export),
     *(searching.search, serving.serve, serving.mcp, searching.history),
     *(correcting.remove, correcting.annotate),
-    *(focusing.topic, focusing.mark, focusing.rejudge, focusing.hubs, focusing.report),
+    *(focusing.topic, judging.mark, judging.rejudge, focusing.hubs, focusing.report),
     *(records.records, rules.rules, extracting.extract, teaching.reread, demo.demo),
 ):
     # A query may start with a dash.

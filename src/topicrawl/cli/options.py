@@ -12,6 +12,7 @@ Limit = Annotated[int, Option("--limit", metavar="N", min=1, help="How many to l
 Topic = Annotated[
     list[str] | None, Option(metavar="TEXT", help="What to look for. May repeat. With no topic, every page is kept.")
 ]
+NotTopic = Annotated[list[str] | None, Option(metavar="TEXT", help="What to leave out of the topic. May repeat.")]
 Nodes = Annotated[list[str] | None, Option(metavar="NAME", help="A node of the taxonomy to look for. May repeat.")]
 Taxonomy = Annotated[
     Path | None, Option(metavar="PATH", help="An indented text file, or folders of examples.  [default: built-in]")

@@ -28,6 +28,8 @@ def describe_status(status: "Status") -> str:
     ]
     if status.advice:
         lines.append(f"Nothing was kept. {status.advice}")
+    if status.likely_more is not None and status.kept:
+        lines.append(_outlook(status.likely_more, status.fetched))
     if status.hint:
         lines.append(status.hint)
     if status.kept:
@@ -48,8 +50,15 @@ def describe_status(status: "Status") -> str:
     return "\n".join(lines).rstrip()
 
 
+def _outlook(likely_more: int, fetched: int) -> str:
+    if not likely_more:
+        return "The topic seems exhausted here: no waiting link is likely to be on it."
+    return f"Another {counted(fetched, 'page')} would likely bring about {likely_more:,} more on the topic."
+
+
 def describe_refresh(found: "Refreshed", status: "Status") -> str:
     from topicrawl.corpus.changes import outage_advice
+    from topicrawl.corpus.status import NEW_JUDGE
 
     lines = [
         f"Checked {counted(found.checked, 'known URL')}. Kept pages: {status.kept:,}, with {found.added:,} new, "
@@ -67,6 +76,8 @@ def describe_refresh(found: "Refreshed", status: "Status") -> str:
     if found.left:
         lines.append(f"Not reached: {counted(found.left, 'URL')}, which the next refresh will put further ahead.")
     lines += [f"Paused: {host}: {problem}" for host, problem in list(status.paused_hosts.items())[:_MAX_LISTED]]
+    if NEW_JUDGE in (status.hint or ""):
+        lines.append(NEW_JUDGE)
     if found.ending == Ending.INTERRUPTED:
         lines.append("The refresh was stopped. Run it again to go on.")
     if found.added or found.changed or found.removed:

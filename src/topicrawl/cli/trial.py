@@ -12,8 +12,8 @@ from topicrawl.focus.examples import Example
 from topicrawl.focus.features import PageFeatures, features_of
 from topicrawl.focus.multilingual import MultilingualModel
 from topicrawl.focus.outline import built_in_outline
+from topicrawl.focus.subject import Subject
 from topicrawl.focus.topic import Topic
-from topicrawl.focus.topic_model import Subject
 from topicrawl.inputs.arguments import looks_like_url
 
 _SUGGESTED_EXAMPLES = 5
@@ -30,7 +30,7 @@ def describe_trial(config: RunConfig, pages: list[str], taxonomy: Path | None) -
     read = _read([*said, *pages])
     examples = config.file_examples + [Example.of(read[url], is_positive=is_on) for url, is_on in said.items()]
     bridge = None if settings.multilingual == "off" else MultilingualModel(str(settings.multilingual))
-    topic = Topic(settings.topics, settings.nodes, examples, config.outline, bridge)
+    topic = Topic(settings.topics, settings.nodes, examples, config.outline, bridge, settings.not_topics)
     parts = [_suggestions(topic, subject, taxonomy) for subject in topic.subjects]
     for name in pages:
         judgement = topic.judge(read[name])

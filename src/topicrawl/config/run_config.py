@@ -3,7 +3,7 @@
 import asyncio
 import hashlib
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
@@ -95,7 +95,9 @@ class RunConfig:
             )
 
 
-def make_run_config(given: Mapping[str, object], loop: asyncio.AbstractEventLoop | None = None) -> RunConfig:
+def make_run_config(
+    given: Mapping[str, object], loop: asyncio.AbstractEventLoop | None = None, outline: Sequence[Node] = ()
+) -> RunConfig:
     """`given` are options of the schema. `loop` is the caller's, for async plug-ins."""
     options = check_options(given)
     if not options.get("urls"):
@@ -110,7 +112,7 @@ def make_run_config(given: Mapping[str, object], loop: asyncio.AbstractEventLoop
     _take_providers(config, options)
     _take_secrets(config, options)
     _take_files(config, options)
-    _take_lists(config, options)
+    _take_lists(config, options, config.outline or outline)
     config.plugins = load_plugins(options, loop)
     if callable(on_progress := options.get("on_progress")):
         config.on_progress = Plugin("on_progress", on_progress)
@@ -119,18 +121,23 @@ def make_run_config(given: Mapping[str, object], loop: asyncio.AbstractEventLoop
     return config
 
 
-def _take_lists(config: RunConfig, options: Mapping[str, Any]) -> None:
+def _take_lists(config: RunConfig, options: Mapping[str, Any], outline: Sequence[Node]) -> None:
     seeds = [url for path in options.get("seeds", []) for url in read_seeds(Path(path))]
-    taxonomy = Taxonomy(config.outline, described) if config.outline else built_in_taxonomy()
+    taxonomy = Taxonomy(outline, described) if outline else built_in_taxonomy()
     lists = {
         "urls": [parse_typed(config.secrets.take_url(url)) for url in [*options.get("urls", []), *seeds]],
-        "topics": [" ".join(text.encode(errors="replace").decode().split()) for text in options.get("topic", [])],
+        "topics": list(map(_description, options.get("topic", []))),
+        "not_topics": list(map(_description, options.get("not_topic", []))),
         "nodes": [taxonomy.find(name).path for name in options.get("node", [])],
         "languages": [parse_language(name) for text in options.get("language", []) for name in text.split(",")],
         "examples": [_example(config, text, is_positive=True) for text in options.get("examples", [])],
         "counter_examples": [_example(config, text, is_positive=False) for text in options.get("counter_examples", [])],
     }
     config.given |= {name: list(dict.fromkeys(values)) for name, values in lists.items() if values}
+
+
+def _description(typed: str) -> str:
+    return " ".join(typed.encode(errors="replace").decode().split())
 
 
 def _take_files(config: RunConfig, options: Mapping[str, Any]) -> None:

@@ -147,6 +147,7 @@ class Options(BaseModel):
     searxng: Text | None = None
 
     topic: Texts | None = None
+    not_topic: Texts | None = None
     node: Texts | None = None
     taxonomy: Text | None = None
     examples: Texts | None = None

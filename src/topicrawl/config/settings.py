@@ -15,7 +15,8 @@ from topicrawl.urls.scope import ScopeName
 from topicrawl.version import VERSION
 
 RenderMode = Literal["auto", "always", "never"]
-_TOPIC_FIELDS = ("topics", "nodes", "examples", "counter_examples")
+DEFINING = ("topics", "nodes", "examples", "counter_examples")
+_TOPIC_FIELDS = (*DEFINING, "not_topics")
 _FIXED = ("taxonomy", "multilingual")
 _ADMITTING = (
     "urls max_depth max_pages_per_host scope include exclude focus sitemaps url_rules user_agent allow_private".split()
@@ -28,6 +29,7 @@ class Settings:
 
     urls: list[str] = field(default_factory=list)
     topics: list[str] = field(default_factory=list)
+    not_topics: list[str] = field(default_factory=list)
     nodes: list[str] = field(default_factory=list)
     examples: list[str] = field(default_factory=list)
     counter_examples: list[str] = field(default_factory=list)
@@ -100,7 +102,8 @@ class Settings:
         if "judge" in self.plugins:
             parts.insert(0, f"what your judge {self.plugins['judge']} keeps")
         where = f", in {' or '.join(self.languages)}" if self.languages else ""
-        return (" and ".join(parts) or "none (every page is kept)") + where
+        without = "".join(f', but not "{text}"' for text in self.not_topics)
+        return (" and ".join(parts) or "none (every page is kept)") + without + where
 
     def admits_as(self, other: "Settings") -> bool:
         """Whether both let in the same links and rank them alike."""
@@ -119,11 +122,12 @@ def merge(stored: Settings | None, given: Mapping[str, Any]) -> Settings:
     settings = replace(stored or Settings(), **given)
     if stored is not None:
         asked = Settings(**{name: given.get(name, []) for name in _TOPIC_FIELDS})
-        differs = any(set(getattr(asked, name)) != set(getattr(stored, name)) for name in _TOPIC_FIELDS)
-        if differs and asked != Settings():
+        compared = [*(DEFINING if given.keys() & DEFINING else ()), *given.keys() & {"not_topics"}]
+        if any(set(getattr(asked, name)) != set(getattr(stored, name)) for name in compared):
             raise InputError(
                 f"This folder holds a crawl with a different topic: {stored.describe_topic()}. Nothing was changed. "
-                "Use another --out for the new topic, or leave the topic out to continue this crawl."
+                "Give it the new one with `topicrawl rejudge DIR --topic ...`, use another --out, or leave the topic "
+                "out to continue this crawl."
             )
         if set(settings.languages) != set(stored.languages):
             raise InputError(
@@ -145,6 +149,20 @@ def merge(stored: Settings | None, given: Mapping[str, Any]) -> Settings:
     return with_checked_model(settings)
 
 
+def with_new_topic(stored: Settings, given: Mapping[str, Any]) -> Settings:
+    """Descriptions, nodes or examples take the place of all that defined the topic. The start pages stay."""
+    if "judge" in stored.plugins and given.keys() - {"min_relevance"}:
+        raise InputError(
+            "Your own judge decides what this crawl keeps. Change that, and apply it with `topicrawl reread`."
+        )
+    if given.keys() & DEFINING:
+        cleared: dict[str, Any] = {name: [] for name in _TOPIC_FIELDS}
+        stored = replace(stored, urls=stored.urls or stored.example_urls, **cleared)
+    settings = replace(stored, **given)
+    _check_topic(settings)
+    return with_checked_model(settings)
+
+
 def with_checked_model(settings: Settings) -> Settings:
     """A sentence model is used only if it is asked for."""
     if settings.multilingual not in (None, "off") and not multilingual.is_installed():
@@ -155,7 +173,9 @@ def with_checked_model(settings: Settings) -> Settings:
 def _check_topic(settings: Settings) -> None:
     if not (settings.start_urls or settings.is_imported):
         raise InputError("There is no page to start from. Give a URL, an --example that is a URL, or --discover.")
-    for text in settings.topics:
+    if settings.not_topics and not settings.has_topic:
+        raise InputError("--not-topic needs something to leave it out of. Add a --topic, a --node or an --example.")
+    for text in [*settings.topics, *settings.not_topics]:
         if not words(text):
             raise InputError(f"The topic {text!r} has no words. Describe it, or leave --topic out to keep every page.")
     if settings.counter_examples and not settings.has_topic:

@@ -17,7 +17,7 @@ from topicrawl.urls.parsing import without_password
 _PATHS = ("out", "taxonomy", "model", "cookies", "ca_file")
 _ONLY_IN_PYTHON = ("on_progress", "config")
 _OTHER_NAMES = {"url": "urls", "topics": "topic", "header": "headers", "example": "examples", "languages": "language"}
-_OTHER_NAMES |= {"counter_example": "counter_examples", "nodes": "node", "reader": "readers"}
+_OTHER_NAMES |= {"counter_example": "counter_examples", "nodes": "node", "not_topics": "not_topic", "reader": "readers"}
 _MAX_BAD_LINES = 20
 
 

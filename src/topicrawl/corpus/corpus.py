@@ -211,7 +211,7 @@ class Corpus:
             return explain(db, url)
 
     def least_certain(self, limit: int = 10) -> list[Explanation]:
-        """The pages nearest to being kept or not, which teach most when they are given to `mark`."""
+        """The pages in doubt, among others in doubt, which teach most when they are given to `mark`."""
         with self._snapshot() as db:
             return [explain(db, url) for url in Reports(db).least_certain(limit)]
 

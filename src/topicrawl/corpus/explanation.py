@@ -91,7 +91,7 @@ def explain(db: sqlite3.Connection, typed: str) -> Explanation:
 def _signals(record: UrlRecord, weights: list[float]) -> dict[str, float]:
     if record.role != Role.LINK or record.features.margin is None:
         return {}
-    parts = zip(SIGNALS, weights, signals_of(record.features), strict=True)
+    parts = zip(SIGNALS, weights, signals_of(record.url, record.features), strict=True)
     found = {name: part for name, weight, value in parts if (part := round(weight * value, 2))}
     return dict(sorted(found.items(), key=lambda item: -item[1]))
 

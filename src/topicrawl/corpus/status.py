@@ -5,11 +5,14 @@ from dataclasses import dataclass
 
 from topicrawl.config.settings import stored_settings
 from topicrawl.corpus.advice import advise, outage_hint, plugin_hint, shell_hint
+from topicrawl.store.corrections import Marks
 from topicrawl.store.reasons import Ending, Reason
 from topicrawl.store.reports import Reports
 from topicrawl.store.state import CrawlState
 
 _MAX_HOSTS_NAMED = 20
+_AT_A_LIMIT = (Ending.MAX_PAGES, Ending.MAX_TIME, Ending.DRIED_UP)
+NEW_JUDGE = "This crawl was judged by an earlier topicrawl. All its pages have now been judged anew."
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,9 +39,13 @@ class Status:
     kept_by_topic: dict[str, int]
     """If there are several topics."""
     hint: str | None
-    """If the latest refresh met an outage, the crawl would do better with an extra, or it needs its plug-ins."""
+    """If the judge is new, a refresh met an outage, an extra would help, or the crawl needs its plug-ins."""
     records: int
     """Read from list pages, on topic or not."""
+    likely_more: int | None = None
+    """If a limit has ended the crawl: about how many more pages as many fetches again would keep."""
+    marks: int = 0
+    """Pages and prefixes that you have marked."""
 
     @property
     def harvest_rate(self) -> float:
@@ -58,6 +65,7 @@ def read_status(db: sqlite3.Connection, folder: str, *, is_locked: bool) -> Stat
     topics = [*settings.topics, *settings.nodes]
     needs_advice = ending == Ending.NO_START or (not kept and ending != Ending.RUNNING)
     hints = [
+        NEW_JUDGE if state.has_new_judge else None,
         outage_hint(state.refresh),
         shell_hint(db, settings, reasons),
         plugin_hint(settings),
@@ -77,6 +85,8 @@ def read_status(db: sqlite3.Connection, folder: str, *, is_locked: bool) -> Stat
         kept_by_topic=dict.fromkeys(topics, 0) | reports.kept_by_topic() if len(topics) > 1 else {},
         hint=" ".join(filter(None, hints)) or None,
         records=reports.count_records(),
+        likely_more=state.likely_more if ending in _AT_A_LIMIT else None,
+        marks=len((marks := Marks(db)).keys) + len(marks.prefixes),
     )
 
 

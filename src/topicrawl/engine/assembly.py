@@ -16,6 +16,7 @@ from topicrawl.engine.concurrency import MAX_AT_JUDGE_A_HOST
 from topicrawl.engine.corrections import Corrections
 from topicrawl.engine.polite_client import PoliteClient
 from topicrawl.engine.rejudging import Rejudging
+from topicrawl.engine.settling import Settling
 from topicrawl.executor.jobs import ReaderConfig, Readers, ReadJob
 from topicrawl.focus.link_scorer import LinkScorer
 from topicrawl.frontier.admission import Admission, Ranking
@@ -56,8 +57,9 @@ from topicrawl.store.corrections import Kind
 from topicrawl.store.folder import Folder
 from topicrawl.store.graph import read_graph
 from topicrawl.store.models import stored_model
-from topicrawl.store.reasons import Ending
+from topicrawl.store.reasons import Ending, Reason
 from topicrawl.store.tables import Tables
+from topicrawl.store.urls import UrlRecord
 from topicrawl.urls.scope import Scope
 
 
@@ -67,6 +69,7 @@ class Judging:
 
     states: UrlStates
     relevance: Relevance
+    settling: Settling
     rejudging: Rejudging
     corrections: Corrections
 
@@ -91,15 +94,19 @@ class Parts:
 
 def assemble_judging(folder: Folder, tables: Tables, settings: Settings) -> Judging:
     states = UrlStates(tables.urls)
-    relevance = Relevance(settings, tables.state, tables.removals, multilingual_model(tables.db, settings))
-    rejudging = Rejudging(tables.urls, tables.pages, tables.state, states, relevance)
-    corrections = Corrections(folder, tables.db, tables.urls, tables.pages, tables.removals, relevance, rejudging)
-    return Judging(states, relevance, rejudging, corrections)
+    bridge = multilingual_model(tables.db, settings)
+    relevance = Relevance(settings, tables.state, tables.marks, tables.removals, bridge)
+    settling = Settling(tables.urls, tables.pages, tables.sections, tables.marks, states, relevance)
+    rejudging = Rejudging(tables.urls, tables.pages, tables.state, states, relevance, settling)
+    relevance.on_new_example = partial(rejudging.request, judges_anew=True)
+    corrections = Corrections(folder, tables.db, tables.marks, tables.removals, rejudging)
+    tables.state.has_new_judge = False
+    return Judging(states, relevance, settling, rejudging, corrections)
 
 
 def assemble_pipeline(tables: Tables, archive: Archive | None, relevance: Relevance) -> PagePipeline:
     versions = Versions(archive, tables.urls, tables.fetches, tables.pages, tables.records)
-    dedup = NearDuplicateFilter(tables.urls, tables.pages, tables.removals)
+    dedup = NearDuplicateFilter(tables.urls, tables.pages, tables.removals, relevance)
     clusters = ContentClusters(tables.observations, tables.seen)
     return PagePipeline(versions, relevance, dedup, clusters, tables.records)
 
@@ -127,9 +134,9 @@ def open_crawl(
     robots = RobotsCache(tables.sites, settings.agent)
     scope = Scope(settings.scope, [*settings.start_urls, *state.landings])
     traps = Traps(urls, tables.seen, tables.streaks, now, is_on=settings.url_rules)
-    filters = Filters(settings, scope, traps, tables.removals, plugins.url_filter)
+    filters = Filters(settings, scope, traps, tables.removals, plugins.url_filter, lambda: urls.tally[Reason.KEPT] > 0)
     scorer = choose_scorer(settings, relevance.topic, relevance.languages, plugins.link_scorer)
-    ranking = Ranking(scorer, traps, tables.sections.yield_at, frozenset(plugins.readers), for_refresh)
+    ranking = Ranking(scorer, traps, tables.sections.yield_at, tables.marks, frozenset(plugins.readers), for_refresh)
     admission = Admission(urls, states, hosts, filters, ranking, settings.max_pages_per_host)
     topic_count = max(1, len(settings.topics) + len(settings.nodes))
     claims = Claims(urls, state, states, hosts, tables.sections, budget, topic_count, settings.max_pages_per_host)
@@ -149,20 +156,31 @@ def open_crawl(
             state.avoided_sites = sites
             reconsideration.request(Trigger.FILTERS)
 
-    def follow_new_topic() -> None:
-        rescoring.topic_changed()
-        rescoring.refit()
+    def follow_marked_prefixes() -> None:
+        if tables.marks.prefixes != state.ranked_prefixes:
+            state.ranked_prefixes = tables.marks.prefixes
+            reconsideration.request(Trigger.EXAMPLES)
 
+    def follow_verdicts(relevances: dict[int, float], newly_kept: list[UrlRecord]) -> None:
+        if settings.focus == "hard" and not settings.nodes:
+            admission.endorse_links_of(newly_kept)
+        rescoring.revise(relevances)
+
+    judging.settling.before_step = outlinks.flush
+    judging.settling.after_step = follow_verdicts
+    judging.rejudging.take_newest_judge()
     if before:
         hosts.keep_gaps_after_restart(now, was_killed=state.ending == Ending.RUNNING or state.was_rolled_back)
         judging.corrections.take()
         if settings.min_relevance != before.min_relevance:
             judging.rejudging.request(judges_anew=False)
+            judging.rejudging.request_settling()
         recovery.recall_lessons(urls, tables.pages, rescoring)
         for trigger in recovery.triggers_of_settings(settings, before):
             reconsideration.request(trigger)
     avoid_removed_sites()
-    judging.corrections.listeners = {Kind.SITE_REMOVAL: avoid_removed_sites, Kind.MARK: follow_new_topic}
+    follow_marked_prefixes()
+    judging.corrections.listeners = {Kind.SITE_REMOVAL: avoid_removed_sites, Kind.PREFIX_MARK: follow_marked_prefixes}
     recovery.recover_claims(journal, admission, claims)
     recovery.requeue_claimed(urls, states, hosts, filters, url_dedup)
     recovery.add_given(settings, urls, admission)

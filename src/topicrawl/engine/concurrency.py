@@ -16,13 +16,14 @@ _MAX_IN_FLIGHT = 200  # For each machine, whatever the window.
 _MAX_UNREAD_BYTES = 100_000_000
 # The first width, and the pages after which it grows by one. On Wikispeedia the harvest halves between widths of 4 and
 # 64. With no topic, only URL rules are learnt, so the window can be wider.
-_FOCUSED = (2, 40)
+_FOCUSED = (1, 35)
 _UNFOCUSED = (8, 10)
 _MAX_WIDTH = 64
 # It is wider from the start where there is much of both.
 _HOSTS_A_WIDENING = 8
 _BUDGET_A_WIDENING = 200
 _SLOW_SECONDS = 0.25
+_PAGES_AN_OVERTAKE, _MAX_WAIT = 10, 10.0  # The wait is in seconds, for a page that a reader is stuck on.
 
 
 class InFlightLimit:
@@ -31,6 +32,7 @@ class InFlightLimit:
         self._outlinks = outlinks
         self._hosts = hosts
         self._budget = budget
+        self._is_focused = is_focused
         self._first_width, self._pages_a_widening = _FOCUSED if is_focused else _UNFOCUSED
 
     def has_room_for_immediate(self) -> bool:
@@ -42,6 +44,8 @@ class InFlightLimit:
         work = self._work
         unjudged = len(work) + self._outlinks.held_pages
         if work.unread_bytes > _MAX_UNREAD_BYTES or unjudged >= _MAX_IN_FLIGHT * work.machines:
+            return False
+        if self._is_focused and self._is_overtaking(now):
             return False
         width = self._width() + work.at_judge
         if unjudged < width:
@@ -57,6 +61,12 @@ class InFlightLimit:
         work = self._work
         if self._outlinks.held_pages >= len(work) - len(work.fetching) - work.at_judge:
             self._outlinks.flush()
+
+    def _is_overtaking(self, now: float) -> bool:
+        """A long table of contents takes long to read, and small pages must not use up the budget meanwhile."""
+        most = self._width() - 1 + self._budget.spent // _PAGES_AN_OVERTAKE
+        reading = (own for own in self._work.reading if isinstance(own, UrlRequest) and own.sent_at > now - _MAX_WAIT)
+        return any(self._work.overtakes(request) >= most for request in reading)
 
     def _width(self) -> int:
         head_start = min(len(self._hosts) // _HOSTS_A_WIDENING, self._budget.size // _BUDGET_A_WIDENING)

@@ -7,7 +7,7 @@ from dataclasses import asdict, replace
 from typing import Any
 
 from topicrawl.config.run_config import RunConfig
-from topicrawl.config.settings import Settings, merge, stored_settings
+from topicrawl.config.settings import Settings, stored_settings
 from topicrawl.engine import assembly, recovery
 from topicrawl.engine.assembly import Judging, Parts
 from topicrawl.engine.concurrency import InFlightLimit
@@ -20,6 +20,7 @@ from topicrawl.engine.sources.imports import Captures, ImportSource
 from topicrawl.engine.sources.recrawl_results import HeldChanges, NewPageResults, RecrawlResults, Updates
 from topicrawl.engine.sources.refresh import RefreshSource, begin_refresh, close_refresh
 from topicrawl.engine.sources.reread import AllOrNothing, RereadSource
+from topicrawl.engine.topic_change import change_topic, rank_links_anew
 from topicrawl.engine.work import Work
 from topicrawl.errors import InputError
 from topicrawl.executor.dask import connect
@@ -57,7 +58,9 @@ async def run_crawl(run: Run) -> None:
             examples = ExamplePhase(tables.urls, tables.state, relevance, parts.outlinks, parts.reconsideration, budget)
             async with session.fetching_work(settings, connection, cluster, parts) as work:
                 fetching = _fetching(run, session, settings, parts, budget, work, {PageRequest: results})
-                source = CrawlSource(fetching, results, examples, tables.urls, budget, settings)
+                source = CrawlSource(
+                    fetching, results, examples, tables.urls, budget, settings, tables.state, parts.scorer
+                )
                 checkpoint = session.checkpoint(parts, source, [budget.save], settings.max_time)
                 await session.coordinate("a crawl", source, work, checkpoint, settings.max_time)
 
@@ -135,6 +138,7 @@ async def run_reread(run: Run, has_new_model: bool, on_progress: Callable[[int, 
             store_model(tables.db, "blocks", run.config.model)
         tables.state.settings = asdict(settings)
         judging = assembly.assemble_judging(run.folder, tables, settings)
+        judging.rejudging.take_newest_judge()
         pipeline = assembly.assemble_pipeline(tables, None, judging.relevance)
         source = RereadSource(run.folder.archive, tables.fetches.archived(), tables.urls, pipeline, judging.states)
         checkpoints = AllOrNothing(lambda: _commit_judged(tables, judging), source.counts, on_progress)
@@ -142,16 +146,26 @@ async def run_reread(run: Run, has_new_model: bool, on_progress: Callable[[int, 
             await session.coordinate("a second reading", source, work, checkpoints)
 
 
-def rejudge(folder: Folder, min_relevance: float | None) -> None:
-    """By the user's corrections, and by another threshold if one is given. In one transaction."""
+def take_corrections(folder: Folder) -> None:
+    """In one transaction."""
     with folder.write() as db:
         tables = Tables(db)
-        settings = merge(stored_settings(db), {} if min_relevance is None else {"min_relevance": min_relevance})
-        tables.state.settings = asdict(settings)
-        judging = assembly.assemble_judging(folder, tables, settings)
-        if min_relevance is not None:
-            judging.rejudging.request(judges_anew=False)
-        _commit_judged(tables, judging)
+        _commit_judged(tables, assembly.assemble_judging(folder, tables, stored_settings(db)))
+
+
+def rejudge(folder: Folder, config: RunConfig) -> None:
+    """By another topic or threshold, or else by the same. In one transaction."""
+    with folder.write() as db:
+        tables = Tables(db)
+        has_new_topic = change_topic(tables, config)
+        judging = assembly.assemble_judging(folder, tables, stored_settings(db))
+        judging.rejudging.request_settling()
+        judging.rejudging.request(judges_anew=has_new_topic)
+        judging.corrections.take()
+        judging.rejudging.complete()
+        if has_new_topic:
+            rank_links_anew(tables)
+        tables.commit()
 
 
 def _commit_judged(tables: Tables, judging: Judging) -> None:

@@ -9,6 +9,7 @@ from topicrawl.config.settings import Settings
 from topicrawl.engine.providers import connect
 from topicrawl.errors import InputError, ProviderError
 from topicrawl.focus.examples import common_stems
+from topicrawl.focus.terms import split_exclusions
 from topicrawl.net.providers import SearchProvider
 from topicrawl.text.common_words import telling_words
 
@@ -20,7 +21,7 @@ _EXAMPLE_WORDS = 3
 async def discover(config: RunConfig) -> list[str]:
     asked = Settings(**config.given)
     shown = [example for example in config.file_examples if example.is_positive]
-    texts = [*asked.topics, *(path.rpartition("/")[2] for path in asked.nodes)]
+    texts = [*(split_exclusions(text)[0] for text in asked.topics), *(path.rpartition("/")[2] for path in asked.nodes)]
     if shown and not texts:
         texts = [" ".join(common_stems(shown, [])[:_EXAMPLE_WORDS])]
     if not texts:

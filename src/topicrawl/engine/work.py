@@ -69,6 +69,9 @@ class Work:
         self._tasks: set[asyncio.Task[None]] = set()
         self._events: list[Event] = []
         self._unread: dict[Request | Replay, int] = {}
+        self._submitted = 0
+        self.reading: dict[Request, int] = {}
+        """The requests whose pages are being read, each with how many jobs had been submitted with it."""
         self.fetching: set[Request] = set()
         """The requests that have had no answer yet."""
         self.error: Exception | None = None
@@ -89,12 +92,17 @@ class Work:
     def unread_bytes(self) -> int:
         return sum(self._unread.values())
 
+    def overtakes(self, request: Request) -> int:
+        """How many jobs have been submitted after one whose page is still being read."""
+        return self._submitted - self.reading[request]
+
     def submit(self, job: Request | Replay) -> None:
+        self._submitted += 1
         if isinstance(job, Request):
             self.fetching.add(job)
         else:
             self._unread[job] = len(job.response.body)
-        self._tasks.add(task := asyncio.create_task(self._run(job)))
+        self._tasks.add(task := asyncio.create_task(self._run(job, self._submitted)))
         task.add_done_callback(self._tasks.discard)
 
     async def events(self, seconds: float) -> list[Event]:
@@ -118,9 +126,9 @@ class Work:
         events, self._events = self._events, []
         return events
 
-    async def _run(self, job: Request | Replay) -> None:
+    async def _run(self, job: Request | Replay, number: int) -> None:
         try:
-            await (self._fetch(job) if isinstance(job, Request) else self._replay(job))
+            await (self._fetch(job, number) if isinstance(job, Request) else self._replay(job))
         except Exception as error:  # noqa: BLE001 - the coordinator raises it.
             self.error = self.error or error
         finally:
@@ -128,7 +136,7 @@ class Work:
             self._unread.pop(job, None)
             self._wake.set()
 
-    async def _fetch(self, request: Request) -> None:
+    async def _fetch(self, request: Request, number: int) -> None:
         assert self._network
         network = self._network
 
@@ -138,6 +146,7 @@ class Work:
             if isinstance(answer.result, Response):
                 network.identity.note(answer.result)
             self.fetching.discard(request)
+            self.reading[request] = number
             self._unread[request] = answer.unread_bytes or 0
             self._events.append(Answered(request, answer.result))
             self._wake.set()
@@ -151,6 +160,8 @@ class Work:
             assert isinstance(request, UrlRequest)
             self._events.append(Finished(request, None))
             return
+        finally:
+            self.reading.pop(request, None)
         if document and isinstance(request, UrlRequest):
             document = await self._preparation.prepare(document, may_render=True, screen=request.screen)
             self._events.append(Finished(request, document))

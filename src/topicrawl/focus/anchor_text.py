@@ -10,6 +10,7 @@ import numpy as np
 from topicrawl.focus.features import NameFeatures, name_features
 from topicrawl.focus.link_features import LinkFeatures
 from topicrawl.focus.multilingual import is_english
+from topicrawl.focus.name_match import NameMatch
 from topicrawl.focus.topic import Topic
 from topicrawl.models.threads import one_thread
 from topicrawl.text.common_words import is_telling
@@ -18,7 +19,7 @@ from topicrawl.text.words import words
 
 _RIDGE = 3.0
 _PARENTS_SUBJECT = 0.2  # As a margin: a link with no telling name is taken to be on its best parent's topic.
-_MAX_BRIDGED = 20_000
+_MAX_BRIDGED = _MAX_COUNTED = 20_000
 
 
 class AnchorText:
@@ -30,9 +31,12 @@ class AnchorText:
         self._products = _RIDGE * np.eye(DIMENSIONS)
         self._sum, self._weighted_sum, self._count, self._worth = np.zeros(DIMENSIONS), np.zeros(DIMENSIONS), 0, 0.0
         self._echo = np.zeros(DIMENSIONS, np.float32)
+        self.forget_topic()
 
     def forget_topic(self) -> None:
         self._word.cache_clear()
+        self._matches = list(map(NameMatch, self._topic.subjects))
+        self._counted: set[int] = set()
 
     def learn(self, links: Sequence[tuple[str, str]], worths: Sequence[float]) -> None:
         """`links` are pairs of anchor and URL."""
@@ -46,8 +50,9 @@ class AnchorText:
 
     @one_thread()
     def appraise(self, links: Sequence[tuple[str, LinkFeatures]]) -> None:
-        """Fill in each link's margin, word match, echo and subject."""
+        """Fill in each link's margin, closeness, word match, echo and subject."""
         names, vectors = self._look([(features.anchor, url) for url, features in links])
+        self._count_new(names, [url for url, _ in links])
         margins, matches = self._compare(names, vectors)
         leanings = np.zeros_like(margins)
         leanings[range(len(links)), [own.best_parents_subject for _, own in links]] = [
@@ -58,6 +63,10 @@ class AnchorText:
         for (_, features), subject, margin, match, echo in rows:
             features.subject, features.margin, features.word_match = subject, margin[subject], match[subject]
             features.echo = echo
+        if self._matches:
+            cosines = np.stack([match.closeness(vectors) for match in self._matches])
+            for place, (_, features) in enumerate(links):
+                features.closeness = float(cosines[features.subject, place])
 
     @one_thread()
     def are_better(self, rivals: Sequence[tuple[str, str, str]]) -> list[bool]:
@@ -74,6 +83,13 @@ class AnchorText:
             along, squares = along + product, squares + square
         return along / math.sqrt(squares) if squares else 0.0
 
+    def _count_new(self, names: list[NameFeatures], urls: list[str]) -> None:
+        if len(self._counted) < _MAX_COUNTED:
+            new = [name for name, url in zip(names, urls, strict=True) if hash(url) not in self._counted]
+            self._counted.update(map(hash, urls))
+            for match in self._matches:
+                match.count(new)
+
     def _weigh_word(self, word: str, language: str) -> tuple[float, float]:
         if not (self._topic.subjects and is_telling(word, language)):
             return 0.0, 0.0
@@ -84,7 +100,7 @@ class AnchorText:
         """Margins and word matches, by link and topic."""
         if not (subjects := self._topic.subjects):
             return np.zeros((len(names), 1), np.float32), np.zeros((len(names), 1), np.float32)
-        matches = np.array([[subject.words_in(name) for subject in subjects] for name in names], np.float32)
+        matches = np.stack([match.words(names) for match in self._matches], axis=1)
         return np.stack([subject.margins(vectors) for subject in subjects], axis=1), matches
 
     def _look(self, links: Sequence[tuple[str, str]]) -> tuple[list[NameFeatures], Vector]:

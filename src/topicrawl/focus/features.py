@@ -1,10 +1,9 @@
 """What a page or a link is about, in a form that does not depend on the topic."""
 
-import math
 import re
 from collections import Counter
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import repeat
 from typing import Protocol
@@ -12,15 +11,18 @@ from typing import Protocol
 from topicrawl.text.common_words import is_telling, telling_words
 from topicrawl.text.embeddings import Vector, embed, unit
 from topicrawl.text.glossary import in_english, indic_originals, is_english_word, language_of_words
+from topicrawl.text.languages import is_indic
 from topicrawl.text.romanisation import loose_key
 from topicrawl.text.words import stem, words
 from topicrawl.urls.parsing import readable
 
 _MAX_WORDS = 400  # The rarer words of a long page hardly move its vector.
 _TITLE_SHARE = 0.1
-_MIN_GLOSS = 0.3  # Of one use of a word, or of its best gloss: a lesser gloss counts for meaning, but matches no word.
+_URL_SHARE = 0.5  # Beside the title.
+MIN_GLOSS = 0.3  # Of one use of a word, or of its best gloss: a lesser gloss counts for meaning, but matches no word.
 _OPENING_CHARACTERS = 600
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z][a-z])")
+_ANCHOR = re.compile(r"\[([^][\n]{1,300})\]\(")
 _CODE = re.compile(r"\d[a-z]|\d{3}")
 _FILLER = frozenset(
     """html htm xhtml php asp aspx jsp cgi index default page id www wiki read click next previous prev continue
@@ -34,18 +36,11 @@ class Text(Protocol):
     @property
     def text(self) -> str: ...
     @property
+    def markdown(self) -> str: ...
+    @property
     def language(self) -> str | None: ...
     @property
     def unreadable(self) -> str | None: ...
-
-
-@dataclass(frozen=True, slots=True)
-class Term:
-    """A word of a description."""
-
-    word: str
-    english: Mapping[str, float]
-    """The stems of the English words that it means, where the best has 1."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,30 +51,20 @@ class PageFeatures:
     """How often the stem of each frequent telling word occurs."""
     english: Mapping[str, float]
     """The same for the English words that those mean."""
-    title_stems: frozenset[str]
-    """Of its title's words, and of what they mean in English."""
     length: int
     """In words."""
-    language: str | None = None
+    language: str | None
     """What its words were stemmed as."""
-    opening: str = ""
+    opening: str
     """The title and the first words, for a multilingual model."""
-
-    def count(self, term: Term) -> float:
-        """Of the word itself, or of words that mean the same."""
-        meant = math.fsum(share * self.english.get(name, 0) for name, share in term.english.items())
-        return max(meant, self.stems.get(stem(term.word, self.language), 0))
-
-    def is_titled(self, term: Term) -> bool:
-        return stem(term.word, self.language) in self.title_stems or not self.title_stems.isdisjoint(term.english)
-
-    def match(self, terms: Collection[Term]) -> float:
-        """From 0 to 1. Repeats count less and less, and a long description need not be matched in full."""
-        if not terms:
-            return 0.0
-        half = 1 + self.length / 400  # The count that gives a term half of its weight.
-        counts = [self.count(term) + (2 * half if self.is_titled(term) else 0) for term in terms]
-        return min(1.0, math.fsum(count / (count + half) for count in counts) / math.pow(len(terms), 0.6))
+    name_vector: Vector
+    """Of its title and its URL."""
+    title_stems: frozenset[str]
+    """Like the next two, of its words and of what they mean in English."""
+    opening_stems: frozenset[str]
+    url_stems: frozenset[str] = frozenset()
+    link_density: float = 0.0
+    """The share of its text that is in links."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,17 +79,6 @@ class NameFeatures:
     """The loose keys of its words, under which a romanised word meets its original."""
 
 
-def terms_of(description: str) -> list[Term]:
-    """One for each stem."""
-    language, terms = language_of_words(words(description)), {}
-    for word in telling_words(description):
-        meant = _stemmed(in_english({word: 1.0}, language), "en")
-        best = max(meant.values(), default=0.0)
-        shares = {name: share / best for name, share in meant.items() if share >= _MIN_GLOSS * best}
-        terms[stem(word)] = Term(word, shares if best >= _MIN_GLOSS else {})
-    return list(terms.values())
-
-
 def described(description: str) -> Vector:
     return embed(dict.fromkeys(telling_words(description), 1.0), language_of_words(words(description)))
 
@@ -117,21 +91,34 @@ def page_features(title: str, text: str, language: str | None, text_words: list[
     counts = dict([item for item in commonest if is_telling(item[0], read_as)][:_MAX_WORDS])
     title_words = {word: 1.0 for word in words(title) if is_telling(word, read_as)}
     body = embed({word: count**0.75 for word, count in counts.items()}, read_as)
-    vector = unit(_TITLE_SHARE * embed(title_words, read_as) + (1 - _TITLE_SHARE) * body)
-    stems, meant = _stemmed(counts, language), in_english(counts, read_as)
-    english = stems if meant is counts else _stemmed(_matchable(meant), "en")
-    title_stems = {*_stemmed(title_words, language), *_stemmed(_matchable(in_english(title_words, read_as)), "en")}
-    opening = f"{title}\n{text[:_OPENING_CHARACTERS]}".strip()
-    return PageFeatures(vector, stems, english, frozenset(title_stems), len(text_words), language, opening)
+    title_vector = embed(title_words, read_as)
+    vector = unit(_TITLE_SHARE * title_vector + (1 - _TITLE_SHARE) * body)
+    stems, meant = stemmed(counts, language), in_english(counts, read_as)
+    english = stems if meant is counts else stemmed(_matchable(meant), "en")
+    start = text[:_OPENING_CHARACTERS]
+    opening_words = {word: 1.0 for word in words(start) if is_telling(word, read_as)}
+    title_stems, opening_stems = (
+        frozenset([*stemmed(some, language), *stemmed(_matchable(in_english(some, read_as)), "en")])
+        for some in (title_words, opening_words)
+    )
+    opening = f"{title}\n{start}".strip()
+    return PageFeatures(
+        vector, stems, english, len(text_words), language, opening, title_vector, title_stems, opening_stems
+    )
 
 
 def features_of(url: str, page: Text, text_words: list[str] | None = None) -> PageFeatures:
     """A page whose text cannot be read, mostly one in a legacy Indic font, goes by its URL."""
-    if not page.unreadable:
-        return page_features(page.title, page.text, page.language, text_words)
-    name = name_features("", url, may_be_romanised=True)
-    stems = dict.fromkeys(name.stems, 1)
-    return PageFeatures(embed(name.english, "en"), stems, stems, name.stems, len(name.weights))
+    name = name_features("", url, may_be_romanised=bool(page.unreadable) or is_indic(page.language))
+    if page.unreadable:
+        return page_features(" ".join(name.weights), " ".join(name.weights), None)
+    features = page_features(page.title, page.text, page.language, text_words)
+    return replace(
+        features,
+        name_vector=unit(features.name_vector + _URL_SHARE * embed(name.english, "en")),
+        url_stems=name.stems,
+        link_density=min(1.0, sum(map(len, _ANCHOR.findall(page.markdown))) / (len(page.text) or 1)),
+    )
 
 
 @lru_cache(maxsize=20_000)
@@ -166,7 +153,7 @@ def _with_originals(weights: Mapping[str, float]) -> dict[str, float]:
     return found
 
 
-def _stemmed(weights: Mapping[str, float], language: str | None) -> dict[str, float]:
+def stemmed(weights: Mapping[str, float], language: str | None) -> dict[str, float]:
     stems: dict[str, float] = {}
     for name, weight in zip(map(stem, weights, repeat(language)), weights.values(), strict=True):
         stems[name] = stems.get(name, 0) + weight
@@ -174,7 +161,7 @@ def _stemmed(weights: Mapping[str, float], language: str | None) -> dict[str, fl
 
 
 def _matchable(english: Mapping[str, float]) -> dict[str, float]:
-    return {word: weight for word, weight in english.items() if weight >= _MIN_GLOSS}
+    return {word: weight for word, weight in english.items() if weight >= MIN_GLOSS}
 
 
 @lru_cache(maxsize=2000)

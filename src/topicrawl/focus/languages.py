@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from topicrawl.text.languages import LANGUAGES
 from topicrawl.text.words import paired_words, script
@@ -26,16 +27,21 @@ class Languages:
         """A page whose language cannot be told gets the benefit of the doubt."""
         return not self.wanted or language is None or language in self.wanted
 
-    def hint(self, url: str, anchor: str, declared: str | None) -> float:
-        """From -1, surely another language, to 1."""
+    def hint(self, url: str, anchor: str, declared: str | None, of_parent: str | None = None) -> float:
+        """From -1, surely another language, to 1. Where all are wanted, a translation can wait."""
         if not self.wanted:
-            return 0.0
+            stated = {declared} - {None} or _marked_in(url.rpartition("/")[0])
+            return -1.0 if of_parent and stated and of_parent not in stated else 0.0
         name = paired_words(anchor)
         named = _CODE_OF_MARKER.get(name[0]) if len(name) == 1 else None
-        marked = {_CODE_OF_MARKER.get("".join(found)) for found in _MARKER.findall(url.lower())} - {None}
-        if stated := {declared or named} - {None} or marked:
+        if stated := {declared or named} - {None} or _marked_in(url):
             return 1.0 if stated.intersection(self.wanted) else -1.0
         scripts = {_SCRIPTS.get(own, own) for own in map(script, name + paired_words(readable(url))) if own != "DIGIT"}
         if not self._scripts or scripts == self._scripts == {"LATIN"}:
             return 0.0
         return 0.6 if scripts & (self._scripts - {"LATIN"}) else -0.3 if name else 0.0
+
+
+@lru_cache(maxsize=2000)
+def _marked_in(url: str) -> frozenset[str | None]:
+    return frozenset(_CODE_OF_MARKER.get("".join(found)) for found in _MARKER.findall(url.lower())) - {None}

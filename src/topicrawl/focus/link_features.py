@@ -44,6 +44,12 @@ class LinkFeatures:
     word_match: float = 0.0
     margin: float | None = None
     """How much closer its name is to the topic than to others: 0 if it has none, and None if not looked at yet."""
+    siblings: float = 0.0
+    """This and the next two are its `link_company.Company`."""
+    beside: float = 0.0
+    vouched: float = 0.0
+    closeness: float = 0.0
+    """Of its name to the topic, as a cosine."""
 
     def add_label(self, label: str | None) -> None:
         if label and (self.label is None or worth_of(label) > worth_of(self.label)):

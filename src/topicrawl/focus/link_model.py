@@ -1,6 +1,8 @@
 """The log odds that a link is worth fetching: a logistic regression on its signals, refitted as pages are judged."""
 
+import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -16,39 +18,59 @@ class Signal(NamedTuple):
     meaning: str
 
 
-# The weights of the first seven were fitted on the tuning topics of the Wikispeedia web. That web has no folders,
-# menus or languages, so the others are judgement, checked on Debian's manuals.
+# `training/links.py` fits the weights. Its sites have one language each, so that one is judgement.
 SIGNALS = {
-    "name": Signal(7.0, 0.17, "what its anchor and URL mean"),
-    "named": Signal(1.35, 0.25, "it has a name"),
-    "echo": Signal(8.0, 0.04, "how pages with like names turned out"),
-    "parents": Signal(2.4, 0.25, "the relevance of the pages that link to it"),
+    "name": Signal(5.0, 0.17, "its anchor and URL are nearer to the topic than to other subjects"),
+    "unlike": Signal(3.7, 0.17, "they are far nearer to another subject"),
+    "closeness": Signal(2.0, 0.17, "what its anchor and URL mean"),
+    "named": Signal(0.2, 0.25, "it has a name"),
+    "echo": Signal(13.0, 0.04, "how pages with like names turned out"),
+    "parents": Signal(3.7, 0.25, "the relevance of the pages that link to it"),
     "context": Signal(2.2, 0.17, "the words around it"),
-    "best_context": Signal(0.6, 0.2, "the best words around it"),
-    "hubs": Signal(0.3, 0.6, "the hubs that link to it"),
-    "words": Signal(2.5, 0.3, "the topic's words in its anchor and URL"),
-    "genre": Signal(1.0, 0.2, "the URL classifier"),
-    "section": Signal(3.0, 0.25, "what its folder has yielded"),
-    "block": Signal(1.0, 0.5, "the label of its block"),
+    "best_context": Signal(0.5, 0.2, "the best words around it"),
+    "hubs": Signal(1.0, 0.6, "the hubs that link to it"),
+    "siblings": Signal(0.5, 0.2, "how the pages that are listed with it turned out"),
+    "beside": Signal(2.0, 0.2, "how those just before and after it turned out"),
+    "vouched": Signal(0.7, 0.2, "pages on topic that link to little else"),
+    "index": Signal(0.8, 0.3, "it looks like a table of contents"),
+    "file": Signal(4.2, 0.3, "it looks like a source file, and no page"),
+    "words": Signal(2.6, 0.3, "the topic's words in its anchor and URL"),
+    "genre": Signal(1.7, 0.2, "the URL classifier"),
+    "section": Signal(1.0, 0.25, "what its folder has yielded"),
+    "block": Signal(1.4, 0.5, "the label of its block"),
     "language": Signal(3.2, 0.5, "signs of its language"),
-    "bias": Signal(-5.7, 0.2, "the same for all links"),
+    "bias": Signal(-6.3, 0.2, "the same for all links"),
 }
+_UNLIKE = -0.1  # Below this margin a name is on something else, and it matters less how far.
+_INDEX_URL = re.compile(r"/(?:(?:(?:py-)?[a-z]*index|contents?|toc|sitemap|overview)(?:\.\w+)?)?$", re.IGNORECASE)
+_INDEX_ANCHOR = re.compile(
+    r"(?:\w+ ){0,3}(?:index|contents|reference|site ?map|modules|topics|categories|sections)", re.IGNORECASE
+)
+_SOURCE_FILE = re.compile(
+    r"//[^/]+/.*\.(?:txt|rst|md|py|ipynb|c|h|cpp|java|sh|json|ya?ml|csv|diff|patch)$", re.IGNORECASE
+)
 PRIOR_RELEVANCE = 0.3
 """Of one imagined parent, so that a sitemap's link ranks amid the others."""
 _TRUST = 15.0  # In the first weights, as a number of pages. It keeps a few odd pages from making the crawl drift.
 
 
-def signals_of(features: LinkFeatures) -> list[float]:
+def signals_of(url: str, features: LinkFeatures) -> list[float]:
     """In the order of `SIGNALS`."""
-    parents = features.parents or 1
+    parents, margin = features.parents or 1, features.margin or 0.0
     return [
-        features.margin or 0.0,
+        max(margin, _UNLIKE),
+        min(0.0, margin - _UNLIKE),
+        features.closeness,
         float(bool(features.margin)),
         features.echo,
         (features.relevance_sum + PRIOR_RELEVANCE) / (features.parents + 1),
         features.context_sum / parents,
         features.best_context,
         features.hub,
+        features.siblings,
+        features.beside,
+        features.vouched,
+        *_looks_of(url, features.anchor),
         features.word_match,
         features.genre,
         features.section,
@@ -56,6 +78,14 @@ def signals_of(features: LinkFeatures) -> list[float]:
         features.language_hint,
         1.0,
     ]
+
+
+@lru_cache(maxsize=20_000)
+def _looks_of(url: str, anchor: str) -> tuple[float, float]:
+    """As a table of contents, and as a source file."""
+    return float(bool(_INDEX_URL.search(url[-30:])) + bool(_INDEX_ANCHOR.fullmatch(anchor))), -float(
+        bool(_SOURCE_FILE.search(url))
+    )
 
 
 def first_weights() -> list[float]:

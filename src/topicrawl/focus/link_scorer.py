@@ -1,7 +1,7 @@
 """The ways to score links before they are fetched."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from operator import mul
@@ -10,6 +10,7 @@ from typing import Protocol
 from topicrawl.focus.anchor_text import AnchorText
 from topicrawl.focus.genre import UrlGenre
 from topicrawl.focus.languages import Languages
+from topicrawl.focus.link_company import Company
 from topicrawl.focus.link_features import LinkFeatures, Parent, Yield
 from topicrawl.focus.link_model import PRIOR_RELEVANCE, first_weights, fit_weights, signals_of
 from topicrawl.focus.topic import Topic
@@ -22,6 +23,7 @@ _MIN_LESSONS = 8
 _HOPED_PAGES = 1.0
 _MAX_CREDIT, _FINDS_FOR_HALF = 0.8, 4  # An index page's worth, from the kept pages that were first found on it.
 _HUB_IN_SOFT_FOCUS = 0.1
+_ALONE = Company()
 
 YieldAt = Callable[[str], Yield]
 """What the section of a URL has yielded."""
@@ -64,6 +66,7 @@ class LinkScorer:
         self.weights: list[float] = []
         self.hubs: dict[int, float] = {}
         """From the distiller, by URL id."""
+        self.company: dict[int, Company] = {}
 
     def score(self, links: Sequence[FrontierLink], yield_at: YieldAt) -> list[float]:
         """One finite number for each. Higher is fetched sooner."""
@@ -74,7 +77,7 @@ class LinkScorer:
         for link, seen in sightings:
             features = link.features
             features.add_label(seen.label)
-            if hint := self._languages.hint(link.url, seen.anchor, seen.language):
+            if hint := self._languages.hint(link.url, seen.anchor, seen.language, parent.language if parent else None):
                 features.language_hint = max(features.language_hint, hint, key=lambda value: (abs(value), value))
             if parent:
                 features.add_parent(parent, self._closeness(seen.context, parent.language) if seen.context else 0.0)
@@ -85,11 +88,14 @@ class LinkScorer:
     def learn(self, link: FrontierLink, relevance: float) -> None:
         """Take in a page. It has no effect until `refit`, so that scores stay comparable in between."""
 
+    def revise(self, relevances: Mapping[int, float]) -> None:
+        """Pages that it has taken in have been judged anew."""
+
     def refit(self) -> None:
         """Apply what has been learnt."""
 
     def topic_changed(self) -> None:
-        """By an example or a mark."""
+        """By an example."""
 
     def _closeness(self, context: str, language: str | None) -> float:
         return 0.0
@@ -130,7 +136,7 @@ class CustomScorer(LinkScorer):
 class _Lesson:
     url: str
     signals: list[float] | None
-    """None for a page that the user gave."""
+    """None for a page that the user gave, or that was chosen for an earlier topic."""
     relevance: float
     finds: int = 0
 
@@ -158,8 +164,9 @@ class LearnedScorer(LinkScorer):
         for link in links:
             section = yield_at(link.url)
             link.features.hub = self.hubs.get(link.id, 0.0)
+            link.features.siblings, link.features.beside, link.features.vouched = self.company.get(link.id, _ALONE)
             link.features.section = (section.kept + _HOPED_PAGES) / (section.fetched + _HOPED_PAGES)
-            scores.append(math.fsum(map(mul, self.weights, signals_of(link.features))))
+            scores.append(math.fsum(map(mul, self.weights, signals_of(link.url, link.features))))
         return scores
 
     def add_sightings(self, sightings: Sequence[tuple[FrontierLink, Sighting]], parent: Parent | None) -> None:
@@ -178,12 +185,18 @@ class LearnedScorer(LinkScorer):
                 link.features.margin = None
 
     def learn(self, link: FrontierLink, relevance: float) -> None:
-        self._lessons[link.id] = _Lesson(link.url, signals_of(link.features) if link.depth else None, relevance)
+        was_chosen = link.depth and link.features.margin is not None
+        signals = signals_of(link.url, link.features) if was_chosen else None
+        self._lessons[link.id] = _Lesson(link.url, signals, relevance)
         self._new.append((link.features.anchor, link.url, relevance))
         if relevance >= 0.5 and (parent := self._lessons.get(link.parent or 0)):
             parent.finds += 1
             if parent.finds == _FINDS_FOR_HALF and parent.relevance < 0.5:  # URLs like it may be indexes too.
                 self._new += [("", parent.url, 0.5)] * 2
+
+    def revise(self, relevances: Mapping[int, float]) -> None:
+        for url_id in relevances.keys() & self._lessons.keys():
+            self._lessons[url_id].relevance = relevances[url_id]
 
     def refit(self) -> None:
         if not self._new:

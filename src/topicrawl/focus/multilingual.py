@@ -42,9 +42,6 @@ class MultilingualModel:
         self._name = model
         self.mapping = self._fit() if mapping is None else mapping
 
-    def description(self, text: str) -> Vector:
-        return self.vector(text, None, described(text))
-
     def vector(self, text: str, language: str | None, own: Vector) -> Vector:
         """`own` is what the default install makes of the text."""
         is_foreign = language != "en" if language else not is_english(text)

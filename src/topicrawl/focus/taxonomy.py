@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from topicrawl.errors import InputError
-from topicrawl.focus.features import PageFeatures, described
+from topicrawl.focus.features import described
 from topicrawl.focus.outline import Node, built_in_outline
 from topicrawl.text.embeddings import Vector, unit, zeros
 
@@ -50,10 +50,6 @@ class Taxonomy:
     def under(self, node: Node) -> NDArray[np.float32]:
         """For each leaf, 1 if the node holds it."""
         return np.asarray(self._holds[self.nodes.index(node)])
-
-    def closeness(self, page: PageFeatures) -> Vector:
-        """To each leaf, as a cosine."""
-        return np.asarray(self.leaf_vectors @ page.vector)
 
     def probabilities(self, closeness: Vector) -> NDArray[Any]:
         """Of each node."""

@@ -1,24 +1,24 @@
-"""All that a crawl looks for, and how relevant a page is to it.
+"""All that a crawl looks for, and how relevant a page is to it by itself."""
 
-A page's relevance depends only on the page and on what the user gave, never on the order of the crawl.
-"""
-
-import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from topicrawl.focus.evidence import Evidence, Facts, Floats
 from topicrawl.focus.examples import Example
 from topicrawl.focus.features import PageFeatures, described
+from topicrawl.focus.grounds import own_grounds
+from topicrawl.focus.judge_model import built_in_judge
 from topicrawl.focus.multilingual import MultilingualModel
 from topicrawl.focus.outline import Node
+from topicrawl.focus.signals import probabilities, rounded
+from topicrawl.focus.subject import Definition, Subject
 from topicrawl.focus.taxonomy import Taxonomy, built_in_taxonomy
-from topicrawl.focus.topic_model import Definition, Subject
+from topicrawl.focus.terms import meaning_of, split_exclusions
 from topicrawl.text.embeddings import Vector, unit, zeros
 
 _RETRAINING = 0.6  # How far a chosen node's leaf moves toward the examples that are closest to it.
-_MAX_WORDS_NAMED = 8
 _MIN_SUGGESTED = 0.03
 
 
@@ -34,6 +34,10 @@ class Judgement:
     is_in_focus: bool = True
     """Whether its best node is a chosen one or lies under it. A description is a node of its own."""
     grounds: str | None = None
+    evidence: Evidence | None = field(default=None, compare=False, repr=False)
+    """For settling the verdict. None if it is final."""
+    revision: int | None = None
+    """The topic's, when it judged. None if the user's own judge did."""
 
 
 class Topic:
@@ -46,18 +50,22 @@ class Topic:
         examples: Sequence[Example] = (),
         outline: Sequence[Node] = (),
         bridge: MultilingualModel | None = None,
+        not_topics: Sequence[str] = (),
     ) -> None:
         """`outline` is the user's own taxonomy. The built-in one then still supplies rivals."""
         self.bridge, general = bridge, built_in_taxonomy()
-        self.taxonomy = Taxonomy(outline, self._meaning) if outline else general
+        self.taxonomy = Taxonomy(outline, lambda text: self._bridged(text, described(text))) if outline else general
         self._taxonomies = [self.taxonomy, general] if outline else [general]
-        self._leaves = [leaf for taxonomy in self._taxonomies for leaf in taxonomy.leaves]
-        self._definitions = [Definition(text, text, self._meaning(text)) for text in texts]
-        self._definitions += [self._definition(self.taxonomy.find(name)) for name in nodes]
+        self._definitions = [*map(self._of_description, texts), *map(self._of_node, map(self.taxonomy.find, nodes))]
+        self._not_topics = not_topics
+        left_out = dict.fromkeys([*not_topics, *(text for own in self._definitions for text in own.exclusions)])
+        self.unwanted = [Subject(self._of_description(text), self._taxonomies) for text in left_out]
         self.subjects: list[Subject] = []
+        self.revision = 0
         self.retrain(examples)
 
     def retrain(self, examples: Sequence[Example]) -> None:
+        self.revision += 1
         if self.bridge:
             examples = [
                 replace(own, vector=self.bridge.vector(own.opening, own.language, own.vector)) for own in examples
@@ -76,34 +84,58 @@ class Topic:
             for definition, group in zip(definitions, groups, strict=True)
         ]
 
+    @property
+    def all_subjects(self) -> list[Subject]:
+        """In the order of a page's evidence."""
+        return [*self.subjects, *self.unwanted]
+
     def judge(self, page: PageFeatures) -> Judgement:
+        """From the page alone. Among its site's other pages, `settling` may judge it otherwise."""
         if self.bridge:
             page = replace(page, vector=self.bridge.vector(page.opening, page.language, page.vector))
-        closeness = np.concatenate([taxonomy.closeness(page) for taxonomy in self._taxonomies])
-        for leaf, vector in self._retrained.items():
-            closeness[leaf] = max(closeness[leaf], vector @ page.vector)
-        node = self.taxonomy.best(closeness[: len(self.taxonomy.leaves)])
+        closeness = self.closeness([page])
+        node = self.taxonomy.best(closeness[0, : len(self.taxonomy.leaves)])
         if not self.subjects:
-            return Judgement(1.0, node=node)
-        odds = [subject.log_odds(page, closeness) for subject in self.subjects]
-        best = self.subjects[place := int(np.argmax(odds))]
+            return Judgement(1.0, node=node, revision=self.revision)
+        facts = [subject.facts([page], closeness) for subject in self.all_subjects]
+        beliefs = probabilities(np.array(list(map(built_in_judge().alone, self.all_subjects, facts))))
+        relevances = self.relevances(beliefs)[:, 0]
+        best = self.subjects[place := int(relevances.argmax())]
         is_in_focus = any(
-            own > 0 if subject.members is None else Node(subject.name or "").holds(node or "")
-            for subject, own in zip(self.subjects, odds, strict=True)
+            relevance >= 0.5 if subject.members is None else Node(subject.name or "").holds(node or "")
+            for subject, relevance in zip(self.subjects, relevances, strict=True)
         )
-        grounds = [
-            f"it has the words {', '.join(found[:_MAX_WORDS_NAMED])}" for found in [best.words_on(page)] if found
-        ]
-        if closeness.any() and best.vector.any():
-            rival = best.rival(closeness)
-            own = f"its closeness to the topic is {best.vector @ page.vector:.2f}"
-            grounds.append(
-                f"{own}, and to the nearest other subject, {self._leaves[rival].path}, {closeness[rival]:.2f}"
-            )
-        relevance = round(1 / (1 + math.exp(-odds[place])), 4)
-        return Judgement(
-            relevance, best.name, place, node, is_in_focus, "; ".join(grounds) or "it has none of the topic's words"
+        grounds = [*self.exclusions(place, beliefs[:, 0]), *own_grounds(best, facts[place], 0)]
+        evidence = Evidence.of(page, [own.rows[0] for own in facts])
+        relevance = float(rounded(relevances[place]))
+        return Judgement(relevance, best.name, place, node, is_in_focus, "; ".join(grounds), evidence, self.revision)
+
+    def closeness(self, pages: Sequence[PageFeatures]) -> Vector:
+        """Each page's to each leaf, as a cosine."""
+        vectors = np.array([page.vector for page in pages])
+        found = np.hstack([vectors @ taxonomy.leaf_vectors.T for taxonomy in self._taxonomies])
+        for leaf, vector in self._retrained.items():
+            found[:, leaf] = np.maximum(found[:, leaf], vectors @ vector)
+        return found
+
+    def facts_in(self, evidence: Sequence[Evidence]) -> list[Facts]:
+        """For each of all the subjects."""
+        ends = np.cumsum([Facts.width(len(subject.terms)) for subject in self.all_subjects])
+        return list(map(Facts, np.hsplit(np.array([page.facts for page in evidence], np.float32), ends[:-1])))
+
+    def relevances(self, beliefs: Floats) -> Floats:
+        """By wanted subject and page: the probability of being about it, and about nothing that it leaves out."""
+        return np.array(
+            [
+                beliefs[place] * (1 - beliefs[self._left_out_of(place)]).prod(axis=0)
+                for place in range(len(self.subjects))
+            ]
         )
+
+    def exclusions(self, place: int, beliefs: Floats) -> list[str]:
+        """In words, why a page with these probabilities by all subjects is left out of one."""
+        names = [self.all_subjects[other].name for other in self._left_out_of(place) if beliefs[other] >= 0.5]
+        return [f"it is about {name}, which you left out" for name in names]
 
     def suggest_nodes(self, subject: Subject) -> list[tuple[str, float]]:
         """The likeliest nodes for a topic, each with its probability, in the taxonomy's order."""
@@ -114,11 +146,20 @@ class Topic:
         found = zip(self.taxonomy.nodes, chances.tolist(), strict=True)
         return [(node.path, chance) for node, chance in found if chance >= _MIN_SUGGESTED]
 
-    def _meaning(self, text: str) -> Vector:
-        return self.bridge.description(text) if self.bridge else described(text)
+    def _left_out_of(self, place: int) -> list[int]:
+        texts = {*self._not_topics, *self.subjects[place].exclusions}
+        return [other for other, subject in enumerate(self.unwanted, len(self.subjects)) if subject.name in texts]
 
-    def _definition(self, node: Node) -> Definition:
-        return Definition(node.path, "", self.taxonomy.vectors[node.path], self.taxonomy.under(node))
+    def _bridged(self, text: str, vector: Vector) -> Vector:
+        return self.bridge.vector(text, None, vector) if self.bridge else vector
+
+    def _of_description(self, text: str) -> Definition:
+        wanted, unwanted = split_exclusions(text)
+        return Definition(text, wanted, self._bridged(wanted, meaning_of(wanted)), exclusions=tuple(unwanted))
+
+    def _of_node(self, node: Node) -> Definition:
+        text = node.name if node.shown else node.text
+        return Definition(node.path, text, self.taxonomy.vectors[node.path], self.taxonomy.under(node))
 
     def _retrain_leaves(self, definition: Definition, examples: list[Example]) -> None:
         if definition.members is None:

@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from operator import add
 
 from topicrawl.focus.link_scorer import LinkScorer, YieldAt
 from topicrawl.frontier.filters import Filters
@@ -11,11 +12,13 @@ from topicrawl.frontier.requests import PageRequest
 from topicrawl.frontier.scoring import looks_like_a_file
 from topicrawl.frontier.states import Trigger, UrlStates, may_reopen
 from topicrawl.frontier.traps import Traps
+from topicrawl.store.corrections import Marks
 from topicrawl.store.priorities import Priority, Tier
 from topicrawl.store.reasons import UNDECIDED, Reason
 from topicrawl.store.urls import Role, Standing, UrlRecord, UrlTable, key_for
 
 _MAX_INVALID_CHARACTERS = 200
+_OF_MARKED_PREFIX = {True: 10.0, False: -20.0, None: 0.0}  # In log odds: enough to go first, or last.
 _NEW_TIERS = (Tier.NEW_FILE, Tier.NEW_LINK)
 
 
@@ -24,6 +27,7 @@ class Ranking:
     scorer: LinkScorer
     traps: Traps
     yield_at: YieldAt
+    marks: Marks
     custom_types: Collection[str]
     """The media types that the user has readers for."""
     favours_new_links: bool
@@ -33,6 +37,9 @@ class Ranking:
         scores = self.scorer.score(links, self.yield_at)
         if not self.scorer.is_final:
             scores = [score - self.traps.penalty(link) for link, score in zip(links, scores, strict=True)]
+            if self.marks.prefixes:
+                bonuses = [_OF_MARKED_PREFIX[self.marks.by_prefix(link.url)] for link in links]
+                scores = list(map(add, scores, bonuses))
         return list(map(Priority, map(self.tier, links), scores))
 
     def tier(self, link: UrlRecord) -> Tier:
@@ -75,6 +82,14 @@ class Admission:
         record = self.record_for(url, depth, parent=parent, is_listing=is_listing)
         record.standing = Standing.ENDORSED
         self.save([record])
+
+    def endorse_links_of(self, pages: Iterable[UrlRecord]) -> None:
+        """They have turned out to be on topic."""
+        for page in pages:
+            links = [link for link in self._urls.with_ids(self._urls.links_of(page.id)) if link.reason in UNDECIDED]
+            for link in links:
+                link.standing = Standing.ENDORSED
+            self.save(links)
 
     def add_invalid(self, source: UrlRecord, hrefs: Iterable[str]) -> None:
         for href in hrefs:

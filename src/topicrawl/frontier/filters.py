@@ -1,6 +1,6 @@
 """Whether a URL may enter the frontier, and if not, why. robots.txt is asked later, when the request is due."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Protocol
 
 from topicrawl.config.settings import Settings
@@ -72,7 +72,7 @@ class TrapFilter:
 class PathFilter:
     """By the way that leads to a URL."""
 
-    def __init__(self, max_depth: int | None, *, needs_endorsement: bool) -> None:
+    def __init__(self, max_depth: int | None, needs_endorsement: Callable[[], bool]) -> None:
         self._max_depth = max_depth
         self._needs_endorsement = needs_endorsement
 
@@ -82,7 +82,7 @@ class PathFilter:
             return Rejection(Reason.TOO_DEEP)
         if record.standing == Standing.NOFOLLOW:
             return Rejection(Reason.NOFOLLOW)
-        if self._needs_endorsement and record.standing < Standing.ENDORSED:
+        if record.standing < Standing.ENDORSED and self._needs_endorsement():
             return Rejection(Reason.UNFOCUSED)
         return None
 
@@ -106,8 +106,15 @@ class Filters:
     """All of a crawl's, in order. The user's own comes last, and sees only what the others let through."""
 
     def __init__(
-        self, settings: Settings, scope: Scope, traps: Traps, removals: Removals, plugin: Plugin | None
+        self,
+        settings: Settings,
+        scope: Scope,
+        traps: Traps,
+        removals: Removals,
+        plugin: Plugin | None,
+        has_reached_topic: Callable[[], bool],
     ) -> None:
+        """Hard focus goes through other pages only to get from the start to the topic."""
         self._scope = scope
         self._exclude = ExcludeFilter(settings.exclude, removals)
         self._custom = CustomFilter(plugin) if plugin else None
@@ -116,7 +123,7 @@ class Filters:
             IncludeFilter(settings.include, wants_listings=settings.sitemaps),
             self._exclude,
             TrapFilter(traps),
-            PathFilter(settings.max_depth, needs_endorsement=settings.focus == "hard"),
+            PathFilter(settings.max_depth, lambda: settings.focus == "hard" and has_reached_topic()),
         ]
         if self._custom:
             self.all.append(self._custom)

@@ -57,6 +57,7 @@ class Frontier:
         was_read_before = record.reason in READ
         if outcome.is_miss:
             traps.take_miss(record)
+            self._learners.rescoring.learn(record, 0.0)
         if lesson and traps.take_page(
             record, lesson.signatures, is_copy=lesson.is_same and not lesson.observation.is_weak
         ):

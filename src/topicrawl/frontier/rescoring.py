@@ -1,8 +1,10 @@
 """Teaches the link scorer, and brings the frontier's scores up to date as it learns and the distiller finds hubs."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from itertools import islice
 
 from topicrawl.focus.distiller import Graph, distil, endorsements
+from topicrawl.focus.link_company import company_of_links
 from topicrawl.focus.link_scorer import LinkScorer
 from topicrawl.frontier.admission import Admission
 from topicrawl.frontier.outlinks import OutlinkBuffer
@@ -13,7 +15,8 @@ from topicrawl.store.state import CrawlState
 from topicrawl.store.urls import UrlRecord, UrlTable
 
 # The scorer moves less with each page, so it is refitted whenever it has seen this many times as many.
-_GROWTH, _MIN_GAP, _MAX_GAP = 1.2, 2, 200
+_GROWTH, _MIN_GAP, _MAX_GAP = 1.1, 1, 200
+_MUCH_REVISED = 0.5  # Of the pages. Fewer new verdicts than that wait for the next refit.
 _BEST_LINKS = 400
 _MIN_LINKS_A_HOST = 5
 _SWEEP_ROWS, _SWEEP_SECONDS = 200, 0.25
@@ -44,7 +47,7 @@ class Rescoring:
         self._outlinks = outlinks
         self._scorer = scorer
         self._read_graph = read_graph
-        self._pages_learnt = self._refitted_at = self._rows_left = 0
+        self._pages_learnt = self._refitted_at = self._rows_left = self._revised = 0
         self._swept_at = 0.0
 
     def learn(self, record: UrlRecord, worth: float) -> None:
@@ -56,6 +59,11 @@ class Rescoring:
         if self._pages_learnt >= self._refitted_at + gap:
             self.refit()
 
+    def revise(self, relevances: Mapping[int, float]) -> None:
+        """Verdicts have been settled, which the next step or page then takes to the links."""
+        self._scorer.revise(relevances)
+        self._revised += len(relevances)
+
     def topic_changed(self) -> None:
         self._scorer.topic_changed()
 
@@ -63,6 +71,7 @@ class Rescoring:
     def refit(self) -> None:
         scorer = self._scorer
         self._refitted_at = self._pages_learnt
+        self._revised = 0
         if scorer.is_final or not scorer.is_focused:
             return
         self._outlinks.flush()
@@ -70,18 +79,23 @@ class Rescoring:
         self._hosts.save()
         graph = self._read_graph(_GRAPH_PAGES)
         scorer.hubs = endorsements(graph, distil(graph)[0], _ENDORSED)
+        scorer.company = company_of_links(graph, _ENDORSED) if scorer.is_learning else {}
         self._state.link_weights = scorer.weights
         self._rows_left = self._urls.tally.total()
         offers = {
             host.id: best for host in self._hosts if (best := self._urls.best_priority(host.id, is_listing=False))
         }
         hosts = sorted(offers, key=offers.__getitem__, reverse=True)[: _BEST_LINKS // _MIN_LINKS_A_HOST]
-        records = self._urls.with_ids(list(scorer.hubs)[:_ENDORSED_AT_ONCE])
+        records = self._urls.with_ids(
+            [*islice(scorer.hubs, _ENDORSED_AT_ONCE), *islice(scorer.company, _ENDORSED_AT_ONCE)]
+        )
         for host in hosts:
             records += self._urls.best(host, is_listing=False, limit=_BEST_LINKS // len(hosts))
         self._rescore(list({record.id: record for record in records}.values()))
 
     def step(self, now: float) -> None:
+        if self._revised > _MUCH_REVISED * min(self._pages_learnt, _GRAPH_PAGES):
+            self.refit()
         if self._rows_left > 0 and now >= self._swept_at + _SWEEP_SECONDS:
             self._swept_at = now
             records = self._urls.after(self._state.sweep_cursor, _SWEEP_ROWS)

@@ -12,7 +12,7 @@ from topicrawl.focus.topic import Topic
 from topicrawl.pages.media_types import type_by_suffix
 from topicrawl.plugins.calls import Plugin, user_code, wrong_result
 from topicrawl.protocols import Candidate
-from topicrawl.text.languages import LANGUAGES
+from topicrawl.text.languages import is_indic
 from topicrawl.text.romanisation import romanise
 
 # Not js or css: pages do not link to their scripts, but they do link to pages about Node.js.
@@ -32,10 +32,11 @@ def choose_scorer(settings: Settings, topic: Topic, languages: Languages, plugin
     if plugin:
         return CustomScorer(languages, partial(_custom_scores, plugin))
     is_judged = settings.has_topic or "judge" in settings.plugins
-    if settings.focus == "learned" and (is_judged or settings.languages):
-        names = [name for code in settings.languages if code in LANGUAGES for name in LANGUAGES[code].names]
-        is_indic = any(romanise(text) != text for text in [*settings.topics, *names])
-        return LearnedScorer(languages, topic, may_be_romanised=is_indic)
+    if (settings.focus == "learned" and settings.languages) or (settings.focus in ("learned", "hard") and is_judged):
+        may_be_romanised = any(map(is_indic, settings.languages)) or any(
+            romanise(own) != own for own in settings.topics
+        )
+        return LearnedScorer(languages, topic, may_be_romanised=may_be_romanised)
     return SoftFocus(languages) if is_judged and settings.focus != "none" else BreadthFirst(languages)
 
 

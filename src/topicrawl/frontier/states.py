@@ -17,7 +17,7 @@ class Trigger(StrEnum):
     FILTERS = "filters"
     """A site is removed or brought back, or the user's own filter or scorer may have changed."""
     EXAMPLES = "examples"
-    """They have been read, so the links can be ranked by them."""
+    """They have been read, or the topic or a marked prefix has changed, so the links must be ranked anew."""
     SCOPE = "scope"
     """A start URL redirects to another place, which takes the scope along."""
     NEWS = "news"

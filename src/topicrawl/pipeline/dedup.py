@@ -3,6 +3,7 @@
 from topicrawl.focus.topic import Judgement
 from topicrawl.pipeline.outcome import Displaced, Verdict
 from topicrawl.pipeline.parsed import ParsedPage
+from topicrawl.pipeline.relevance import Relevance
 from topicrawl.store.corrections import Removals
 from topicrawl.store.pages import Duplicate, PageTable
 from topicrawl.store.reasons import Reason
@@ -12,7 +13,8 @@ _FULLER = 1.5  # Times the text of its duplicate: about what makes two pages les
 
 
 class NearDuplicateFilter:
-    def __init__(self, urls: UrlTable, pages: PageTable, removals: Removals) -> None:
+    def __init__(self, urls: UrlTable, pages: PageTable, removals: Removals, relevance: Relevance) -> None:
+        self._relevance = relevance
         self._urls = urls
         self._pages = pages
         self._removals = removals
@@ -50,7 +52,14 @@ class NearDuplicateFilter:
         for record, rival in rivals:
             if record.key in self._removals.keys:  # A copy of a removed page must not bring it back.
                 return rival
-        ranked = [(_rank(record.url, record.reason, rival, new), rival) for record, rival in rivals]
+        languages = self._pages.languages([record.id for record, _ in rivals]) if rivals else {}
+        ranked = [
+            (
+                _rank(record.url, self._relevance.reason(record, rival.relevance, languages[record.id]), rival, new),
+                rival,
+            )
+            for record, rival in rivals
+        ]
         best = min(ranked, key=lambda pair: pair[0], default=None)
         return best[1] if best and best[0] < _rank(url, reason, new, new) else None
 

@@ -12,7 +12,7 @@ from topicrawl.protocols import PageText
 
 class PageJudge(Protocol):
     async def judge(self, url: str, page: ParsedPage) -> Judgement:
-        """From the page alone. Several pages may be judged at once."""
+        """From the page alone, and so perhaps for the time being. Several pages may be judged at once."""
 
 
 class TopicJudge:
@@ -44,6 +44,8 @@ class CustomJudge:
             relevance=relevance,
             is_in_focus=relevance >= self._min_relevance,
             grounds="your judge said so",
+            evidence=None,
+            revision=None,
         )
 
 

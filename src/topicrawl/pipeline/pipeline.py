@@ -74,8 +74,10 @@ class PagePipeline:
     def _take_page(self, record: UrlRecord, page: ParsedPage, judgement: Judgement) -> Outcome:
         # A page that is read again teaches nothing: it would pass for a copy of itself.
         is_new = self._clusters.is_new(record)
-        if is_new and self._relevance.learn_example(record, page.features):
-            judgement = self._relevance.topic.judge(page.features)  # By the topic that it has just changed.
+        if is_new:
+            self._relevance.learn_example(record, page.features)
+        if judgement.revision not in (None, self._relevance.topic.revision):  # An example has changed the topic.
+            judgement = self._relevance.topic.judge(page.features)
         judgement = self._relevance.with_users_word(record, judgement)
         resembling = self._dedup.resembling(page)
         placed = self._clusters.place(record.id, page, resembling) if is_new else None

@@ -14,6 +14,7 @@ from topicrawl.urls.parsing import host_of
 
 class Kind(StrEnum):
     MARK = "mark"
+    PREFIX_MARK = "prefix mark"
     PAGE_REMOVAL = "page removal"
     SITE_REMOVAL = "site removal"
     COLUMN_NAME = "column name"
@@ -32,7 +33,7 @@ _TOUCHED = {
 class Correction(NamedTuple):
     kind: Kind
     subject: int | str
-    """A URL's key, a host, or a wrapper's id."""
+    """A URL's key, the start of URLs, a host, or a wrapper's id."""
     name: str
     """Of a column, as it was learnt, or of an annotation."""
     value: str | None
@@ -69,6 +70,24 @@ def store_correction(db: sqlite3.Connection, correction: Correction) -> None:
 
 def corrected(db: sqlite3.Connection, kind: Kind, subject: int) -> dict[str, str]:
     return dict(db.execute("SELECT name, value FROM corrections WHERE kind = ? AND subject = ?", [kind, subject]))
+
+
+class Marks:
+    """Whether the user has said that a page is on topic: by its URL's key, and by the start of its URL."""
+
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+        self.reload()
+
+    def reload(self) -> None:
+        query = "SELECT subject, value FROM corrections WHERE kind = ? ORDER BY length(subject) DESC, subject"
+        self.keys: dict[int, bool] = {key: value == "on" for key, value in self._db.execute(query, [Kind.MARK])}
+        prefixes = self._db.execute(query, [Kind.PREFIX_MARK])
+        self.prefixes: dict[str, bool] = {prefix: value == "on" for prefix, value in prefixes}
+
+    def by_prefix(self, url: str) -> bool | None:
+        """The longest one holds."""
+        return next((is_on for prefix, is_on in self.prefixes.items() if url.startswith(prefix)), None)
 
 
 class Removals:

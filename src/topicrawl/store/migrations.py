@@ -40,7 +40,22 @@ CREATE TABLE suspects (
     response BLOB
 );
 """
-_STEPS = {2: _TO_2}
+# The pages keep their verdicts, and get their evidence when they are next judged. Marks are in `corrections` too.
+_TO_3 = """
+ALTER TABLE urls ADD COLUMN siblings REAL NOT NULL DEFAULT 0;
+ALTER TABLE urls ADD COLUMN beside REAL NOT NULL DEFAULT 0;
+ALTER TABLE urls ADD COLUMN vouched REAL NOT NULL DEFAULT 0;
+ALTER TABLE urls ADD COLUMN closeness REAL NOT NULL DEFAULT 0;
+CREATE TABLE evidence (id INTEGER PRIMARY KEY, alone REAL NOT NULL, worth_asking REAL, data BLOB NOT NULL);
+CREATE TABLE settlements (
+    host INTEGER PRIMARY KEY,
+    pages INTEGER NOT NULL DEFAULT 0,
+    waiting INTEGER NOT NULL DEFAULT 0,
+    changes INTEGER NOT NULL DEFAULT 1
+);
+DELETE FROM state WHERE name IN ('marks', 'link_weights');
+"""
+_STEPS = {2: _TO_2, 3: _TO_3}
 
 
 def migrate(db: sqlite3.Connection) -> None:

@@ -10,6 +10,7 @@ from topicrawl.pages.fingerprints import Fingerprint
 from topicrawl.pages.formats import HTML
 from topicrawl.pages.rights import Rights
 from topicrawl.store.changes import note_changes
+from topicrawl.store.evidence import EvidenceTable
 from topicrawl.store.urls import UrlRecord
 from topicrawl.text.embeddings import Vector
 
@@ -40,6 +41,7 @@ class Stored:
 
     title: str
     text: str
+    markdown: str
     language: str | None
     unreadable: str | None
 
@@ -48,6 +50,7 @@ class Stored:
 class Duplicate:
     id: int
     relevance: float
+    """By itself, or by the user's word: what its site has added depends on when it came."""
     is_canonical: bool
     resemblance: float
     size: int
@@ -56,12 +59,14 @@ class Duplicate:
 class PageTable:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
+        self.evidence = EvidenceTable(db)
 
     def has(self, url_id: int) -> bool:
         return bool(self._db.execute("SELECT 1 FROM pages WHERE id = ?", [url_id]).fetchone())
 
     def get(self, url_id: int) -> Stored | None:
-        row = self._db.execute("SELECT title, text, language, unreadable FROM pages WHERE id = ?", [url_id]).fetchone()
+        query = "SELECT title, text, markdown, language, unreadable FROM pages WHERE id = ?"
+        row = self._db.execute(query, [url_id]).fetchone()
         return Stored(*row) if row else None
 
     def body(self, url_id: int) -> tuple[str, str, bytes] | None:
@@ -79,10 +84,22 @@ class PageTable:
         return dict(self._db.execute(query, [str(url_ids)]))
 
     def set_judgement(self, url_id: int, judgement: Judgement) -> None:
-        row = [judgement.relevance, judgement.topic, judgement.node, judgement.grounds, url_id]
-        subject = self._db.execute("SELECT topic, node FROM pages WHERE id = ?", [url_id]).fetchone()
-        note_changes(self._db, [url_id] if subject != (judgement.topic, judgement.node) else [])
-        self._db.execute("UPDATE pages SET relevance = ?, topic = ?, node = ?, grounds = ? WHERE id = ?", row)
+        """With evidence, the page keeps the verdict that it has until that is settled."""
+        query = "UPDATE pages SET node = ?1 WHERE id = ?2 AND node IS NOT ?1"
+        if self._db.execute(query, [judgement.node, url_id]).rowcount:
+            note_changes(self._db, [url_id])
+        if judgement.evidence:
+            self.evidence.put(url_id, judgement.evidence, judgement.relevance)
+        else:
+            self.set_verdict(url_id, judgement.relevance, judgement.topic, judgement.grounds)
+
+    def set_verdict(self, url_id: int, relevance: float, topic: str | None, grounds: str | None) -> None:
+        before = self._db.execute("SELECT relevance, topic, grounds FROM pages WHERE id = ?", [url_id]).fetchone()
+        if before[1] != topic:
+            note_changes(self._db, [url_id])
+        if before != (relevance, topic, grounds):
+            query = "UPDATE pages SET relevance = ?, topic = ?, grounds = ? WHERE id = ?"
+            self._db.execute(query, [relevance, topic, grounds, url_id])
 
     def forget(self, url_id: int) -> str | None:
         """Remove a page with its fingerprints. Returns the hash of its text, if it was there."""
@@ -90,6 +107,7 @@ class PageTable:
         for number, *stored in self._db.execute(query, [url_id]).fetchall():
             rows = [(bucket, number) for bucket in Fingerprint(*stored).buckets()]
             self._db.executemany("DELETE FROM buckets WHERE bucket = ? AND fingerprint = ?", rows)
+        self.evidence.remove(url_id)
         found = self._db.execute("DELETE FROM pages WHERE id = ? RETURNING content_hash", [url_id]).fetchall()
         return found[0][0] if found else None
 
@@ -105,9 +123,12 @@ class PageTable:
         row += [content.pieces, content.text, content.markdown]
         self._db.execute(f"INSERT INTO pages VALUES ({', '.join('?' * len(row))})", row)
         note_changes(self._db, [record.id])
+        if judgement.evidence:
+            self.evidence.put(record.id, judgement.evidence, judgement.relevance)
 
     def remove(self, url_id: int, *, successor: int | None) -> None:
         """Remove a page, and let another, or none, stand for the texts that it stood for."""
+        self.evidence.remove(url_id)
         self._db.execute("DELETE FROM pages WHERE id = ?", [url_id])
         self._db.execute("UPDATE fingerprints SET page = ? WHERE page = ?", [successor, url_id])
 
@@ -137,6 +158,7 @@ class PageTable:
 
     def duplicate(self, page: int, resemblance: float) -> Duplicate:
         largest = "SELECT max(size) FROM fingerprints WHERE page = pages.id"
-        query = f"SELECT relevance, is_canonical, ({largest}) FROM pages WHERE id = ?"
+        unsettled = "iif(relevance IN (0, 1), relevance, coalesce(alone, relevance))"
+        query = f"SELECT {unsettled}, is_canonical, ({largest}) FROM pages LEFT JOIN evidence USING (id) WHERE id = ?"
         relevance, is_canonical, size = self._db.execute(query, [page]).fetchone()
         return Duplicate(page, relevance, bool(is_canonical), resemblance, size)

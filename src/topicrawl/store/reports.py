@@ -63,10 +63,11 @@ class Reports:
         return row
 
     def least_certain(self, limit: int) -> list[str]:
-        """The URLs of the pages nearest to the threshold."""
+        """The URLs of the pages most worth asking about; and where that is not known, nearest to the threshold."""
         query = """
-            SELECT url FROM pages CROSS JOIN urls USING (id)
-            WHERE reason IN ('kept', 'off_topic') AND relevance NOT IN (0, 1) ORDER BY abs(relevance - ?), id LIMIT ?
+            SELECT url FROM pages CROSS JOIN urls USING (id) LEFT JOIN evidence USING (id)
+            WHERE reason IN ('kept', 'off_topic') AND relevance NOT IN (0, 1)
+            ORDER BY worth_asking DESC, abs(relevance - ?), url LIMIT ?
         """
         return [url for (url,) in self._db.execute(query, [CrawlState(self._db).min_relevance, limit])]
 

@@ -1,6 +1,6 @@
 """The tables of `crawl.db` and its format version."""
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 APPLICATION_ID = 0x54504352  # "TPCR"
 
 SCHEMA = f"""
@@ -70,7 +70,11 @@ CREATE TABLE urls (
     echo REAL NOT NULL,
     word_match REAL NOT NULL,
     margin REAL,
-    tier INTEGER NOT NULL DEFAULT 30
+    tier INTEGER NOT NULL DEFAULT 30,
+    siblings REAL NOT NULL DEFAULT 0,
+    beside REAL NOT NULL DEFAULT 0,
+    vouched REAL NOT NULL DEFAULT 0,
+    closeness REAL NOT NULL DEFAULT 0
 );
 CREATE INDEX frontier ON urls (host, is_listing, subject, tier DESC, score DESC) WHERE reason = 'waiting';
 CREATE INDEX turns ON urls (turn) WHERE turn IS NOT NULL;
@@ -136,6 +140,16 @@ CREATE TABLE pages (
 );
 CREATE INDEX pages_of_host ON pages (host, key);
 CREATE INDEX pages_by_relevance ON pages (relevance, host);
+
+-- What a page's verdict is settled from. See `focus.evidence`.
+CREATE TABLE evidence (id INTEGER PRIMARY KEY, alone REAL NOT NULL, worth_asking REAL, data BLOB NOT NULL);
+-- A host's pages and waiting links when its verdicts were last settled, and how many pages have changed since.
+CREATE TABLE settlements (
+    host INTEGER PRIMARY KEY,
+    pages INTEGER NOT NULL DEFAULT 0,
+    waiting INTEGER NOT NULL DEFAULT 0,
+    changes INTEGER NOT NULL DEFAULT 1
+);
 
 -- The fingerprint of each distinct text, and the id of the page that stands for it, if one does.
 CREATE TABLE fingerprints (

@@ -17,7 +17,7 @@ class SectionTable:
     def add(self, url: str, *, fetched: int = 0, kept: int = 0) -> None:
         record = self.yield_at(url)
         record.fetched += fetched
-        record.kept += kept
+        record.kept = max(0, record.kept + kept)
         row = [section_of(url), record.fetched, record.kept]
         self._db.execute("INSERT OR REPLACE INTO sections VALUES (?, ?, ?)", row)
 

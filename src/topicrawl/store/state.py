@@ -94,7 +94,13 @@ class CrawlState(State):
     taxonomy = Value[list[Any]]([])
     examples = Value[list[Any]]([])
     examples_applied = Value[int | None](None)
-    marks = Value[list[Any]]([])
+    judge = Value[int](0)
+    """The version of the built-in judge that the pages' verdicts are from."""
+    has_new_judge = Value[bool](False)
+    """The latest command has put that in the place of an earlier one."""
+    ranked_prefixes = Value[dict[str, bool]]({})
+    """The marked prefixes that the waiting links' scores are by."""
+    likely_more = Value[int | None](None)
     last_correction = Value[int](0)
     rejudging = Value[SweepState]({}, lambda stored: SweepState(**stored))
 

@@ -6,7 +6,7 @@ from contextlib import closing, contextmanager
 
 from topicrawl.store.anchors import AnchorTable
 from topicrawl.store.changes import log_page_changes
-from topicrawl.store.corrections import Removals
+from topicrawl.store.corrections import Marks, Removals
 from topicrawl.store.fetches import FetchTable
 from topicrawl.store.hosts import HostTable
 from topicrawl.store.novelty import Seen, Streaks
@@ -42,6 +42,7 @@ class Tables:
         self.seen = Seen(db)
         self.streaks = Streaks(db)
         self.removals = Removals(db)
+        self.marks = Marks(db)
 
     def commit(self) -> None:
         """And begin the next transaction."""

@@ -116,7 +116,8 @@ _COLUMNS = {
     "pages_since_new": "drought",
 }
 _FEATURE_COLUMNS = """anchor label parents on_topic_parents relevance_sum best_parent best_parents_subject context_sum
-    best_context language_hint subject hub section genre echo word_match margin""".split()
+    best_context language_hint subject hub section genre echo word_match margin
+    siblings beside vouched closeness""".split()
 _ALL = _COLUMNS | {f"features.{name}": name for name in _FEATURE_COLUMNS}
 _REASON = list(_COLUMNS).index("reason")
 _SELECT = f"SELECT {', '.join(_ALL.values())} FROM urls"
@@ -250,6 +251,18 @@ class UrlTable:
     def links_of(self, source: int) -> tuple[int, ...]:
         row = self._db.execute("SELECT targets FROM links WHERE source = ?", [source]).fetchone()
         return struct.unpack(f"<{len(row[0]) // 8}q", row[0]) if row else ()
+
+    def has_any_under(self, prefix: str) -> bool:
+        return bool(self._select("substr(url, 1, ?) = ? LIMIT 1", [len(prefix), prefix]))
+
+    def count_waiting(self, host: int) -> int:
+        query = "SELECT count(*) FROM urls WHERE reason = 'waiting' AND host = ? AND is_listing = 0"
+        return int(self._db.execute(query, [host]).fetchone()[0])
+
+    def best_scores(self, limit: int) -> list[float]:
+        """Of the waiting links of all hosts."""
+        query = f"SELECT score FROM urls WHERE reason = 'waiting' AND tier = ? AND is_listing = 0 {_BEST_FIRST} LIMIT ?"
+        return [score for (score,) in self._db.execute(query, [Tier.LINK, limit])]
 
     def linked_from(self, source: int, depth: int) -> list[UrlRecord]:
         """Those of its links that might be brought closer by a way of this length, or a listing by one less."""

@@ -6,7 +6,7 @@ They are read straight from the two data files in the wordllama package.
 from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache
 from importlib.util import find_spec
-from itertools import chain
+from itertools import chain, compress
 from pathlib import Path
 from typing import Any
 
@@ -55,6 +55,13 @@ def whole_words() -> frozenset[str]:
     return frozenset(piece[1:].lower() for piece in _model()[0].get_vocab() if piece.startswith("▁"))
 
 
+def nearest_words(vector: Vector, count: int) -> dict[str, float]:
+    """The whole words that are closest to a unit vector, with their cosines."""
+    known, vectors = _word_vectors()
+    cosines = vectors @ vector
+    return {known[place]: float(cosines[place]) for place in np.argsort(-cosines, kind="stable")[:count].tolist()}
+
+
 def embedding_table() -> Vector:
     return _model()[1]
 
@@ -78,6 +85,14 @@ def rows_of(word: str) -> tuple[int, ...]:
     model = _pieces()
     whole = model.token_to_id(f"▁{word}") or model.token_to_id(f"▁{word.capitalize()}")
     return (whole,) if whole else tuple([piece.id for piece in model.tokenize(f"▁{word}")])
+
+
+@cache
+def _word_vectors() -> tuple[list[str], Vector]:
+    known = sorted(word for word in whole_words() if len(word) > 2 and word.isascii() and word.isalpha())
+    ids = [_pieces().token_to_id(f"▁{word}") or _pieces().token_to_id(f"▁{word.capitalize()}") for word in known]
+    vectors = _model()[1][[row for row in ids if row]]
+    return list(compress(known, ids)), vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
 
 
 @cache

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from topicrawl.errors import InputError
+from topicrawl.text.romanisation import romanise
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,3 +49,8 @@ def parse_language(typed: str) -> str:
     if code := code_of(typed):
         return code
     raise InputError(f"{typed!r} is no language that topicrawl knows by name. Give its ISO 639 code, such as hi or en.")
+
+
+def is_indic(code: str | None) -> bool:
+    """Whether it is written in a script that URLs have in Latin letters, by the rules of `romanisation`."""
+    return code in LANGUAGES and any(romanise(name) != name for name in LANGUAGES[code].names)

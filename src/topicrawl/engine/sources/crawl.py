@@ -7,9 +7,11 @@ from topicrawl.config.settings import Settings
 from topicrawl.engine.progress import Counts
 from topicrawl.engine.sources.fetching import Fetching
 from topicrawl.engine.work import Event, Replay, Replayed
+from topicrawl.focus.link_scorer import LinkScorer
 from topicrawl.frontier.budget import Budget
 from topicrawl.frontier.frontier import Frontier
 from topicrawl.frontier.outlinks import OutlinkBuffer
+from topicrawl.frontier.outlook import likely_more
 from topicrawl.frontier.requests import PageRequest, Rejection, Request
 from topicrawl.frontier.states import Trigger
 from topicrawl.frontier.sweeps import Reconsideration
@@ -95,7 +97,12 @@ class CrawlSource:
         urls: UrlTable,
         budget: Budget,
         settings: Settings,
+        state: CrawlState,
+        scorer: LinkScorer,
     ) -> None:
+        self._state = state
+        self._has_chances = scorer.is_learning and settings.has_topic
+        """Whether the links' scores are their log odds."""
         self._fetching = fetching
         self._results = results
         self._examples = examples
@@ -142,6 +149,8 @@ class CrawlSource:
 
     def finish(self, ending: Ending) -> None:
         self._fetching.finish(ending)
+        has_outlook = self._has_chances and ending != Ending.INTERRUPTED
+        self._state.likely_more = likely_more(self._urls, self._budget.used) if has_outlook else None
 
     def counts(self) -> Counts:
         return Counts(self._budget.used, self._budget.size, self._urls.tally[Reason.WAITING])
