@@ -20,7 +20,7 @@ from topicrawl.engine import runs
 from topicrawl.engine.single_pages import visit
 from topicrawl.errors import CrawlError, InputError
 from topicrawl.focus.outline import Node
-from topicrawl.options import CrawlOptions, ImportOptions, RefreshOptions, TopicOptions
+from topicrawl.options import CrawlOptions, ImportOptions, RefreshOptions
 from topicrawl.pages.classifier.model import ModelChoice
 from topicrawl.plugins.calls import Plugin
 from topicrawl.protocols import JudgeFunction
@@ -203,14 +203,27 @@ def teach(folder: _Path, answer: Callable[[StoredPage], bool | None], questions:
         return corpus.status()
 
 
-def rejudge(folder: _Path, *, forget_marks: bool = False, **options: Unpack[TopicOptions]) -> Status:
+def rejudge(
+    folder: _Path,
+    *,
+    min_relevance: float | None = None,
+    topic: str | Iterable[str] | None = None,
+    not_topic: str | Iterable[str] | None = None,
+    node: str | Iterable[str] | None = None,
+    taxonomy: _Path | None = None,
+    examples: _Path | Iterable[_Path] | None = None,
+    counter_examples: _Path | Iterable[_Path] | None = None,
+    language: str | Iterable[str] | None = None,
+    multilingual: _Path | None = None,
+    forget_marks: bool = False,
+) -> Status:
     """Judge a crawl's pages by another topic or threshold, with no fetching. A crawl that goes on then follows it.
 
     A `topic`, `node` or `examples` takes the place of the whole topic. Examples are files, or pages of the crawl. The
     marks stay, unless `forget_marks` is set.
     """
+    options = {name: value for name, value in locals().items() if name not in ("folder", "forget_marks")}
     corpus, home = Corpus(folder), Folder(folder)
-    _check_names(options, TopicOptions)
     with home.snapshot() as db:
         outline = [Node(*node) for node in CrawlState(db).taxonomy]
         unmarking = corrections.without_marks(db)
@@ -264,13 +277,9 @@ def _config(
     kind: type,
     loop: asyncio.AbstractEventLoop | None = None,
 ) -> RunConfig:
-    _check_names(options, kind)
-    return make_run_config({"urls": urls, "out": out, **options}, loop)
-
-
-def _check_names(options: Mapping[str, object], kind: type) -> None:
     if unknown := options.keys() - kind.__annotations__.keys():
         raise TypeError(f"There is no option {min(unknown)!r}. There are: {', '.join(kind.__annotations__)}.")
+    return make_run_config({"urls": urls, "out": out, **options}, loop)
 
 
 async def _running_async(

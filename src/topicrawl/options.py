@@ -15,8 +15,8 @@ from topicrawl.urls.scope import ScopeName
 _Path = str | os.PathLike[str]
 
 
-class TopicOptions(TypedDict, total=False):
-    """The keyword arguments of `rejudge`."""
+class ImportOptions(TypedDict, total=False):
+    """The keyword arguments of `import_pages`."""
 
     topic: str | Iterable[str] | None
     """What to look for, in a few words; or several such topics. Without topic and examples, every page is kept."""
@@ -36,11 +36,6 @@ class TopicOptions(TypedDict, total=False):
     """Either "on", "off", or a sentence model's name or folder. It needs the extra, and no language needs it."""
     min_relevance: float | None
     """The least probability of being on topic at which a page is kept; 0.4 at first."""
-
-
-class ImportOptions(TopicOptions, total=False):
-    """The keyword arguments of `import_pages`."""
-
     model: ModelChoice | None
     """The block model that reads the pages; the built-in one at first. Only `reread` can change it."""
     workers: int | None

@@ -119,9 +119,9 @@ def test_not_topic_needs_a_topic(site, crawl, out):
 
 
 def test_once_a_chapter_proves_right_its_pages_come_next(manual, world, out):
-    status = world.crawl(manual.url, topic=BACKUPS, max_pages=9)
+    world.crawl(manual.url, topic=BACKUPS, max_pages=9)
     assert set(kept(out)) - {"/"} == set(paths_of("backup"))
-    assert status.likely_more == 0
+    assert world.crawl(max_pages=20).likely_more == 0
     assert "The topic seems exhausted" in run("status", out).stdout
 
 

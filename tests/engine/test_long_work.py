@@ -6,9 +6,6 @@ from web import html
 
 import topicrawl
 from topicrawl.focus.topic import Topic
-from topicrawl.store.corrections import Correction, Kind, add_corrections
-from topicrawl.store.folder import Folder
-from topicrawl.store.urls import key_for
 
 
 @pytest.fixture
@@ -23,12 +20,13 @@ def slow_topic(world, monkeypatch):
     return lambda: monkeypatch.setattr(Topic, "judge", slowly)
 
 
-def crawled_and_marked(world):
-    """80 pages are stored with no relevance that a judge would give, and a mark is waiting."""
+def judged_by_an_earlier_judge(world):
+    """80 pages are stored with no evidence, and with no relevance that a judge would give."""
     site = world.site().star(100, about="cricket")
     world.crawl(site.url, topic="diseases", delay=0, max_pages=80, url_rules=False)
     query(world.out, "UPDATE pages SET relevance = -1")
-    add_corrections(Folder(world.out), [Correction(Kind.MARK, key_for(site.url), "", "on")])
+    query(world.out, "DELETE FROM evidence")
+    query(world.out, "DELETE FROM state WHERE name = 'judge'")
     site.log.clear()
     return site
 
@@ -38,7 +36,7 @@ def judged(world):
 
 
 def test_fetching_goes_on_while_pages_are_judged_again(world, slow_topic):
-    site = crawled_and_marked(world)
+    site = judged_by_an_earlier_judge(world)
     slow_topic()
     started = world.now
     world.crawl(max_pages=90)
@@ -47,16 +45,16 @@ def test_fetching_goes_on_while_pages_are_judged_again(world, slow_topic):
 
 
 def test_judging_again_outlasts_a_kill(world, slow_topic):
-    crawled_and_marked(world)
+    judged_by_an_earlier_judge(world)
     slow_topic()
     world.crawl(kill_after=3)
-    assert 0 < judged(world) < 80
+    assert 0 < query(world.out, "SELECT count(*) FROM evidence")[0][0] < 80
     world.crawl()
     assert judged(world) == 80
 
 
 def test_a_time_limit_leaves_no_corpus_half_judged(world, slow_topic):
-    crawled_and_marked(world)
+    judged_by_an_earlier_judge(world)
     slow_topic()
     world.crawl(max_time=1)
     assert judged(world) == 80

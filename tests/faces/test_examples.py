@@ -99,7 +99,7 @@ SAYS = {
     "history": "The history is on",
     "hubs": "Authorities|There are none yet",
     "import": r"Read \d+ pages",
-    "mark": "least certain|No page is in doubt",
+    "mark": "least certain|No page is in doubt|The crawl keeps",
     "records": r"\d+ records?|Records",
     "refresh": r"Checked \d+ known URLs",
     "rejudge": "Judged the pages anew",

@@ -17,7 +17,9 @@ import topicrawl
 
 
 def pages(out):
-    return sorted((page.url, page.text, page.relevance) for page in topicrawl.open(out).pages())
+    """A mirror has no redirects, so its links differ a little, and with them the relevance."""
+    kept = topicrawl.open(out).pages()
+    return sorted((page.url, page.text, round(page.relevance, 1)) for page in kept)
 
 
 def common_crawl(path, *captures):

@@ -18,28 +18,29 @@ class Signal(NamedTuple):
     meaning: str
 
 
-# `training/links.py` fits the weights. Its sites have one language each, so that one is judgement.
+# `training/links.py` fits the weights. It gives none to best_context and section, as its sites have few copies or traps
+# to steer away from. Those two keep a weight, since one of nothing could not grow, and the bias makes up for it.
 SIGNALS = {
-    "name": Signal(5.0, 0.17, "its anchor and URL are nearer to the topic than to other subjects"),
-    "unlike": Signal(3.7, 0.17, "they are far nearer to another subject"),
-    "closeness": Signal(2.0, 0.17, "what its anchor and URL mean"),
-    "named": Signal(0.2, 0.25, "it has a name"),
-    "echo": Signal(13.0, 0.04, "how pages with like names turned out"),
-    "parents": Signal(3.7, 0.25, "the relevance of the pages that link to it"),
+    "name": Signal(5.1, 0.17, "its anchor and URL are nearer to the topic than to other subjects"),
+    "unlike": Signal(3.9, 0.17, "they are far nearer to another subject"),
+    "closeness": Signal(3.5, 0.17, "what its anchor and URL mean"),
+    "named": Signal(0.4, 0.25, "it has a name"),
+    "echo": Signal(12.1, 0.04, "how pages with like names turned out"),
+    "parents": Signal(4.8, 0.25, "the relevance of the pages that link to it"),
     "context": Signal(2.2, 0.17, "the words around it"),
-    "best_context": Signal(0.5, 0.2, "the best words around it"),
+    "best_context": Signal(0.2, 0.2, "the best words around it"),
     "hubs": Signal(1.0, 0.6, "the hubs that link to it"),
     "siblings": Signal(0.5, 0.2, "how the pages that are listed with it turned out"),
-    "beside": Signal(2.0, 0.2, "how those just before and after it turned out"),
-    "vouched": Signal(0.7, 0.2, "pages on topic that link to little else"),
-    "index": Signal(0.8, 0.3, "it looks like a table of contents"),
-    "file": Signal(4.2, 0.3, "it looks like a source file, and no page"),
-    "words": Signal(2.6, 0.3, "the topic's words in its anchor and URL"),
-    "genre": Signal(1.7, 0.2, "the URL classifier"),
+    "beside": Signal(2.4, 0.2, "how those just before and after it turned out"),
+    "vouched": Signal(0.6, 0.2, "pages on topic that link to little else"),
+    "index": Signal(1.2, 0.3, "it looks like a table of contents"),
+    "file": Signal(5.1, 0.3, "it looks like a source file, and no page"),
+    "words": Signal(3.8, 0.3, "the topic's words in its anchor and URL"),
+    "genre": Signal(1.4, 0.2, "the URL classifier"),
     "section": Signal(1.0, 0.25, "what its folder has yielded"),
-    "block": Signal(1.4, 0.5, "the label of its block"),
-    "language": Signal(3.2, 0.5, "signs of its language"),
-    "bias": Signal(-6.3, 0.2, "the same for all links"),
+    "block": Signal(1.8, 0.5, "the label of its block"),
+    "language": Signal(3.7, 0.5, "signs of its language"),
+    "bias": Signal(-7.0, 0.2, "the same for all links"),
 }
 _UNLIKE = -0.1  # Below this margin a name is on something else, and it matters less how far.
 _INDEX_URL = re.compile(r"/(?:(?:(?:py-)?[a-z]*index|contents?|toc|sitemap|overview)(?:\.\w+)?)?$", re.IGNORECASE)

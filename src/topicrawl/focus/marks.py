@@ -55,22 +55,25 @@ def _pull(site: Site, log_odds: Floats, marked: Marked) -> dict[str, Floats]:
     pages = [*(site.evidence[place] for place in marked.places), *marked.elsewhere]
     weights = np.concatenate([surprise[places], np.full(len(marked.elsewhere), _ELSEWHERE)])
     sums = {
-        "rank": np.zeros(site.size),
         "spread": spread_over(site, surprise),
     }
     # However sure the judge was, a page that is all but the same as a marked one must follow it.
     errors = np.concatenate([np.logaddexp(0, -log_odds[places]), np.ones(len(marked.elsewhere))])
     twins = {"twin_in_words": np.zeros(site.size), "twin_in_meaning": np.zeros(site.size)}
+    nearest = np.full(site.size, -1.0)
     for start in range(0, len(pages), _MARKS_AT_ONCE):
         some = slice(start, start + _MARKS_AT_ONCE)
         words, meaning = site.likeness(pages[some])
+        nearest = np.maximum(nearest, meaning.max(axis=1))
         for name, likeness in ("words", words), ("meaning", np.maximum(0, meaning) ** 2):
             sums[name] = sums.get(name, 0) + likeness**2 @ weights[some]
             sums[f"same_{name}"] = sums.get(f"same_{name}", 0) + likeness**6 @ weights[some]
             twins[f"twin_in_{name}"] = np.maximum(twins[f"twin_in_{name}"], (likeness**2 * errors[some]).max(axis=1))
-        sums["rank"] += probabilities(log_odds[:, None] - log_odds[places[some]]) @ surprise[places[some]]
     for name, ties in site.ties.items():
         weight, of_marks = ties.sums(np.column_stack([np.ones(site.size), surprise])).T
         sums[name] = np.maximum(0, of_marks) / (weight + 0.1 * weight.mean() + 1e-6)
-    signals = twins | {name: np.log1p(3 * values) for name, values in sums.items()}
-    return signals | {f"any_{name}": 1 - np.exp(-20 * values) for name, values in sums.items()}
+    signals = {name: np.log1p(3 * values) for name, values in sums.items()}
+    signals |= {f"any_{name}": 1 - np.exp(-10 * values) for name, values in sums.items()}
+    # A neighbour that is plainly about something else than every marked page is left alone.
+    reach = np.clip(0.5 + 1.5 * nearest, 0, 1)
+    return twins | {name: reach * values for name, values in signals.items()}

@@ -1,7 +1,7 @@
 """Shares a crawl's budget between its topics."""
 
 # A topic's links gain this much in log odds at most, so one that has run dry does not waste its share on anything.
-_MAX_BONUS = 4.0
+_MAX_BONUS = 10.0
 _SLACK, _SLACK_SHARE = 1.0, 0.02  # The lag, in fetches, that is worth one unit.
 
 
