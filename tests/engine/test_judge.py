@@ -3,6 +3,7 @@
 import asyncio
 import shutil
 
+import numpy as np
 import pytest
 import simulation
 from manual import CHAPTERS, QUIET, paths_of, publish_manual
@@ -10,6 +11,7 @@ from running import kept, query, run
 from web import Reply, html
 
 import topicrawl
+from topicrawl.focus.subsites import subsites
 from topicrawl.focus.terms import split_exclusions
 
 BACKUPS = "backup and recovery"
@@ -67,6 +69,13 @@ def test_a_large_site_is_settled_in_parts(manual, world, out, monkeypatch):
     world.crawl(manual.url, topic=BACKUPS)
     assert set(paths_of("backup")) - {QUIET} <= set(kept(out)) <= set(paths_of("backup"))
     assert query(out, "SELECT pages, changes FROM settlements") == [(50, 0)]
+
+
+def test_folders_that_do_not_link_to_each_other_are_sites_of_their_own():
+    urls = ["http://a.test/", *(f"http://a.test/{folder}/{n}" for folder in "abc" for n in range(10))]
+    links = [np.array([1, 11, 21]), *(np.array([1 + n // 10 * 10, 1 + n // 10 * 10 + (n + 1) % 10]) for n in range(30))]
+    links[21:] = [np.append(own, 0) for own in links[21:]]  # The last folder has the front page in its menu.
+    assert [own.tolist() for own in subsites(urls, links)] == [[0, *range(21, 31)], [*range(1, 11)], [*range(11, 21)]]
 
 
 def test_many_sites_of_three_pages_are_each_judged_rightly(world, out):

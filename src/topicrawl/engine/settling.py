@@ -7,6 +7,7 @@ from topicrawl.focus.evidence import Evidence
 from topicrawl.focus.marks import Marked
 from topicrawl.focus.settling import settle
 from topicrawl.focus.site import Site
+from topicrawl.focus.subsites import links_within, subsites
 from topicrawl.frontier.states import UrlStates
 from topicrawl.pipeline.relevance import Relevance
 from topicrawl.store.corrections import Marks
@@ -88,10 +89,15 @@ class Settling:
         if not (records := sorted(self._urls.with_ids(list(evidence)), key=lambda record: record.url)):
             return
         links = self._evidence.links_among([record.id for record in records])
-        site = Site([record.url for record in records], [evidence[record.id] for record in records], links, waiting)
-        relevance, wanted = self._relevance, set(ids)
-        verdicts = settle(relevance.topic, site, *self._marked(records), relevance.min_relevance)
-        settled = {record.id: verdict for record, verdict in zip(records, verdicts, strict=True) if record.id in wanted}
+        relevance, wanted, settled = self._relevance, set(ids), {}
+        for places in subsites([record.url for record in records], links):
+            own = [records[place] for place in places]
+            urls, unread = [record.url for record in own], waiting * len(own) // len(records)
+            site = Site(urls, [evidence[record.id] for record in own], links_within(places, links), unread)
+            verdicts = settle(relevance.topic, site, *self._marked(own), relevance.min_relevance)
+            settled |= {
+                record.id: verdict for record, verdict in zip(own, verdicts, strict=True) if record.id in wanted
+            }
         records = [record for record in records if record.id in wanted]
         for url_id, verdict in settled.items():
             self._pages.set_verdict(url_id, verdict.relevance, verdict.topic, verdict.grounds)
