@@ -71,7 +71,7 @@ def rejudge(
     status = _tell_change(folder, lambda: topicrawl.rejudge(folder, **given))
     if topic or node or examples:
         if status.marks:
-            say(f"Your {counted(status.marks, 'mark')} still count. If they were for the old topic: --forget-marks")
+            say(f"The crawl still has {counted(status.marks, 'mark')} of yours. To take all back, add --forget-marks.")
         say(f"To crawl on for this topic: {command_line('resume', folder, '--max-pages', 2 * max(1, status.fetched))}")
 
 

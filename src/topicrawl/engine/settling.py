@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 
 from topicrawl.focus.evidence import Evidence
 from topicrawl.focus.marks import Marked
-from topicrawl.focus.settling import settle
+from topicrawl.focus.settling import Settled, settle
 from topicrawl.focus.site import Site
 from topicrawl.focus.subsites import links_within, subsites
 from topicrawl.frontier.states import UrlStates
@@ -89,7 +89,8 @@ class Settling:
         if not (records := sorted(self._urls.with_ids(list(evidence)), key=lambda record: record.url)):
             return
         links = self._evidence.links_among([record.id for record in records])
-        relevance, wanted, settled = self._relevance, set(ids), {}
+        relevance, wanted = self._relevance, set(ids)
+        settled: dict[int, Settled] = {}
         for places in subsites([record.url for record in records], links):
             own = [records[place] for place in places]
             urls, unread = [record.url for record in own], waiting * len(own) // len(records)
