@@ -35,6 +35,7 @@ from topicrawl.pages.classifier.model import built_in_model
 from topicrawl.pages.fingerprints import fingerprint
 from topicrawl.pipeline.parsed import Outlink, ParsedPage
 from topicrawl.pipeline.read import read_and_pack
+from topicrawl.pipeline.responses import ReadOptions
 from topicrawl.store.folder import Folder
 from topicrawl.store.priorities import Tier
 from topicrawl.store.tables import Tables
@@ -51,7 +52,10 @@ def response(url: str, body: bytes) -> Response:
 def results(data: Path, count: int, spool: Path) -> None:
     """Written to a file, so that they take no memory."""
     bodies = [row["html"].encode() for row in read_jsonl(data / "wcxb.jsonl.xz")[:SAMPLE]]
-    real = [(own, read_and_pack(built_in_model(), response("http://a.invalid/", own), "", False)) for own in bodies]
+    real = [
+        (own, read_and_pack(built_in_model(), response("http://a.invalid/", own), ReadOptions("topicrawl"), False))
+        for own in bodies
+    ]
     real = [(body, own) for body, own in real if isinstance(own, ParsedPage) and own.content.text]
     anchors = [link for _, own in real for link in own.links if link.anchor]
     chance, links = random.Random(0), []

@@ -21,6 +21,7 @@ from topicrawl.net.messages import Response
 from topicrawl.pages.classifier.model import built_in_model
 from topicrawl.pipeline.parsed import ReadFailure
 from topicrawl.pipeline.read import read
+from topicrawl.pipeline.responses import ReadOptions
 from topicrawl.text.embeddings import whole_words
 
 sys.path.append(str(Path(__file__).parent.parent / "tests"))
@@ -70,7 +71,7 @@ def cost(media_type: str, body: bytes) -> tuple[float, float, bool]:
     def reading(own: bytes, kind: str) -> object:
         headers = [("content-type", kind), ("content-encoding", "gzip")]
         response = Response("https://a.invalid/a", 200, headers, own, "", b"", b"", 0, 0)
-        return read(built_in_model(), response, "topicrawl", is_listing=False)
+        return read(built_in_model(), response, ReadOptions("topicrawl"), is_listing=False)
 
     for warm_up in f"<p>{some(50)}".encode(), pdf([(11, "A line.")]):
         reading(warm_up, HTML)

@@ -19,6 +19,7 @@ from topicrawl.focus.topic import Topic
 from topicrawl.net.messages import Response
 from topicrawl.pages.classifier.model import built_in_model
 from topicrawl.pipeline.read import read
+from topicrawl.pipeline.responses import ReadOptions
 from topicrawl.store.reasons import Reason
 from topicrawl.store.tables import scratch_tables
 from topicrawl.store.urls import key_for
@@ -52,7 +53,7 @@ def main():
         response = Response(
             "http://a.test/", 200, [("content-type", "text/html")], row["html"].encode(), "", b"", b"", 0, 0
         )
-        page = read(built_in_model(), response, "topicrawl", is_listing=False)
+        page = read(built_in_model(), response, ReadOptions("topicrawl"), is_listing=False)
         pages.append(
             (replace(page.content, text="", markdown="", pieces=b""), topic.judge(page.features), page.features.vector)
         )

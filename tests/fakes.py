@@ -21,6 +21,6 @@ class ReadersInThisProcess(ReaderPool):
     async def _run(self, job):
         def work():
             with _ONE_AT_A_TIME:
-                return pickle.loads(pickle.dumps(run_job(job, self._model, self._options.agent)))
+                return pickle.loads(pickle.dumps(run_job(job, self._model, self._options)))
 
         return await asyncio.to_thread(work)

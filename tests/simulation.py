@@ -124,7 +124,7 @@ class World:
 
 class _InstantReaders(ReaderPool):
     async def _run(self, job):
-        return run_job(job, built_in_model(), self._options.agent)
+        return run_job(job, built_in_model(), self._options)
 
 
 class _JumpingLoop(asyncio.SelectorEventLoop):

@@ -6,6 +6,7 @@ that the votes are fitted to. The fifth, trained on all four folds, is the one t
 
 import gc
 import json
+from itertools import chain
 from multiprocessing import get_context
 from pathlib import Path
 from types import SimpleNamespace
@@ -15,24 +16,39 @@ import numpy as np
 import votes
 from common import parser
 from gold import ROLES_REPEATS, SETS, html_of, lesson_of, rows_of
+from manuals import manual_lesson, manual_rows
+from thinning import thinned
 
 import topicrawl
+from topicrawl.pages.document import Document
 from topicrawl.pages.training.lessons import body_weights
 from topicrawl.pages.training.training import Schedule, train
 
 PAGES = Path(topicrawl.__file__).parent / "pages"
 FOLDS = (1, 2, 3, 4)
+PARTLY_KNOWN = ("trafilatura", "mediacloud")
 MEASURE_ONLY = ("daniel", "cleaneval")
 
 
 LESSONS = []  # Each with its set and its fold. The workers inherit them.
 # Chosen by cross-validation.
-_TEACHER_PASSES, _STUDENT_PASSES, _RATE, _MIN_SITES = 5, 9, 0.008, 8
+_TEACHER_PASSES, _STUDENT_PASSES, _RATE, _MIN_SITES = 2, 6, 0.008, 8
+_THINNED = 2
 _TEACHER_SHARE, _GUESS_WEIGHT = 0.3, 0.7
 
 
 def prepared(row):
-    return row["set"], row["fold"], lesson_of(row)
+    """The page's lesson and its thinned ones."""
+    document = Document(html := html_of(row))
+    lesson = (manual_lesson if row["set"] == "manuals" else lesson_of)(row, document)
+    if lesson is None:
+        return []
+    chance = np.random.default_rng(len(html))
+    # Where the gold is silent, there is no telling what to leave out.
+    lessons = [lesson] + [
+        lesson if row["set"] in PARTLY_KNOWN else thinned(document, lesson, chance) for _ in range(_THINNED)
+    ]
+    return [(row["set"], row["fold"], lesson) for lesson in lessons if lesson]
 
 
 def train_without(fold):
@@ -40,12 +56,12 @@ def train_without(fold):
     own = [(name, lesson) for name, number, lesson in LESSONS if number != fold]
     lessons = [lesson for name, lesson in own for _ in range(ROLES_REPEATS if name == "kreuzer" else 1)]
     teacher = train(lessons, Schedule(_TEACHER_PASSES * len(lessons), _RATE, _MIN_SITES))
-    for name, lesson in own:
+    for name, lesson in {id(lesson): (name, lesson) for name, lesson in own}.values():
         believed = teacher.believe(lesson.views).body
-        if name in ("trafilatura", "mediacloud"):
+        if name in PARTLY_KNOWN:
             lesson.body = np.where(lesson.body_weights > 0, lesson.body, believed)
             lesson.body_weights += _GUESS_WEIGHT * body_weights(lesson.views, believed, np.ones_like(believed))
-        else:
+        elif name != "manuals":
             lesson.body += _TEACHER_SHARE * (believed - lesson.body)
     return train(lessons, Schedule(_STUDENT_PASSES * len(lessons), _RATE, _MIN_SITES), seed=1).to_bytes()
 
@@ -69,7 +85,7 @@ def fit_votes(results):
 def main():
     folder = parser(__doc__, "labelled pages").parse_args().data
     with get_context("fork").Pool() as pool:
-        LESSONS.extend(found for found in pool.imap(prepared, rows_of(folder), 20) if found[2])
+        LESSONS.extend(chain.from_iterable(pool.imap(prepared, chain(rows_of(folder), manual_rows()), 20)))
     gc.freeze()
     with get_context("fork").Pool(maxtasksperchild=1) as pool:
         final, *models = pool.map(train_without, [None, *FOLDS], chunksize=1)

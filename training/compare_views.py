@@ -15,8 +15,9 @@ from statistics import fmean
 import numpy as np
 from common import parser, read_jsonl
 from extraction import fold
-from gold import lesson_of
+from gold import html_of, lesson_of
 
+from topicrawl.pages.document import Document
 from topicrawl.pages.labels import BODY_LABELS, LABELS
 from topicrawl.pages.training.cotraining import ROUNDS, VIEWS, cotrain
 from topicrawl.pages.training.scores import score
@@ -61,7 +62,11 @@ def main():
     cli.add_argument("--fold", type=int, default=0, help="the one to score on; fold 0 is never learnt from")
     args = cli.parse_args()
     for row in read_jsonl(args.data / "wcxb.jsonl.xz"):
-        if "text" in row and (fold(row) or not args.fold) and (lesson := lesson_of(row | {"set": "wcxb"})):
+        if (
+            "text" in row
+            and (fold(row) or not args.fold)
+            and (lesson := lesson_of(row | {"set": "wcxb"}, Document(html_of(row))))
+        ):
             LESSONS[fold(row) == args.fold].append(lesson)
     with get_context("fork").Pool(os.cpu_count()) as pool:
         results = pool.starmap(trial, [(pages, seed) for pages in args.pages for seed in range(args.trials)], 1)

@@ -38,13 +38,12 @@ def html_of(row):
     return row["html"] if "html" in row else decode(base64.b64decode(row["html_b64"]))
 
 
-def lesson_of(row):
+def lesson_of(row, document):
     """None if the page has nothing to teach."""
-    document = Document(html_of(row))
     blocks = document.layout.blocks
     if not blocks:
         return None
-    texts = [block.text if block.parts else "" for block in blocks]
+    texts = [block.text if block.has_text else "" for block in blocks]
     roles = _roles(row, blocks) if row["set"] == "kreuzer" else [None] * len(blocks)
     if "text" in row:
         shares = body_shares(texts, row["text"])
@@ -119,7 +118,7 @@ def _roles(row, blocks):
     roles, layout = {}, Document(row["html_labelled"]).layout
     of_objects = {number: attributes.get("data-block-type") for number, (_, attributes) in layout.objects}
     for number, block in enumerate(layout.blocks):
-        box, names = block.box, [None if block.parts else of_objects[number]]
+        box, names = block.box, [None if block.has_text else of_objects[number]]
         while box:
             names.append(box.attributes.get("data-block-type"))
             box = box.parent

@@ -17,6 +17,7 @@ from topicrawl.net.messages import Response
 from topicrawl.pages.classifier.model import built_in_model
 from topicrawl.pipeline.parsed import ParsedPage, Redirect
 from topicrawl.pipeline.read import read
+from topicrawl.pipeline.responses import ReadOptions
 from topicrawl.text.embeddings import unit
 
 ROOT = Path(__file__).parent.parent
@@ -81,7 +82,7 @@ def read_reachable(bodies, starts, saved: Path):
         while queue:
             path = queue.popleft()
             response = Response(url_of(path), 200, [("content-type", "text/html")], bodies[path], "", b"", b"", 0, 0)
-            page = parsed[path] = read(built_in_model(), response, "topicrawl", is_listing=False)
+            page = parsed[path] = read(built_in_model(), response, ReadOptions("topicrawl"), is_listing=False)
             urls = [page.url] if isinstance(page, Redirect) else [link.url for link in getattr(page, "links", ())]
             queue += (
                 new := [path for path in dict.fromkeys(map(path_of, urls)) if path in bodies and path not in seen]

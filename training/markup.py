@@ -36,6 +36,9 @@ _AD_SIZES = {
     ("336", "280"),
     ("300", "600"),
 }
+_AD_SERVER = re.compile(
+    r"doubleclick|googleadservices|googlesyndication|/aclk\b|adclick|adserver|//ads?\.|taboola|outbrain"
+)
 _PATTERNS = {
     "ad": r"^\W*(advertisement|sponsored( links| content)?|anzeige|werbung|publicit[éàe]|publicidad|विज्ञापन)\W*$",
     "source": r"^\W*((sources?|quellen?|fuente|स्रोत)\s*:|(reuters|ap|afp|dpa|pti|ani|ians)\W*$)",
@@ -63,17 +66,24 @@ def guess_labels(layout, body):
         is_finer = label in _SMALL or outer in (None, "supporting") or (label == "footer" and outer != "comment")
         zones.append(label if label and is_finer else outer)
     linked = {anchor.block for anchor in layout.anchors}
+    advertising = {anchor.block for anchor in layout.anchors if _is_advertisement(anchor)}
     objects = defaultdict(list)
     for number, element in layout.objects:
         objects[number].append(element)
         if "logo" in f"{element} {layout.blocks[number].opening} {layout.blocks[number].box.attributes}".lower():
             linked.discard(number)
     return [
-        _labels_of(
+        {"ad"}
+        if number in advertising
+        else _labels_of(
             block, objects[number], zones[block.box.index], inside[0] - 3 <= number <= inside[-1], number in linked
         )
         for number, block in enumerate(layout.blocks)
     ]
+
+
+def _is_advertisement(anchor):
+    return "sponsored" in (anchor.attributes.get("rel") or "") or bool(_AD_SERVER.search(anchor.href[:200]))
 
 
 def _named(tag, attributes):
@@ -93,7 +103,7 @@ def _labels_of(block, objects, zone, is_amid_body, has_link):
             return {"search"}
         if _named(tag, attributes) == "ad":
             return {"ad"}
-    if not block.parts and zone != "ad" and objects[0][0] == "img":
+    if not block.has_text and zone != "ad" and objects[0][0] == "img":
         if is_amid_body or zone == "caption":
             return {"image"}
         if not has_link:
@@ -102,7 +112,7 @@ def _labels_of(block, objects, zone, is_amid_body, has_link):
         for label, pattern in _PATTERNS.items():
             if re.search(pattern, block.text, re.IGNORECASE) and not (label == "footer" and is_amid_body):
                 return {label}
-    is_link = block.link_characters > 0.6 * len(block.text) if block.parts else has_link
+    is_link = block.link_characters > 0.6 * len(block.text) if block.has_text else has_link
     if zone == "supporting" and is_link:
         return {"supporting_links"}
     if zone:

@@ -34,6 +34,7 @@ if TYPE_CHECKING:
         teach,
     )
     from topicrawl.corpus.changes import Change, Refreshed
+    from topicrawl.corpus.chunks import Chunk
     from topicrawl.corpus.corpus import Corpus, open
     from topicrawl.corpus.corrections import Removed
     from topicrawl.corpus.explanation import Explanation
@@ -46,7 +47,7 @@ if TYPE_CHECKING:
     from topicrawl.pages.facts.annotations import Annotation
     from topicrawl.pages.facts.values import Money
     from topicrawl.pages.page import Page, extract
-    from topicrawl.pages.training.adaptation import Adaptation
+    from topicrawl.pages.training.adaptation import Adaptation, TextChange
     from topicrawl.pages.training.scores import BlockScore
     from topicrawl.protocols import Candidate, FetchRequest, PageText
     from topicrawl.records.pages import ResultPage
@@ -72,6 +73,7 @@ __all__ = [
     "BlockScore",
     "Candidate",
     "Change",
+    "Chunk",
     "Column",
     "ColumnQuestion",
     "Corpus",
@@ -109,6 +111,7 @@ __all__ = [
     "ResultPage",
     "Status",
     "StoredPage",
+    "TextChange",
     "TopicrawlError",
     "UrlClassifier",
     "UrlRule",
@@ -159,6 +162,7 @@ _HOMES = {
     "search.hits": ["Facet", "FacetValue", "Hit", "Hits"],
     "search.feedback.questions": ["ColumnQuestion"],
     "corpus.changes": ["Change", "Refreshed"],
+    "corpus.chunks": ["Chunk"],
     "corpus.corpus": ["Corpus", "open"],
     "corpus.explanation": ["Explanation"],
     "corpus.hubs": ["Hubs", "RankedPage"],
@@ -170,7 +174,7 @@ _HOMES = {
     "pages.facts.annotations": ["Annotation"],
     "corpus.status": ["Status"],
     "engine.progress": ["Progress"],
-    "pages.training.adaptation": ["Adaptation"],
+    "pages.training.adaptation": ["Adaptation", "TextChange"],
     "pages.training.scores": ["BlockScore"],
     "pages.classifier.model": ["BlockModel"],
     "pages.page": ["Page", "extract"],

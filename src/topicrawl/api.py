@@ -12,6 +12,7 @@ from typing import Unpack
 
 from topicrawl.config.run_config import RunConfig, make_run_config
 from topicrawl.config.schema import check_flag
+from topicrawl.config.toml import read_toml
 from topicrawl.corpus import corrections
 from topicrawl.corpus.changes import Change, Refreshed, outage_advice, read_refreshed
 from topicrawl.corpus.corpus import Corpus
@@ -142,18 +143,28 @@ def reread(
     folder: _Path,
     *,
     model: ModelChoice | None = None,
+    content: str | Iterable[str] | None = None,
+    drop: str | Iterable[str] | None = None,
+    sites: Mapping[str, Mapping[str, str | Iterable[str]]] | None = None,
+    config: _Path | None = None,
     judge: JudgeFunction | str | None = None,
     on_progress: Callable[[int, int], object] | None = None,
 ) -> Status:
     """Read, judge and de-duplicate a crawl's pages anew from its archive, with no fetching.
 
-    `model` and `judge` become the crawl's own. `on_progress` is given the pages done and their total. If it is stopped,
-    nothing changes.
+    `model`, the selectors and `judge` become the crawl's own. The model "previous" is the one that the crawl had before
+    its latest. Of a `config` file, only the selectors are taken. `on_progress` is given the pages done and their total.
+    If it is stopped, nothing changes.
     """
     corpus = Corpus(folder)
-    config = make_run_config({"out": folder, "model": model, "judge": judge})
+    in_file = read_toml(Path(config)) if config else {}
+    given = {"content": content, "drop": drop, "sites": sites}
+    selectors = {name: in_file.get(name) if value is None else value for name, value in given.items()}
+    is_undoing = model == "previous"
+    run_config = make_run_config({"out": folder, "model": None if is_undoing else model, "judge": judge} | selectors)
+    change = "previous" if is_undoing else None if model is None else "given"
     show = Plugin("on_progress", on_progress).call_here if on_progress else None
-    Running(config, partial(runs.run_reread, has_new_model=model is not None, on_progress=show)).complete()
+    Running(run_config, partial(runs.run_reread, new_model=change, on_progress=show)).complete()
     return corpus.status()
 
 

@@ -38,6 +38,12 @@ class ImportOptions(TypedDict, total=False):
     """The least probability of being on topic at which a page is kept; 0.4 at first."""
     model: ModelChoice | None
     """The block model that reads the pages; the built-in one at first. Only `reread` can change it."""
+    content: str | Iterable[str] | None
+    """CSS selectors for all that is a page's content, in place of the model wherever they match."""
+    drop: str | Iterable[str] | None
+    """CSS selectors for what is never content. Links in it are still followed."""
+    sites: Mapping[str, Mapping[str, str | Iterable[str]]] | None
+    """By a site's name, which covers its subdomains: its own "content", and further "drop"."""
     workers: int | None
     """The most reader processes; one for each core at first."""
     on_progress: Callable[[Progress], object] | None

@@ -1,4 +1,5 @@
 import csv
+import json
 import sys
 
 import pyarrow.parquet
@@ -31,7 +32,8 @@ def test_all_formats_hold_the_same_pages(corpus, tmp_path):
     for name in "csv", "parquet", "markdown":
         assert corpus.export(tmp_path / name, name) == 6
     rows = rows_of(corpus.export)
-    assert pyarrow.parquet.read_table(tmp_path / "parquet").to_pylist(maps_as_pydicts="strict") == rows
+    columnar = pyarrow.parquet.read_table(tmp_path / "parquet").to_pylist(maps_as_pydicts="strict")
+    assert [row | {"structured_data": json.loads(row["structured_data"])} for row in columnar] == rows
     with (tmp_path / "csv").open(encoding="utf-8-sig", newline="") as file:
         table = list(csv.DictReader(file))
     assert [row["markdown"] for row in table] == [row["markdown"] for row in rows]

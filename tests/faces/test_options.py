@@ -16,7 +16,7 @@ from topicrawl.web.routes.crawling import CrawlOrder
 def test_every_face_has_the_schemas_options():
     schema = Options.model_fields.keys()
     assert topicrawl.CrawlOptions.__annotations__.keys() | {"urls", "out"} == schema
-    assert inspect.signature(crawling.crawl).parameters.keys() - {"verbose"} == schema - {"on_progress"}
+    assert inspect.signature(crawling.crawl).parameters.keys() - {"verbose"} == schema - {"on_progress", "sites"}
     assert CrawlOrder.model_fields.keys() <= schema
 
 

@@ -73,6 +73,7 @@ def test_correct_adapt_and_reread(teasers, site, crawl, out, tmp_path):
     adapted = run("blocks", "adapt", out, teasers, "--to", model)
     assert adapted.returncode == 0, adapted.stdout
     assert re.search(r"ad +3 +0.00 +1.00", adapted.stdout)
+    assert re.search(rf"On 10 other pages .* gains 0 and loses [1-9](.|\n)* -\d+ +{site.origin}/", adapted.stdout)
     assert re.search(r"ad +3 +1.00", run("blocks", "evaluate", out, teasers, "--model", model).stdout)
     assert run("reread", out, "--model", model).returncode == 0
     assert with_cricket(out) == 0
@@ -85,6 +86,13 @@ def test_correct_adapt_and_reread(teasers, site, crawl, out, tmp_path):
     assert with_cricket(out) == 0
     topicrawl.reread(out, model="built-in")
     assert with_cricket(out) >= 10
+    assert run("reread", out, "--model", "previous").returncode == 0
+    assert with_cricket(out) == 0
+
+
+def test_with_no_previous_model_there_is_nothing_to_undo(teasers, out):
+    with pytest.raises(topicrawl.InputError, match="nothing to undo"):
+        topicrawl.reread(out, model="previous")
 
 
 @pytest.mark.slow

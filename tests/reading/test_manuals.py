@@ -7,7 +7,6 @@ from samples import site_page
 from web import prose
 
 import topicrawl
-from topicrawl.pages.chunks import chunks_of
 
 DOCS = Path("/usr/share/doc")
 
@@ -28,22 +27,30 @@ def test_code_terms_and_headings_amid_the_body_belong_to_it(path, wanted):
     assert wanted in markdown.replace("\\", "")
 
 
-def test_a_note_heads_nothing_after_it():
-    note = f'<div class="note"><h3>Note</h3><p>{prose(2)}</p></div>'
-    page = topicrawl.extract(site_page(f"<article><h1>Flu</h1><p>{prose(1)}</p>{note}<p>{prose(3)}</p></article>"))
-    assert "**Note**" in page.markdown
-    assert {chunk.headings for chunk in chunks_of(page.markdown, 1000)} == {("Flu",)}
+@pytest.mark.parametrize(
+    ("path", "wanted"),
+    [
+        ("postgresql-doc-15/html/sql-createtable.html", "## Synopsis\n\n```\nCREATE [ [ GLOBAL | LOCAL ]"),
+        ("python3.11/html/library/abc.html", "C++ programmers should note"),
+    ],
+)
+def test_syntax_and_footnotes_are_kept(path, wanted):
+    if not (DOCS / path).exists():
+        pytest.skip("needs Debian's postgresql-doc-15 and python3.11-doc")
+    assert wanted in topicrawl.extract((DOCS / path).read_bytes()).markdown
 
 
-def test_a_term_stays_with_its_definition():
-    first, definition = "A" * 149 + ".", "B" * 99 + "."
-    chunks = chunks_of(f"{first}\n\nos.altsep\n\n{definition}", 200)
-    assert [chunk.text for chunk in chunks] == [first, f"os.altsep\n\n{definition}"]
+def test_prose_in_a_definition_list_is_no_attribute():
+    terms = "<dl><dt>Weight<dd>2 kg<dt>Gust<dd>The highest wind speed over three seconds.<dt>run()<dd>Starts it</dl>"
+    page = topicrawl.extract(site_page(f"<main><h1>Gauge</h1><p>{prose(1)}</p>{terms}</main>"))
+    assert [(note.name, note.text) for note in page.annotations] == [("weight", "2 kg")]
 
 
-@pytest.mark.parametrize(("before", "after"), [("| a | b |\n| --- | --- |\n", ""), ("```sql\n", "\n```")])
-def test_each_piece_of_a_table_or_of_code_is_one(before, after):
-    lines = [f"| row {n} | value |" for n in range(40)]
-    texts = [chunk.text for chunk in chunks_of(before + "\n".join(lines) + after, 150)]
-    assert all(text.startswith(before) and text.endswith(after) and len(text) <= 150 for text in texts)
-    assert [line for text in texts for line in text.removeprefix(before).removesuffix(after).split("\n")] == lines
+def test_the_entries_of_a_manual_are_no_records(site, crawl, out):
+    entry = '<dl class="f"><dt{id}><a href="/f{n}">function_{n}</a>(x)<dd><p>{text}</dl>'
+    for path, anchor in ("/list", ""), ("/manual", ' id="f{n}"'):
+        entries = [entry.format(id=anchor.format(n=n), n=n, text=prose((path, n), length=20)) for n in range(12)]
+        site[path] = site_page(f"<main><h1>Functions</h1>{''.join(entries)}</main>")
+    crawl([f"{site.origin}/list", f"{site.origin}/manual"], max_depth=0)
+    with topicrawl.open(out) as corpus:
+        assert {record.url for record in corpus.records()} == {f"{site.origin}/list"}

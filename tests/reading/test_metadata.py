@@ -73,3 +73,24 @@ def test_ways_to_write_a_date(text):
 def test_what_is_no_date_and_what_is_american():
     assert dates_in("version 10.12.1234, 31 February 2026, 12 apples 2026, 192.10.11.12") == []
     assert dates_in("03/04/2026 and 25/12/2026", month_first=True) == ["2026-03-04", "2026-12-25"]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "<p>For example, <code>parse('2002-04-20')</code> gives a date.",
+        '<p><strong>Source code:</strong> <a href="/src/parser.py">Lib/parser.py</a>',
+        '<meta name="author" content="Unknown">',
+    ],
+)
+def test_a_manual_gets_no_author_or_date_from_its_text(line):
+    page = topicrawl.extract(f"<title>Parser</title><main><h1>Parser</h1>{line}<p>{STORY[0]}<p>{STORY[1]}</main>")
+    assert page.author is None
+    assert page.date is None
+
+
+@pytest.mark.parametrize("name", ['<a rel="author" href="/by/1">Mira Quill</a>', "Mira Quill"])
+def test_a_visible_byline_beats_a_feed_account(name):
+    data = json.dumps({"@type": "NewsArticle", "author": {"name": "Wire Feed"}})
+    html = article().replace("Staff Reporter", name) + f'<script type="application/ld+json">{data}</script>'
+    assert topicrawl.extract(html).author == "Mira Quill"

@@ -20,9 +20,10 @@ from topicrawl.net.cookies import SetCookie, SiteCookies
 from topicrawl.net.messages import Response
 from topicrawl.net.robots import RobotsRules, robots_text
 from topicrawl.pages.classifier.model import built_in_model
-from topicrawl.pages.template import without_template
+from topicrawl.pages.site_reading import Body, as_site_reads
 from topicrawl.pipeline.parsed import ParsedListing, ParsedPage
 from topicrawl.pipeline.read import read
+from topicrawl.pipeline.responses import ReadOptions
 from topicrawl.store.imports import warc_responses
 from topicrawl.store.warc import exchange_records, response_in
 from topicrawl.urls.parsing import resolve
@@ -77,14 +78,16 @@ _BODIES += [
 @settings(max_examples=600)
 @given(damaged(*_BODIES), st.sampled_from(["text/html", "text/plain", "", "text/html; charset=utf-16"]), st.booleans())
 def test_any_body_gives_a_reading_that_can_be_stored(body, content_type, is_listing):
-    reading = read(built_in_model(), response(body, **{"content-type": content_type}), "topicrawl", is_listing)
+    reading = read(
+        built_in_model(), response(body, **{"content-type": content_type}), ReadOptions("topicrawl"), is_listing
+    )
     if isinstance(reading, ParsedPage | ParsedListing):
         assert [link.url for link in reading.links if resolve(link.url) != link.url] == []
     if isinstance(reading, ParsedPage):
         own = reading.content
         said = [own.title, own.text, own.markdown, own.author, own.rights.license, *(a.text for a in own.annotations)]
         "".join(filter(None, [*said, *reading.unusable_links, *(link.anchor for link in reading.links)])).encode()
-        assert without_template(own.text, own.markdown, own.pieces, {1}) == (own.text, own.markdown)
+        assert as_site_reads(Body(own.text, own.markdown, own.pieces, own.outline), {1}) == (own.text, own.markdown)
 
 
 @given(damaged("User-agent: *\nDisallow: /*a$\nAllow: /%41\nCrawl-delay: 2.5\nSitemap: https://a.invalid/s"))

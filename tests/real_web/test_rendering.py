@@ -56,6 +56,16 @@ def test_auto_renders_only_shells_as_politely_as_any_fetch(site, crawl, out, tmp
     assert topicrawl.open(out).page(start).text == topicrawl.open(tmp_path / "copy").page(start).text == prose("a")
 
 
+def test_text_and_links_in_a_shadow_root_are_read(site, crawl, out):
+    inner = f"<p>{prose(1)} <a href=/next>Next</a>"
+    site["/"] = f"""<docs-app></docs-app><script>
+        document.querySelector("docs-app").attachShadow({{mode: "open"}}).innerHTML = "{inner}"</script>"""
+    site["/next"] = html(2)
+    crawl(site.url, render="auto")
+    assert kept(out) == ["/", "/next"]
+    assert topicrawl.open(out).page(site.url).text == f"{prose(1)} Next"
+
+
 def test_always_and_never_and_a_change_of_mind(site, crawl, out, tmp_path):
     start = app(site, a=[])
     site["/"] = html("front", [start]) + "<script>document.querySelector('p').append(' Wombat.')</script>"

@@ -25,6 +25,7 @@ from topicrawl.pipeline.judges import CustomJudge, TopicJudge
 from topicrawl.pipeline.parsed import Outlink
 from topicrawl.pipeline.read import read
 from topicrawl.pipeline.readers import convert
+from topicrawl.pipeline.responses import ReadOptions
 from topicrawl.plugins.calls import Plugin
 from topicrawl.store.reasons import UNDECIDED, Reason
 from topicrawl.store.tables import scratch_tables
@@ -97,7 +98,7 @@ JUDGES = {
 @pytest.mark.parametrize("name", JUDGES)
 def test_a_judge_gives_a_probability_from_the_page_alone(name):
     sources = [html(1), html(2, about="cricket"), "<a href=/a>a</a>"]
-    pages = [read(built_in_model(), response(source), "", is_listing=False) for source in sources]
+    pages = [read(built_in_model(), response(source), ReadOptions("topicrawl"), is_listing=False) for source in sources]
 
     def relevances(some_pages):
         judge = JUDGES[name]()
@@ -125,7 +126,7 @@ def test_a_reader_gives_the_title_and_all_the_text_under_its_own_type(media_type
     if media_type == "application/x-notes":
         reader = Plugin("reader", lambda body, _: f"<h1>Wombats</h1><p>{body.decode()}")
         given = asyncio.run(convert(given, media_type, {media_type: reader}))
-    content = read(built_in_model(), given, "", is_listing=False).content
+    content = read(built_in_model(), given, ReadOptions("topicrawl"), is_listing=False).content
     assert content.title == "Wombats"
     assert content.text.split() == TEXT.split()
     assert content.media_type == media_type

@@ -18,7 +18,7 @@ def test_the_routes(library, out):
     """A route may be added here, but never taken away."""
     promised = """search clicks page lists lists/{number} lists/{number}/download crawl crawl/overview explain
         crawl/start crawl/stop marks/wanted marks removals columns/wanted columns attributes/suggested attributes
-        blocks/wanted blocks blocks/adapt history votes history/switch history/erase"""
+        blocks/wanted blocks blocks/adapt blocks/undo history votes history/switch history/erase"""
     with serving(out) as app:
         routes = app.get("/openapi.json").json["paths"]
         assert list(routes) == [f"/api/{path}" for path in promised.split()]

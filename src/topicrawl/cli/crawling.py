@@ -72,6 +72,8 @@ def crawl(
     model: Annotated[
         str | None, Option(metavar="FILE", help="A block model from `blocks adapt`.  [default: built-in]")
     ] = None,
+    content: options.Content = None,
+    drop: options.Drop = None,
     seeds: Annotated[list[Path] | None, Option(metavar="FILE", help="A list of start URLs. May repeat.")] = None,
     timeout: fetch_options.Timeout = None,
     patience: fetch_options.Patience = None,

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from typer import Argument, Option
 
 import topicrawl
+from topicrawl.cli.options import Content, Drop
 from topicrawl.cli.streams import file_or_stream, read_html
 from topicrawl.cli.terminal import say, show_text
 from topicrawl.inputs.arguments import looks_like_url
@@ -29,23 +30,29 @@ def extract(
     to: Annotated[Path | None, Option(metavar="FILE", help="[default: standard output]")] = None,
     url: Annotated[str | None, Option("--url", metavar="URL", help="Where a file came from, for its links.")] = None,
     model: Annotated[str | None, Option(metavar="FILE", help="A block model to use.  [default: built-in]")] = None,
+    content: Content = None,
+    drop: Drop = None,
     user_agent: Annotated[str | None, Option(metavar="TEXT", help="Who is asking, for a URL.")] = None,
 ) -> None:
     """Read one page: its text, metadata and blocks."""
     from topicrawl.corpus.writers import write_text
     from topicrawl.pages.classifier.model import model_file, model_in
+    from topicrawl.pages.selectors import Selectors
     from topicrawl.urls.parsing import parse_typed
 
     to, chosen = file_or_stream(to), None if model is None else model_in(model_file(model))
     if looks_like_url(source):
         from topicrawl.engine.single_pages import fetch_pages
 
-        (page,) = fetch_pages([source], user_agent, chosen)
+        (page,) = fetch_pages([source], user_agent, chosen, Selectors.checked(content, drop))
     else:
         if source != "-" and to and os.path.realpath(to) == os.path.realpath(source):
             raise topicrawl.InputError(f"{to} is the page itself. Give another place as --to.")
-        page = topicrawl.extract(read_html(source, may_be_pdf=True), url and parse_typed(url), model=chosen)
+        html = read_html(source, may_be_pdf=True)
+        page = topicrawl.extract(html, url and parse_typed(url), model=chosen, content=content, drop=drop)
     output = _render(page, format or _FORMAT_OF_SUFFIX.get(to.suffix.lower() if to else "", "markdown"))
+    if page.lacks_content():
+        say("--content matches no text in this page, so the model found its content. Check the selector.")
     if not page.text:
         say(
             "The page has no text. It may be built by JavaScript, which takes the render extra and a URL, or be a scan."

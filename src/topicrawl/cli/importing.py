@@ -25,6 +25,8 @@ def import_pages(
     multilingual: options.Multilingual = None,
     min_relevance: options.MinRelevance = None,
     language: options.Languages = None,
+    content: options.Content = None,
+    drop: options.Drop = None,
     workers: options.Workers = None,
     judge: plugin_options.Judge = None,
     readers: plugin_options.Readers = None,

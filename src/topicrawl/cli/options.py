@@ -53,6 +53,11 @@ def _log_to_terminal(is_asked: bool) -> None:
         run_log.addHandler(handler)
 
 
+Content = Annotated[
+    list[str] | None,
+    Option(metavar="SELECTOR", help="CSS for all that is a page's content, wherever it matches. May repeat."),
+]
+Drop = Annotated[list[str] | None, Option(metavar="SELECTOR", help="CSS for what is never content. May repeat.")]
 Verbose = Annotated[
     bool,
     Option("--verbose", callback=_log_to_terminal, help="Show the log, with every request, and keep that in it too."),

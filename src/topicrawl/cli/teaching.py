@@ -1,5 +1,6 @@
 """The commands that adapt the block model to a crawl, and apply a model to one."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -7,16 +8,17 @@ import typer
 from typer import Argument, Option
 
 import topicrawl
-from topicrawl.cli.options import Folder, Verbose
+from topicrawl.cli.options import Content, Drop, Folder, Verbose
 from topicrawl.cli.plugin_options import Judge
 from topicrawl.cli.progress import count_display
 from topicrawl.cli.terminal import INTERRUPTED, columns, command_line, counted, say, show
 
 if TYPE_CHECKING:
-    from topicrawl import BlockScore
+    from topicrawl import BlockScore, TextChange
 
 Labels = Annotated[Path, Argument(metavar="LABELS", help="The file from `blocks sample`, corrected.")]
 Model = Annotated[str | None, Option(metavar="FILE", help='A block model, or "built-in".  [default: the crawl\'s own]')]
+_SHOWN_PAGES = 5
 
 blocks = typer.Typer(no_args_is_help=True, help="Teach the page reader a crawl's own pages.", rich_markup_mode=None)
 
@@ -55,19 +57,52 @@ def adapt(folder: Folder, labels: Labels, to: Annotated[Path, Option(metavar="FI
             "Adapting scored worse on your labels, so no model was written. Correct more pages, all in the same way."
         )
     result.model.save(to)
-    say(f"Wrote {to}. To apply it: {command_line('reread', folder, '--model', to)}")
+    if result.changes:
+        show(_changes(result.changes))
+    say(f"\nWrote {to}. To apply it: {command_line('reread', folder, '--model', to)}")
+    say(f"To undo that: {command_line('reread', folder, '--model', 'previous')}")
 
 
-def reread(folder: Folder, model: Model = None, judge: Judge = None, verbose: Verbose = False) -> None:
+def reread(
+    folder: Folder,
+    model: Annotated[
+        str | None,
+        Option(metavar="FILE", help='A block model, "built-in", or "previous" to undo.  [default: the crawl\'s own]'),
+    ] = None,
+    content: Content = None,
+    drop: Drop = None,
+    config: Annotated[
+        Path | None, Option(metavar="FILE", help="A settings file, of which content, drop and sites are taken.")
+    ] = None,
+    judge: Judge = None,
+    verbose: Verbose = False,
+) -> None:
     """Read a crawl's pages anew from its archive, with no fetching."""
     before = topicrawl.open(folder).status().kept
     try:
         with count_display("read") as on_progress:
-            status = topicrawl.reread(folder, model=model, judge=judge, on_progress=on_progress)
+            status = topicrawl.reread(
+                folder, model=model, content=content, drop=drop, config=config, judge=judge, on_progress=on_progress
+            )
     except KeyboardInterrupt:
         say("\nInterrupted. The crawl is as it was.")
         raise typer.Exit(INTERRUPTED) from None
     say(f"Read the pages anew. The crawl keeps {counted(status.kept, 'page')}; before, it kept {before:,}.")
+
+
+def _changes(changes: Sequence["TextChange"]) -> str:
+    gained, lost = sum(change.gained for change in changes), sum(change.lost for change in changes)
+    lines = [
+        f"\nOn {counted(len(changes), 'other page')} with {sum(change.before for change in changes):,} characters of "
+        f"text, it gains {gained:,} and loses {lost:,}."
+    ]
+    if halved := sum(2 * change.lost > change.before for change in changes):
+        lines.append(f"More than half of the text goes on {counted(halved, 'page')}. Correct one of those too.")
+    by_gain = sorted(changes, key=lambda change: -change.gained)
+    shown = [change for change in changes[:_SHOWN_PAGES] if change.lost]
+    shown += [change for change in by_gain[:_SHOWN_PAGES] if change.gained and change not in shown]
+    rows = [[f"{change.before:,}", f"+{change.gained:,}", f"-{change.lost:,}", change.url] for change in shown]
+    return "\n".join([*lines, columns([["Now", "Gains", "Loses", "Page"], *rows])] if rows else lines)
 
 
 def _table(scores: dict[str, "BlockScore"]) -> str:

@@ -13,6 +13,8 @@ from topicrawl.errors import InputError
 from topicrawl.focus.modes import Focus
 from topicrawl.net.robots import product_token
 from topicrawl.pages.classifier.model import BlockModel
+from topicrawl.pages.selectors import checked_selectors
+from topicrawl.urls.parsing import host_of, parse_typed
 from topicrawl.urls.patterns import Patterns
 from topicrawl.urls.scope import ScopeName
 
@@ -85,6 +87,29 @@ def _patterns(value: Any, name: str) -> list[str]:
     return patterns
 
 
+def _selectors(value: Any, name: str) -> list[str]:
+    return list(checked_selectors(_texts(value, name), flag_of(name)))
+
+
+def _sites(value: Any, _name: str) -> dict[str, dict[str, list[str]]]:
+    example = 'as in [sites."docs.example.org"] and under it content = "main"'
+    if not isinstance(value, Mapping) or not all(isinstance(site, Mapping) for site in value.values()):
+        raise InputError(f"sites must have a table for each site, {example}.")
+    sites = {}
+    for name, site in value.items():
+        given = {str(key).lower(): selectors for key, selectors in site.items()}
+        if unknown := sorted(given.keys() - {"content", "drop"}):
+            raise InputError(
+                f"The site {name} has the setting {unknown[0]}, and a site can have only content and drop. "
+                f"Put its name in quotes, {example}."
+            )
+        host = host_of(parse_typed(_text(name, "A site's name"))).removeprefix("www.")
+        if host in sites:
+            raise InputError(f"The site {host} is named twice. Leave out one of the two.")
+        sites[host] = {key: _selectors(given.get(key) or [], key) for key in ("content", "drop")}
+    return sites
+
+
 def _headers(value: Any, name: str) -> list[str]:
     if isinstance(value, Mapping):
         return [f"{header}: {text}" for header, text in value.items()]
@@ -132,6 +157,7 @@ Share = Annotated[float, _number("a number from 0 to 1", lambda number: 0 <= num
 Text = Annotated[Any, _check(_text)]
 Texts = Annotated[list[Any], _check(_texts)]
 UrlPatterns = Annotated[list[Any], _check(_patterns)]
+CssSelectors = Annotated[list[Any], _check(_selectors)]
 Function = Annotated[Any, _check(_function)]
 
 
@@ -156,6 +182,9 @@ class Options(BaseModel):
     multilingual: Text | None = None
     min_relevance: Share | None = None
     model: Annotated[Any, _check(_model)] | None = None
+    content: CssSelectors | None = None
+    drop: CssSelectors | None = None
+    sites: Annotated[dict[str, Any], _check(_sites)] | None = None
 
     max_pages: Count | None = None
     max_pages_per_host: Count | None = None

@@ -9,6 +9,7 @@ from topicrawl.errors import FolderError, InputError, MissingExtraError
 from topicrawl.focus import multilingual
 from topicrawl.focus.modes import Focus
 from topicrawl.net.robots import product_token
+from topicrawl.pages.selectors import Selectors, SiteSelectors
 from topicrawl.store.state import CrawlState
 from topicrawl.text.words import words
 from topicrawl.urls.scope import ScopeName
@@ -42,6 +43,10 @@ class Settings:
     wiki: str | None = None
     min_relevance: float = 0.4
     """Under a half, since a missed page costs a corpus as much as a stray one, and F1 is best there."""
+    content: list[str] = field(default_factory=list)
+    drop: list[str] = field(default_factory=list)
+    sites: dict[str, dict[str, list[str]]] = field(default_factory=dict)
+    """By a site's name, its `content` and its `drop`."""
     min_harvest: float = 0.0
     max_pages: int = 1000
     max_depth: int | None = None
@@ -94,6 +99,11 @@ class Settings:
     @property
     def agent(self) -> str:
         return product_token(self.user_agent)
+
+    @property
+    def selectors(self) -> SiteSelectors:
+        sites = {name: Selectors(tuple(site["content"]), tuple(site["drop"])) for name, site in self.sites.items()}
+        return SiteSelectors(Selectors(tuple(self.content), tuple(self.drop)), sites)
 
     def describe_topic(self) -> str:
         parts = [f'"{text}"' for text in self.topics] + self.nodes

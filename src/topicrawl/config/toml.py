@@ -18,6 +18,7 @@ _PATHS = ("out", "taxonomy", "model", "cookies", "ca_file")
 _ONLY_IN_PYTHON = ("on_progress", "config")
 _OTHER_NAMES = {"url": "urls", "topics": "topic", "header": "headers", "example": "examples", "languages": "language"}
 _OTHER_NAMES |= {"counter_example": "counter_examples", "nodes": "node", "not_topics": "not_topic", "reader": "readers"}
+_OTHER_NAMES |= {"site": "sites"}
 _MAX_BAD_LINES = 20
 
 

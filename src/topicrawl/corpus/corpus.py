@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Self, TextIO
 
 from topicrawl.corpus.changes import Change, logged_changes, read_changes
 from topicrawl.corpus.checking import problems_of
+from topicrawl.corpus.chunks import Chunk, check_size, chunks_of
 from topicrawl.corpus.corrections import Removed, page_at, removed
 from topicrawl.corpus.explanation import Explanation, explain
 from topicrawl.corpus.exports import Format, export
@@ -74,6 +75,19 @@ class Corpus:
             yield from read_pages(
                 db, include_off_topic=include_off_topic, licenses=wanted, respect_opt_outs=respect_opt_outs
             )
+
+    def chunks(
+        self,
+        size: int = 2000,
+        *,
+        include_off_topic: bool = False,
+        licenses: str | Sequence[str] = (),
+        respect_opt_outs: bool = False,
+    ) -> Iterator[Chunk]:
+        """The Markdown of `pages`, cut at its headings into chunks of at most `size` characters."""
+        check_size(size)
+        pages = self.pages(include_off_topic=include_off_topic, licenses=licenses, respect_opt_outs=respect_opt_outs)
+        return (chunk for page in pages for chunk in chunks_of(page, size))
 
     def page(self, url: str) -> StoredPage:
         """One page that was read, kept or not, by any of its URLs."""
@@ -269,7 +283,7 @@ class Corpus:
         from topicrawl.pages.training.adaptation import adapt
 
         with self._teaching(None) as (teaching, model):
-            return adapt(model, teaching.corrected(Path(labels).expanduser()), teaching.draw_pool)
+            return adapt(model, teaching.corrected(Path(labels).expanduser()), teaching.draw_pool, teaching.others)
 
     def _searching(self) -> "Searches":
         from topicrawl.corpus.searches import Searches

@@ -4,13 +4,11 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Literal, TextIO, get_args
 
+from topicrawl.corpus.chunks import check_size, chunks_of
 from topicrawl.corpus.serialise import PAGE_FIELDS, page_row
 from topicrawl.corpus.writers import Row, check_writable, each, format_for, to_json, write_rows, writing_to
-from topicrawl.errors import InputError
-from topicrawl.pages.chunks import chunks_of
 from topicrawl.store.changes import PageChange
 from topicrawl.store.stored_pages import StoredPage, page_id
-from topicrawl.text.identification import language_of_part
 from topicrawl.text.words import paired_words
 
 Format = Literal["jsonl", "csv", "parquet", "markdown"]
@@ -20,12 +18,15 @@ _CHUNK_COLUMNS = [
     "page_id",
     "chunk",
     "headings",
-    *(c for c in PAGE_FIELDS if c not in ("id", "markdown", "languages")),
+    *(c for c in PAGE_FIELDS if c not in ("id", "markdown", "languages", "structured_data")),
+    "content_id",
+    "section_url",
 ]
-_MIN_CHUNK_SIZE = 100
+_OF_CHUNK = ("id", "content_id", "section_url", "headings", "text", "language")
 _MAX_NAME_BYTES = 120
 _TYPES = {"relevance": "real", "on_topic": "truth", "chunk": "integer", "cursor": "integer", "annotations": "pairs"}
 _TYPES |= dict.fromkeys(["opt_outs", "aliases", "headings", "keywords", "languages"], "texts")
+_TYPES["structured_data"] = "json"
 
 
 def export(
@@ -39,8 +40,8 @@ def export(
 ) -> int:
     """Returns the number of rows or files written."""
     format = format_for(to, format, get_args(Format))
-    if chunk_size is not None and chunk_size < _MIN_CHUNK_SIZE:
-        raise InputError(f"--chunk-size is in characters, and must be {_MIN_CHUNK_SIZE} or more.")
+    if chunk_size is not None:
+        check_size(chunk_size)
     columns = PAGE_FIELDS if chunk_size is None else _CHUNK_COLUMNS
     rows = _rows(pages, chunk_size)
     if changes is not None:
@@ -60,9 +61,9 @@ def _rows(pages: Iterable[StoredPage], chunk_size: int | None) -> Iterator[Row]:
         if chunk_size is None:
             yield row
             continue
-        for number, chunk in enumerate(chunks_of(page.markdown, chunk_size)):
-            own = {"id": f"{page.id}-{number}", "page_id": page.id, "chunk": number, "headings": chunk.headings}
-            merged = row | own | {"text": chunk.text, "language": language_of_part(chunk.text, page.language)}
+        for chunk in chunks_of(page, chunk_size):
+            merged = row | {"page_id": page.id, "chunk": chunk.number}
+            merged |= {name: getattr(chunk, name) for name in _OF_CHUNK}
             yield {name: merged[name] for name in _CHUNK_COLUMNS}
 
 

@@ -43,6 +43,7 @@ def extracted_row(page: "Page") -> Row:
         "links": links,
         "blocks": blocks,
         "languages": page.languages,
+        "structured_data": page.structured_data,
     }
 
 

@@ -2,11 +2,12 @@
 
 import random
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
 
+from topicrawl.config.settings import stored_settings
 from topicrawl.corpus.explanation import find_record
 from topicrawl.errors import FolderError, InputError
 from topicrawl.pages.classifier.model import BlockModel
@@ -28,7 +29,7 @@ from topicrawl.store.folder import Folder
 from topicrawl.store.reasons import Reason
 from topicrawl.store.urls import UrlTable
 
-_CONSIDERED_PAGES, _POOL_PAGES = 100, 12
+_CONSIDERED_PAGES, _POOL_PAGES, _COMPARED_PAGES = 100, 12, 300
 _MAX_BLOCKS = 300  # Nobody corrects a longer page.
 _MAX_POOL_BLOCKS = 2000
 
@@ -45,12 +46,13 @@ class Teaching:
     def __init__(self, folder: Folder, db: sqlite3.Connection) -> None:
         self._folder, self._urls = folder, UrlTable(db)
         self._places = FetchTable(db).archived()
+        self._selectors = stored_settings(db).selectors
         self._chance = random.Random(0)
 
     def page(self, url: str, model: BlockModel) -> Page:
         response = read_archived(self._folder.archive, self._places[self._id_of(url)])
         try:
-            return page_of(response, model)
+            return page_of(response, model, self._selectors.of(response.url))
         except UnreadableError as error:
             raise InputError(f"{response.url} is {error}. Give a page that has text.") from None
 
@@ -61,7 +63,7 @@ class Teaching:
         for url_id in ids:
             document = self._document(self._places[url_id])
             if blocks := document.layout.blocks:
-                body, sizes = label_blocks(document, model).body, document.views.lexical.sizes
+                body, sizes = label_blocks(document, model).beliefs.body, document.views.lexical.sizes
                 doubt = float(np.minimum(body, 1 - body) @ sizes / (body @ sizes + 200))
                 pages.append((len(blocks) > _MAX_BLOCKS, -doubt, self._urls.get(url_id).url, blocks))
         return [page[2:] for page in (pages if urls else sorted(pages, key=lambda page: page[:3])[:count])]
@@ -92,6 +94,11 @@ class Teaching:
         documents = [self._document(self._places[url_id]) for url_id in self._draw(_POOL_PAGES)]
         return [document.views for document in documents if 0 < len(document.layout.blocks) <= _MAX_POOL_BLOCKS]
 
+    def others(self) -> Iterator[tuple[str, Document]]:
+        """Pages that have not been corrected, with their URLs."""
+        for url_id in self._draw(_COMPARED_PAGES):
+            yield self._urls.get(url_id).url, self._document(self._places[url_id])
+
     def _draw(self, count: int) -> list[int]:
         """Distinct pages, at random."""
         ids = self._chance.sample(list(self._places), min(3 * count, len(self._places)))
@@ -107,4 +114,4 @@ class Teaching:
         """A PDF or a text file has no blocks for the model to tell apart."""
         response = read_archived(self._folder.archive, place)
         kind = response.read_as or kind_of(response.media_type, response.content(SNIFFED_BYTES))
-        return Document(html_of(response) if kind == HTML else "")
+        return Document(html_of(response) if kind == HTML else "", self._selectors.of(response.url))

@@ -9,6 +9,7 @@ from topicrawl.pages.media_types import may_be_readable
 from topicrawl.pipeline.content_clusters import ContentClusters
 from topicrawl.pipeline.parsed import ParsedPage
 from topicrawl.pipeline.read import read
+from topicrawl.pipeline.responses import ReadOptions
 from topicrawl.store.imports import warc_responses
 from topicrawl.store.observations import Observation
 from topicrawl.store.tables import Tables
@@ -42,7 +43,7 @@ class WarcClusters:
             return observation
         if response.status != 200 or not may_be_readable(response.media_type):
             return None
-        parsed = read(built_in_model(), response, "topicrawl", is_listing=False)
+        parsed = read(built_in_model(), response, ReadOptions("topicrawl"), is_listing=False)
         if not isinstance(parsed, ParsedPage):
             return None
         key, fingerprint = key_for(response.url), parsed.content.fingerprint

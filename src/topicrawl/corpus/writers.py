@@ -20,7 +20,7 @@ from topicrawl.text.cells import as_cell
 
 Row = dict[str, Any]
 Columns = dict[str, str]
-"""For each name its type: text, texts, pairs, integer, real, truth or date."""
+"""For each name its type: text, texts, pairs, json, integer, real, truth or date."""
 
 _TELLING_SUFFIXES = ("csv", "xlsx", "xls", "parquet", "md")
 _PARQUET_ROWS = 500
@@ -150,7 +150,7 @@ def _fitted(text: str) -> str:
 def _cell(name: str, value: object) -> object:
     if isinstance(value, tuple):
         value = {"headings": " > ", "keywords": ", "}.get(name, " ").join(value)
-    elif isinstance(value, dict):
+    elif isinstance(value, dict | list):
         value = to_json(value) if value else ""
     return as_cell(value) if isinstance(value, str) else value
 
@@ -186,11 +186,13 @@ def _write_parquet(rows: Iterator[Row], columns: Columns, path: Path) -> int:
 
     text = pa.string()
     types = {"text": text, "texts": pa.list_(text), "pairs": pa.map_(text, text), "integer": pa.int32()}
-    types |= {"real": pa.float64(), "truth": pa.bool_(), "date": pa.date32()}
+    types |= {"real": pa.float64(), "truth": pa.bool_(), "date": pa.date32(), "json": text}
     schema = pa.schema([(name, types[kind]) for name, kind in columns.items()])
+    as_json = [name for name, kind in columns.items() if kind == "json"]
     count = 0
     with ParquetWriter(path, schema, compression="zstd") as writer:
         while batch := list(islice(rows, _PARQUET_ROWS)):
+            batch = [row | {name: to_json(row[name]) for name in as_json if row[name] is not None} for row in batch]
             writer.write_table(pa.Table.from_pylist(batch, schema))
             count += len(batch)
     return count

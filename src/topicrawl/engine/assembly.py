@@ -234,7 +234,7 @@ def assemble_preparation(
 
 
 def reader_config(tables: Tables, settings: Settings, plugins: Plugins) -> ReaderConfig:
-    options = ReadOptions(settings.agent, frozenset(plugins.readers))
+    options = ReadOptions(settings.agent, frozenset(plugins.readers), settings.selectors)
     return ReaderConfig(options, stored_model(tables.db, "blocks"), settings.workers)
 
 

@@ -41,6 +41,9 @@ def store_settings(tables: Tables, config: RunConfig, settings: Settings) -> Non
     if tables.state.spent and ("judge" in stored_settings(tables.db).plugins) != ("judge" in settings.plugins):
         advice = "The pages so far keep the verdicts that they had before. To judge all alike, run `reread`."
         warnings.warn(InputWarning(advice), stacklevel=1)
+    if tables.state.spent and stored_settings(tables.db).selectors != settings.selectors:
+        advice = "The new selectors hold for the pages to come. To apply them to the pages so far, run `reread`."
+        warnings.warn(InputWarning(advice), stacklevel=1)
     tables.state.settings = asdict(settings)
 
 

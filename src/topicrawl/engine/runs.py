@@ -33,7 +33,7 @@ from topicrawl.frontier.states import Trigger
 from topicrawl.net.messages import Response
 from topicrawl.pipeline.symptoms import Screening
 from topicrawl.store.folder import Folder
-from topicrawl.store.models import store_model
+from topicrawl.store.models import has_stored, store_model, stored_model
 from topicrawl.store.recrawls import RecrawlTable, SuspectTable
 from topicrawl.store.tables import Tables
 
@@ -130,12 +130,17 @@ async def run_import(run: Run, responses: Iterable[Response]) -> None:
             await session.coordinate("an import", source, work, session.checkpoint(parts, source, [budget.save], None))
 
 
-async def run_reread(run: Run, has_new_model: bool, on_progress: Callable[[int, int], object] | None) -> None:
+async def run_reread(run: Run, new_model: str | None, on_progress: Callable[[int, int], object] | None) -> None:
+    """`new_model` is "given" for the one in the run's configuration, or "previous"."""
     with open_session(run) as session:
         tables = session.tables
         settings = run.config.merge(session.before, needed_plugins=("judge",))
-        if has_new_model:
-            store_model(tables.db, "blocks", run.config.model)
+        if new_model == "previous" and not has_stored(tables.db, "previous blocks"):
+            raise InputError("This crawl has had no other model, so there is nothing to undo. Leave out --model.")
+        if new_model:
+            _change_model(
+                tables, stored_model(tables.db, "previous blocks") if new_model == "previous" else run.config.model
+            )
         tables.state.settings = asdict(settings)
         judging = assembly.assemble_judging(run.folder, tables, settings)
         judging.rejudging.take_newest_judge()
@@ -144,6 +149,12 @@ async def run_reread(run: Run, has_new_model: bool, on_progress: Callable[[int, 
         checkpoints = AllOrNothing(lambda: _commit_judged(tables, judging), source.counts, on_progress)
         async with session.reading_work(settings, judging.relevance) as work:
             await session.coordinate("a second reading", source, work, checkpoints)
+
+
+def _change_model(tables: Tables, model: bytes | None) -> None:
+    if model != (current := stored_model(tables.db, "blocks")):
+        store_model(tables.db, "previous blocks", current)
+        store_model(tables.db, "blocks", model)
 
 
 def take_corrections(folder: Folder) -> None:

@@ -20,6 +20,7 @@ from topicrawl.pages.decoding import decode, form_encoding, is_binary
 from topicrawl.pages.document import parse
 from topicrawl.pages.media_types import MAX_PAGE_BYTES
 from topicrawl.pages.page import Page
+from topicrawl.pages.selectors import Selectors
 from topicrawl.pipeline.parsed import Parsed, ParsedPage, ReadFailure, Redirect
 from topicrawl.pipeline.read import page_of, read
 from topicrawl.pipeline.render import Renderer
@@ -38,7 +39,12 @@ _REMEDIES = {
 }
 
 
-def fetch_pages(typed: Sequence[str], user_agent: str | None = None, model: BlockModel | None = None) -> list[Page]:
+def fetch_pages(
+    typed: Sequence[str],
+    user_agent: str | None = None,
+    model: BlockModel | None = None,
+    selectors: Selectors | None = None,
+) -> list[Page]:
     """Each as a crawl would read it, with its scripts run if it needs that. Raises CrawlError if one cannot be had."""
     urls = list(map(parse_typed, typed))
     settings = _settings(0 if len(urls) == 1 else None, user_agent)
@@ -47,7 +53,7 @@ def fetch_pages(typed: Sequence[str], user_agent: str | None = None, model: Bloc
     async def work() -> None:
         async with open_client(settings, fetch_options(settings), urls) as client, _reading(client, settings) as reader:
             for url in urls:
-                pages.append(page_of(await reader(url), model))
+                pages.append(page_of(await reader(url), model, selectors))
 
     _complete(work)
     return pages
@@ -89,8 +95,8 @@ async def _reading(client: PoliteClient, settings: Settings) -> AsyncIterator[Ca
     scope = Scope(settings.scope, [])
 
     async def read_here(response: Response) -> Parsed:
-        found = triage(response, Expectation(), ReadOptions(settings.agent))
-        return found or read(built_in_model(), response, settings.agent, is_listing=False)
+        options = ReadOptions(settings.agent)
+        return triage(response, Expectation(), options) or read(built_in_model(), response, options, is_listing=False)
 
     def reject(url: str) -> Rejection | None:
         return None if scope.holds_host(url) else Rejection(Reason.OUT_OF_SCOPE)

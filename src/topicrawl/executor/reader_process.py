@@ -16,6 +16,7 @@ from topicrawl.pages.classifier.model import BlockModel, model_in
 from topicrawl.pipeline.parsed import Parsed, ReadFailure
 from topicrawl.pipeline.read import read_and_pack
 from topicrawl.pipeline.records import RecordsJob, read_records
+from topicrawl.pipeline.responses import ReadOptions
 from topicrawl.records.crawled import PageRecords
 from topicrawl.store.reasons import Reason
 from topicrawl.text.embeddings import embed
@@ -29,11 +30,11 @@ def framed(message: object) -> bytes:
     return len(data).to_bytes(LENGTH_BYTES) + data
 
 
-def run_job(job: ReadJob | RecordsJob, model: BlockModel, agent: str) -> Parsed | PageRecords | None:
+def run_job(job: ReadJob | RecordsJob, model: BlockModel, options: ReadOptions) -> Parsed | PageRecords | None:
     try:
         if isinstance(job, RecordsJob):
             return read_records(job)
-        return read_and_pack(model, job.response, agent, job.expected.is_listing)
+        return read_and_pack(model, job.response, options, job.expected.is_listing)
     except MemoryError:
         return ReadFailure(Reason.TOO_LARGE, f"reading it takes more than {_MAX_MEMORY >> 30} GiB of memory")
     except Exception as error:  # noqa: BLE001 - whatever a page sets off must cost that page only.
@@ -58,7 +59,7 @@ def serve() -> None:
             seconds, job = pickle.loads(source.read(int.from_bytes(length)))
             # This watchdog is a C thread, so it also ends a process that is stuck inside the HTML parser.
             faulthandler.dump_traceback_later(seconds, exit=True, file=nowhere)
-            result = run_job(job, model, config.options.agent)
+            result = run_job(job, model, config.options)
             faulthandler.cancel_dump_traceback_later()
             sink.write(framed(result))
             sink.flush()

@@ -22,7 +22,7 @@ _URL_SHARE = 0.5  # Beside the title.
 MIN_GLOSS = 0.3  # Of one use of a word, or of its best gloss: a lesser gloss counts for meaning, but matches no word.
 _OPENING_CHARACTERS = 600
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z][a-z])")
-_ANCHOR = re.compile(r"\[([^][\n]{1,300})\]\(")
+_ANCHOR = re.compile(r"(?<!!)\[([^][\n]{1,300})\]\(")
 _CODE = re.compile(r"\d[a-z]|\d{3}")
 _FILLER = frozenset(
     """html htm xhtml php asp aspx jsp cgi index default page id www wiki read click next previous prev continue

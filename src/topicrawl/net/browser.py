@@ -38,10 +38,22 @@ _PAGES_A_BROWSER = 500
 MAX_SECONDS, _SETTLED_SECONDS, _UNCHANGED_SECONDS, _LOOK_SECONDS = 15.0, 0.6, 3.0, 0.1
 _MAX_REQUESTS = 80
 _DROPPED_HEADERS = ("content-encoding", "content-length", "transfer-encoding", "set-cookie", "link", "alt-svc", "nel")
-_TEXT_LENGTH = "() => document.readyState === 'complete' && document.body ? document.body.innerText.length : -1"
+_SHADOW_ROOTS = """() => {
+    const roots = [document];
+    for (const root of roots) {
+        root.querySelectorAll("*").forEach(node => node.shadowRoot && roots.push(node.shadowRoot));
+    }
+    return roots.slice(1);
+}"""
+_TEXT_LENGTH = f"""() => document.readyState === "complete" && document.body
+    ? ({_SHADOW_ROOTS})().reduce((length, root) => length + root.textContent.length, document.body.innerText.length)
+    : -1"""
 _SOURCE = f"""() => {{
     document.querySelectorAll("noscript").forEach(node => node.remove());
-    return "<!doctype html>" + document.documentElement.outerHTML.slice(0, {MAX_PAGE_BYTES // 2});
+    const root = document.documentElement;
+    const inner = root.getHTML({{shadowRoots: ({_SHADOW_ROOTS})()}});
+    const opening = root.cloneNode().outerHTML.replace("</html>", "");
+    return ("<!doctype html>" + opening + inner).slice(0, {MAX_PAGE_BYTES // 2});
 }}"""
 
 

@@ -1,89 +1,133 @@
-"""Cuts a page's Markdown into chunks for retrieval, each within one section and knowing its headings."""
+"""Cuts a page's Markdown into chunks for retrieval, each knowing its place in the page.
+
+Where a section is cut depends on that section alone, so an edit elsewhere changes none of its chunks.
+"""
 
 import re
+import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import accumulate, takewhile
 
-_HEADING = re.compile(r"(#{1,6}) (.*)")
-_FENCE = re.compile(r"(?:[ >]|- |\d+\. )*(`{3,})")
-_ESCAPE = re.compile(r"\\([^\w\s]|_)")
+from topicrawl.pages.sections import Heading, Section, sections_of
+
+_MIN_CHARACTERS = 100  # A shorter chunk says too little to be found by, or to answer with.
 _LEAD_IN = re.compile(r"[^\n]{0,300}[^.!?।。\n]")
+_TABLE_HEAD = re.compile(r".*\n[ >]*\| --- \|.*\n")
+_CODE_HEAD = re.compile(r"([ >]*`{3,})[^`\n]*\n")
 _CUT_PLACES = [re.compile(place) for place in (r"\n", r"[.!?।]\s|[。！？]", r"\s")]  # Best first.
 
 
 @dataclass(frozen=True, slots=True)
-class Chunk:
-    headings: tuple[str, ...]
-    """From the page's title down to the chunk's own section."""
+class Passage:
+    path: tuple[Heading, ...]
+    """From the page's title down to the passage's own section."""
     text: str
+    lead: str | None = None
+    """If it opens a section: the heading, as Markdown that sets it off from a passage before it."""
 
 
-def chunks_of(markdown: str, size: int) -> Iterator[Chunk]:
-    """Chunks of at most `size` characters. A paragraph, table or code block is cut only if it is longer by itself."""
-    path: dict[int, str] = {}
-    held: list[str] = []
-    for paragraph in _paragraphs(markdown):
-        heading = _HEADING.fullmatch(paragraph)
-        for piece in [""] if heading else _pieces(paragraph, size):
-            if held and (heading or _length([*held, piece]) > size):
-                end = len(held) if heading else _end_before(held, piece, size)
-                yield Chunk(tuple(path.values()), "\n\n".join(held[:end]))
-                held = held[end:]
-            held += [piece] * bool(piece)
-        if heading:
-            level = len(heading[1])
-            path = {above: text for above, text in path.items() if above < level}
-            path[level] = _ESCAPE.sub(r"\1", heading[2])
+def passages_of(markdown: str, size: int) -> Iterator[Passage]:
+    """Each of at most `size` characters. A paragraph, table or code block is cut only if it is longer by itself.
+
+    A section too short to stand alone is joined to a neighbour, with its heading.
+    """
+    held: list[Passage] = []
+    length = 0
+    for section in sections_of(markdown):
+        for passage in _split(section, size):
+            added = len(_with_lead(passage)) + 2
+            is_short = min(length, len(passage.text)) < min(_MIN_CHARACTERS, size // 4)
+            if held and _may_follow(held[-1], passage) and is_short and length + added <= size:
+                held.append(passage)
+                length += added
+                continue
+            if held:
+                yield _joined(held)
+            held, length = [passage], len(passage.text)
     if held:
-        yield Chunk(tuple(path.values()), "\n\n".join(held))
+        yield _joined(held)
 
 
-def _length(pieces: list[str]) -> int:
-    return sum(map(len, pieces)) + 2 * (len(pieces) - 1)
+def _may_follow(earlier: Passage, passage: Passage) -> bool:
+    """Within a section, or as the first or the next of its subsections. Others would stand under a wrong heading."""
+    if passage.lead is None:
+        return passage.path == earlier.path
+    return len(passage.path) >= len(earlier.path)
 
 
-def _end_before(held: list[str], piece: str, size: int) -> int:
-    """A term or a lead-in goes with what it introduces, where there is room."""
-    end = len(held)
-    while end > 1 and _LEAD_IN.fullmatch(held[end - 1]) and _length([*held[end - 1 :], piece]) <= size:
-        end -= 1
-    return end
+def _with_lead(passage: Passage) -> str:
+    return f"{passage.lead}\n\n{passage.text}" if passage.lead else passage.text
+
+
+def _joined(passages: list[Passage]) -> Passage:
+    """It has the headings of the passage that is most of it, or else those that all have."""
+    text = "\n\n".join([passages[0].text, *map(_with_lead, passages[1:])])
+    longest = max(passages, key=lambda passage: len(passage.text))
+    if 2 * len(longest.text) >= sum(len(passage.text) for passage in passages):
+        return Passage(longest.path, _dedented(text))
+    levels = zip(*(passage.path for passage in passages), strict=False)
+    shared = takewhile(lambda level: len(set(level)) == 1, levels)
+    return Passage(tuple(level[0] for level in shared), _dedented(text))
+
+
+def _dedented(text: str) -> str:
+    """Without the indent of the list that it begins in, which by itself would make it code."""
+    indent = len(text) - len(text.lstrip(" "))
+    return re.sub(rf"(?m)^ {{1,{indent}}}", "", text) if indent else text
+
+
+def _split(section: Section, size: int) -> Iterator[Passage]:
+    pieces = [piece for paragraph in section.paragraphs for piece in _pieces(paragraph, size)]
+    before = [0, *accumulate(len(piece) + 2 for piece in pieces)]
+    runs = [(0, len(pieces))] if pieces else []
+    while runs:
+        first, end = runs.pop()
+        if before[end] - before[first] - 2 <= size:
+            yield Passage(section.path, "\n\n".join(pieces[first:end]), None if first else section.lead)
+        else:
+            cut = _best_cut(pieces, before, first, end, size)
+            runs += [(cut, end), (first, cut)]
+
+
+def _best_cut(pieces: list[str], before: list[int], first: int, end: int, size: int) -> int:
+    """Among the good places, a hash of the text chooses, so that the choice outlasts most edits around it."""
+    length = before[end] - before[first]
+    enough = max(size / 3, length / 10)
+
+    def badness(cut: int) -> tuple[bool, bool, float, int]:
+        shorter = min(before[cut] - before[first], before[end] - before[cut])
+        is_after_lead_in = bool(_LEAD_IN.fullmatch(pieces[cut - 1]))
+        is_scrap = shorter < min(_MIN_CHARACTERS, size // 4)
+        return is_scrap, is_after_lead_in and length < 4 * size, -min(shorter, enough), _hash(pieces[cut])
+
+    return min(range(first + 1, end), key=badness)
+
+
+def _hash(piece: str) -> int:
+    return zlib.crc32(piece[:200].encode(errors="replace"))
 
 
 def _pieces(paragraph: str, size: int) -> Iterator[str]:
     """Each piece of a table has its header, and each piece of code its fences, unless those take most of the room."""
-    lines, before, after = paragraph.split("\n"), "", ""
-    if len(paragraph) > size and len(lines) > 2:
-        if lines[1].startswith("| --- |"):
-            before = f"{lines[0]}\n{lines[1]}\n"
-        elif lines[0].startswith("```") and lines[-1].startswith("```"):
-            before, after = f"{lines[0]}\n", f"\n{lines[-1]}"
+    before = after = ""
+    if len(paragraph) > size:
+        if head := _TABLE_HEAD.match(paragraph):
+            before = head[0]
+        elif (head := _CODE_HEAD.match(paragraph)) and paragraph.endswith(f"\n{head[1]}"):
+            before, after = head[0], f"\n{head[1]}"
     if len(before + after) > size // 3:
         before = after = ""
     inner = paragraph.removeprefix(before).removesuffix(after)
     return (before + piece + after for piece in _cut(inner, size - len(before + after)))
 
 
-def _paragraphs(markdown: str) -> Iterator[str]:
-    lines: list[str] = []
-    fence = ""
-    for line in markdown.split("\n"):
-        if match := _FENCE.match(line):
-            fence = match[1] if not fence else "" if match[1] == fence else fence
-        if line or fence:
-            lines.append(line)
-        elif lines:
-            yield "\n".join(lines)
-            lines = []
-    if lines:
-        yield "\n".join(lines)
-
-
 def _cut(text: str, size: int) -> Iterator[str]:
     start = 0
     while len(text) - start > size:
-        places = (match.end() for place in _CUT_PLACES for match in _last(place, text, start + size // 2, start + size))
-        end = next(places, start + size)
+        last = min(start + size, len(text) - min(_MIN_CHARACTERS, size // 4))  # The rest must be no scrap.
+        places = (match.end() for place in _CUT_PLACES for match in _last(place, text, start + size // 2, last))
+        end = next(places, last)
         if piece := text[start:end].rstrip():
             yield piece
         start = end

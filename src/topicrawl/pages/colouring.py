@@ -41,7 +41,7 @@ def coloured(title: str, blocks: Sequence[Block]) -> str:
 
 def _row(block: Block) -> str:
     look = "strong" if block.box.tag in HEADINGS else "code" if block.box.tag == "pre" else ""
-    text = block.text if block.parts else f"[{block.text[:200] or 'no text'}]"
+    text = block.text if block.has_text else f"[{block.text[:200] or 'no text'}]"
     return (
         f'<div class="{"body" * (block.label in BODY_LABELS)}" style="--hue:{HUES[block.label]}">'
         f'<small>{block.label}</small><p class="{look}" dir="auto">{escape(text)}</p></div>\n'

@@ -34,7 +34,8 @@ class Declarations:
     feeds: list[str] = field(default_factory=list)
     translations: dict[str, str] = field(default_factory=dict)  # Hrefs by language tag.
     times: list[str] = field(default_factory=list)
-    things: list[dict[str, Any]] = field(default_factory=list)  # The top-level JSON-LD objects.
+    json_ld: list[dict[str, Any]] = field(default_factory=list)  # The top-level objects.
+    things: list[dict[str, Any]] = field(default_factory=list)  # Those, and the objects in their graphs.
 
     def metas(self, *names: str) -> list[str]:
         return [value for name in names for value in self.meta.get(name, ())]
@@ -64,7 +65,9 @@ def read_declarations(tree: LexborHTMLParser) -> Declarations:
         elif tag == "link":
             _add_link(found, attributes)
         elif tag == "script":
-            found.things += _things(node.text())
+            objects = _objects_in(node.text())
+            found.json_ld += objects
+            found.things += objects + _in_graphs(objects)
         elif tag == "input":
             found.asks_password = True
         elif tag == "time":
@@ -104,11 +107,14 @@ def _add_link(found: Declarations, attributes: Attributes) -> None:
         found.feeds.append(href)
 
 
-def _things(source: str) -> list[dict[str, Any]]:
+def _objects_in(source: str) -> list[dict[str, Any]]:
     try:
         data = json.loads(source, strict=False)
     except (ValueError, RecursionError):
         return []
-    things = [thing for thing in (data if isinstance(data, list) else [data]) if isinstance(thing, dict)]
+    return [thing for thing in (data if isinstance(data, list) else [data]) if isinstance(thing, dict)]
+
+
+def _in_graphs(things: list[dict[str, Any]]) -> list[dict[str, Any]]:
     graphs = [thing["@graph"] for thing in things if isinstance(thing.get("@graph"), list)]
-    return things + [thing for graph in graphs for thing in graph if isinstance(thing, dict)]
+    return [thing for graph in graphs for thing in graph if isinstance(thing, dict)]

@@ -10,8 +10,13 @@ from topicrawl.pages.blocks import split_blocks
 from topicrawl.pages.classifier.views import Views, views_of
 from topicrawl.pages.declarations import read_declarations
 from topicrawl.pages.fonts import convert_legacy_fonts, may_have_legacy_fonts
+from topicrawl.pages.layout import Box, Layout
+from topicrawl.pages.markup.maths import may_have_tex
+from topicrawl.pages.markup.simplifying import simplify
 from topicrawl.pages.nesting import flattened
 from topicrawl.pages.preloaded import preloaded_html
+from topicrawl.pages.selectors import Selectors
+from topicrawl.pages.tables import data_tables
 
 _SHELL_BLOCKS = 8  # A page with no more than these is a shell for its scripts.
 # XHTML may write an empty element as <script/>, which to an HTML parser opens one that swallows the page.
@@ -26,14 +31,27 @@ def parse(html: str) -> tuple[LexborHTMLParser, Counter[str]]:
     return tree, convert_legacy_fonts(tree) if may_have_legacy_fonts(data) else Counter()
 
 
+def _layout_of(tree: LexborHTMLParser, html: str, selectors: Selectors | None) -> Layout:
+    if selectors:
+        selectors.mark(tree)
+    simplify(tree, html)
+    return split_blocks(tree)
+
+
 class Document:
-    def __init__(self, html: str) -> None:
+    def __init__(self, html: str, selectors: Selectors | None = None) -> None:
         self.source = html
         self.tree, self.legacy_fonts = parse(html)
         self.declarations = read_declarations(self.tree)
-        self.layout = split_blocks(self.tree)
+        self.has_tex = may_have_tex(html)
+        self.has_selectors = bool(selectors)
+        self.layout = _layout_of(self.tree, html, selectors)
         if len(self.layout.blocks) <= _SHELL_BLOCKS and (content := preloaded_html(self.tree)):
-            self.layout = split_blocks(LexborHTMLParser(flattened(content.encode(errors="replace"))))
+            self.layout = _layout_of(LexborHTMLParser(flattened(content.encode(errors="replace"))), content, selectors)
+
+    @cached_property
+    def tables(self) -> dict[Box, list[list[Box]]]:
+        return data_tables(self.layout)
 
     @cached_property
     def views(self) -> Views:

@@ -1,9 +1,13 @@
 """What a walk of a document finds: boxes, the blocks of text in them, and links."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 HEADINGS = frozenset(["h1", "h2", "h3", "h4", "h5", "h6"])
 LINE_BREAK = "\x00"  # Stands for <br> among a block's parts. The HTML parser never puts NUL in text.
+# The marks of spans.
+BOLD, ITALIC, CODE, STRUCK, RAISED, LOWERED, FORMULA = "**", "*", "`", "~~", "sup", "sub", "$"
+FORMULA_TAG = "tex-formula"  # Holds TeX with its dollar signs, in place of a formula in any other notation.
 
 Attributes = dict[str, str | None]
 Element = tuple[str, Attributes]
@@ -22,10 +26,17 @@ class Box:
     first: int
     end: int = 0
 
+    def lineage(self) -> Iterator["Box"]:
+        """This box and those around it, from the inside out."""
+        box: Box | None = self
+        while box:
+            yield box
+            box = box.parent
+
 
 @dataclass(slots=True, eq=False)
 class Span:
-    """Inline markup over `parts[first:end]` of a block: a link if it has an `href`, else a Markdown `mark`."""
+    """Inline markup over `parts[first:end]` of a block: a link if it has an `href`, else a `mark`."""
 
     first: int
     end: int
@@ -37,17 +48,25 @@ class Span:
 class Block:
     """A run of text between the edges of boxes, with its `label`.
 
-    A run of only images, frames or form fields has no `parts`, and their alt text as its `text`.
+    A run of only images, frames or form fields has their alt text as its `text`.
     """
 
     text: str
+    has_text: bool
     box: Box
     parts: list[str]
     spans: list[Span]
+    """Inner ones come before those around them."""
+    images: dict[int, Attributes]
+    """By their places among the parts, where each has an empty string."""
     link_characters: int
     opening: str
     """The tags and class names of the inline elements that it opens with."""
+    target: str
+    """The fragment that an inline element in it, or just before it, gives to its place."""
     label: str = "other"
+    is_content: bool = False
+    """Whether it is in the Markdown: the body, with its headline, figures and captions."""
 
 
 @dataclass(slots=True, eq=False)

@@ -1,8 +1,10 @@
 """`extract`: one page's text, Markdown, metadata and links, from a single parse."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 from topicrawl.errors import InputError
 from topicrawl.models.garbage import without_collections
@@ -14,17 +16,21 @@ from topicrawl.pages.facts.annotations import Annotation, annotations_of
 from topicrawl.pages.fonts import why_unreadable
 from topicrawl.pages.formats import HTML, UnreadableError, is_pdf
 from topicrawl.pages.labelling import label_blocks, label_plain
-from topicrawl.pages.labels import BODY_LABELS
 from topicrawl.pages.layout import Block
-from topicrawl.pages.markdown import markdown_pieces, text_pieces
 from topicrawl.pages.metadata.authors import author_ballot
 from topicrawl.pages.metadata.languages import language_of
 from topicrawl.pages.metadata.publication import date_ballot
 from topicrawl.pages.metadata.titles import title_ballot
 from topicrawl.pages.metadata.voting import Ballot, weights_for
+from topicrawl.pages.outline import doubtful_blocks, outline_of
 from topicrawl.pages.plain import Plain
+from topicrawl.pages.selectors import CONTENT, Selectors, choices_of
+from topicrawl.pages.structured_data import structured_data_of
 from topicrawl.pages.tables import Table, group_tables
 from topicrawl.pages.template import pack_pieces
+from topicrawl.pages.writing.inline import InlineWriter
+from topicrawl.pages.writing.markdown import markdown_pieces
+from topicrawl.pages.writing.text import text_pieces
 from topicrawl.text.identification import all_languages
 from topicrawl.text.keywords import keywords_of
 from topicrawl.text.languages import code_of
@@ -50,15 +56,20 @@ class Link:
 class Page:
     """A page that has been read. Its fields are worked out when first asked for."""
 
-    def __init__(self, source: str | Plain, url: str | None, model: BlockModel | None = None) -> None:
+    def __init__(
+        self, source: str | Plain, url: str | None, model: BlockModel | None = None, selectors: Selectors | None = None
+    ) -> None:
         self._plain = plain = source if isinstance(source, Plain) else None
         with without_collections():
-            self._document = document = Document(source.html if isinstance(source, Plain) else source)
-            self._beliefs = label_plain(document) if plain else label_blocks(document, model or built_in_model())
+            self._document = document = (
+                Document(source.html) if isinstance(source, Plain) else Document(source, selectors)
+            )
+            labelling = label_plain(document) if plain else label_blocks(document, model or built_in_model())
+        self._beliefs, self._odds = labelling
         self.url, self.media_type = url, plain.media_type if plain else HTML
         self.declarations = document.declarations
         self.base = (self.declarations.base and resolve(self.declarations.base, url)) or url
-        self._layout = document.layout
+        self._layout, self._selectors = document.layout, selectors
         self._resolved: dict[str, str | None] = {}
 
     @property
@@ -69,11 +80,11 @@ class Page:
     @cached_property
     def text(self) -> str:
         """The body, without headline, byline, captions, comments and the site's own furniture."""
-        return "".join(text_pieces(self._body))
+        return "".join(self._text_pieces)
 
     @cached_property
     def markdown(self) -> str:
-        """The title and the body, with headings, lists, tables, code and links."""
+        """The title and the body, with headings, lists, tables, code, maths, notes, images, captions and links."""
         return "".join(self._markdown_pieces)
 
     @cached_property
@@ -117,6 +128,11 @@ class Page:
         return annotations_of(self._document.tree, self.declarations, self.blocks)
 
     @cached_property
+    def structured_data(self) -> list[dict[str, Any]]:
+        """Its JSON-LD as the page has it, and then its microdata in the same shape."""
+        return structured_data_of(self.declarations.json_ld, self._document.tree, self._document.source)
+
+    @cached_property
     def links(self) -> list[Link]:
         """Every link that leads to another place on the web, in order, repeats included."""
         blocks, links = self.blocks, []
@@ -139,17 +155,40 @@ class Page:
         hrefs = dict.fromkeys(anchor.href for anchor in self._layout.anchors)
         return [h for h in hrefs if h and not h.lower().startswith(("#", "javascript:")) and not self._resolve(h)]
 
+    def lacks_content(self) -> bool:
+        """Whether the selectors for content, if there are any, have matched none of its text."""
+        return (
+            bool(self._selectors and self._selectors.content)
+            and not self._plain
+            and CONTENT not in choices_of(self._layout)
+        )
+
     def pieces(self) -> bytes:
         """For a crawl: how the text and the Markdown divide, so that a site's template can be cut from them."""
-        return pack_pieces(self._body, text_pieces(self._body), self._markdown_pieces[1:])
+        return pack_pieces(self._content, self._text_pieces, self._markdown_pieces[1:])
+
+    def outline(self) -> bytes:
+        """For a crawl: where those pieces stand, and the doubtful ones that the site's other pages may speak for."""
+        if not len(self._odds):
+            return b""
+        spare = group_tables(self._layout, self._document.tables, doubtful_blocks(self.blocks, self._odds))
+        written = zip(spare, text_pieces(spare, is_all_body=True), self._as_markdown(spare)[1:], strict=True)
+        return outline_of(self._layout, self._odds, self._content, list(written)).pack()
 
     @cached_property
     def _markdown_pieces(self) -> list[str]:
-        return markdown_pieces(self.title, self._body, self._resolve)
+        return self._as_markdown(self._content)
+
+    def _as_markdown(self, items: list[Block | Table]) -> list[str]:
+        return markdown_pieces(self.title, items, self._layout, InlineWriter(self._address, self._document.has_tex))
 
     @cached_property
-    def _body(self) -> list[Block | Table]:
-        return group_tables(self._layout, [block for block in self.blocks if block.label in BODY_LABELS])
+    def _text_pieces(self) -> list[str]:
+        return text_pieces(self._content)
+
+    @cached_property
+    def _content(self) -> list[Block | Table]:
+        return group_tables(self._layout, self._document.tables, [block for block in self.blocks if block.is_content])
 
     def _ballot(self, field: str) -> Ballot:
         if field == "date":
@@ -162,12 +201,30 @@ class Page:
             self._resolved[href] = resolve(href, self.base) if href.strip() else None
         return self._resolved[href]
 
+    def _address(self, href: str) -> str | None:
+        """For the Markdown. A relative one stays as it is if there is nothing to resolve it against."""
+        path, _, fragment = href.partition("#")
+        url = self._resolve(path) if path else self.base if fragment else None
+        if url:
+            return f"{url}#{fragment}" if fragment else url
+        is_relative = self.base is None and ":" not in path and "&" not in path.partition("?")[0] and href != "#"
+        return href if is_relative or href.lower().startswith(("mailto:", "ftp://")) else None
 
-def extract(html: str | bytes, url: str | None = None, *, model: BlockModel | None = None) -> Page:
+
+def extract(
+    html: str | bytes,
+    url: str | None = None,
+    *,
+    model: BlockModel | None = None,
+    content: str | Iterable[str] | None = None,
+    drop: str | Iterable[str] | None = None,
+) -> Page:
     """Read a page. Bytes are a PDF or are decoded as a browser would; with no text in them, the page is empty.
 
     `url` is what relative links are resolved against, and `model` takes the place of the built-in one.
+    `content` and `drop` are CSS selectors: for all that is content, where they match anything, and for what never is.
     """
+    selectors = Selectors.checked(content, drop)
     if not isinstance(html, str | bytes):
         raise InputError(f"extract() takes a page's HTML as str or bytes, not {type(html).__name__}.")
     if not isinstance(model, BlockModel | None):
@@ -179,4 +236,4 @@ def extract(html: str | bytes, url: str | None = None, *, model: BlockModel | No
             return Page(plain_pdf(html), resolve(url) if url else None)
     if isinstance(html, bytes):
         html = "" if is_binary(html) else decode(html)
-    return Page(html, resolve(url) if url else None, model)
+    return Page(html, resolve(url) if url else None, model, selectors)

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 from topicrawl.pages.layout import HEADINGS, Block, Box, Layout
 
-_MAX_CELL_CHARACTERS = 1000
 _MAX_COLUMNS = 100
+# A cell of so many characters, with this share of its table's, holds the page's text. Set on the training folds.
+_LONG_CELL, _LONG_CELL_SHARE = 2000, 0.7
 
 
 @dataclass(slots=True)
@@ -16,19 +17,27 @@ class Table:
     rows: list[list[list[Block]]]
 
 
-def group_tables(layout: Layout, blocks: list[Block]) -> list[Block | Table]:
+def data_tables(layout: Layout) -> dict[Box, list[list[Box]]]:
+    """The cells of each, by row."""
+    tables = {box: list(rows.values()) for box, rows in _innermost_tables(layout).items()}
+    return {box: rows for box, rows in tables.items() if _holds_data(box, rows, layout.blocks)}
+
+
+def group_tables(layout: Layout, tables: dict[Box, list[list[Box]]], blocks: list[Block]) -> list[Block | Table]:
     """The given blocks in order, with those of each data table gathered into it."""
     wanted = set(blocks)
     table_of: dict[Block, Table] = {}
-    for box, rows in _innermost_tables(layout).items():
-        table = _data_table(box, [[(c, layout.blocks[c.first : c.end]) for c in row] for row in rows.values()], wanted)
-        for row in table.rows if table else ():
-            table_of.update((block, table) for cell in row for block in cell if table)
+    for box, rows in tables.items():
+        table = Table(box, _grid(rows, layout.blocks, wanted))
+        table_of.update((block, table) for row in table.rows for cell in row for block in cell)
     items: list[Block | Table] = []
+    placed: set[Box] = set()
     for block in blocks:
-        item = table_of.get(block, block)
-        if not items or items[-1] is not item:
-            items.append(item)
+        if (found := table_of.get(block)) is None:
+            items.append(block)
+        elif found.box not in placed:
+            placed.add(found.box)
+            items.append(found)
     return items
 
 
@@ -46,30 +55,34 @@ def _innermost_tables(layout: Layout) -> dict[Box, dict[Box, list[Box]]]:
     return tables
 
 
-def _data_table(box: Box, rows: list[list[tuple[Box, list[Block]]]], wanted: set[Block]) -> Table | None:
-    if len(rows) < 2 or not 2 <= max(map(len, rows)) <= _MAX_COLUMNS:
-        return None
+def _holds_data(table: Box, rows: list[list[Box]], blocks: list[Block]) -> bool:
+    full_rows = sum(sum(cell.first < cell.end for cell in row) > 1 for row in rows)
+    if table.attributes.get("role") == "presentation" or not full_rows or max(map(len, rows)) > _MAX_COLUMNS:
+        return False
+    if len(rows) > 1 and len(rows[0]) > 1 and all(cell.tag == "th" for cell in rows[0]):
+        return True
+    if full_rows < 2 or any(block.box.tag in HEADINGS for block in blocks[table.first : table.end]):
+        return False
+    sizes = [sum(len(block.text) for block in blocks[cell.first : cell.end]) for row in rows for cell in row]
+    return max(sizes) < max(_LONG_CELL, _LONG_CELL_SHARE * sum(sizes))
+
+
+def _grid(rows: list[list[Box]], blocks: list[Block], wanted: set[Block]) -> list[list[list[Block]]]:
     grid: list[list[list[Block]]] = []
     taken_until: dict[int, int] = {}  # Column to the first row that is free of a cell from above.
     for number, row in enumerate(rows):
         cells: list[list[Block]] = []
-        for cell, blocks in row:
-            if sum(len(block.text) for block in blocks) > _MAX_CELL_CHARACTERS or any(map(_is_structure, blocks)):
-                return None
+        for cell in row:
             while taken_until.get(len(cells), 0) > number:
                 cells.append([])
             for n in range(min(_span(cell, "colspan"), max(1, _MAX_COLUMNS - len(cells)))):
                 taken_until[len(cells)] = number + _span(cell, "rowspan")
-                cells.append([] if n else [block for block in blocks if block in wanted])
+                cells.append([] if n else [block for block in blocks[cell.first : cell.end] if block in wanted])
         if any(cells):
             while not cells[-1]:
                 cells.pop()
             grid.append(cells)
-    return Table(box, grid) if grid else None
-
-
-def _is_structure(block: Block) -> bool:
-    return block.box.tag in HEADINGS or (block.box.tag == "pre" and "\n" in block.text)
+    return grid
 
 
 def _span(cell: Box, name: str) -> int:

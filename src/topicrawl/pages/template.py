@@ -4,7 +4,7 @@ import struct
 import zlib
 from collections import Counter
 from collections.abc import Collection, Sequence
-from itertools import groupby
+from itertools import groupby, islice
 from typing import NamedTuple
 
 from topicrawl.pages.layout import HEADINGS, Block
@@ -25,6 +25,10 @@ class Piece(NamedTuple):
     text: int
     markdown: int
 
+    @property
+    def is_heading(self) -> bool:
+        return self.kind == _HEADING
+
 
 def key_of_block(block: Block) -> int:
     return zlib.crc32(block.text.encode())
@@ -34,10 +38,15 @@ def pack_pieces(items: Sequence[Block | Table], texts: Sequence[str], markdowns:
     packed = []
     for item, text, markdown in zip(items, texts, markdowns, strict=True):
         key, kind = 0, _FIXED
-        if isinstance(item, Block) and item.box.tag != "pre":
+        if isinstance(item, Block) and text and not _may_rightly_repeat(item):
             key, kind = key_of_block(item), _HEADING if item.box.tag in HEADINGS else _PARAGRAPH
         packed.append(_PACKED.pack(key, kind, len(text), len(markdown)))
     return b"".join(packed)
+
+
+def _may_rightly_repeat(block: Block) -> bool:
+    """As code and definitions do in a manual."""
+    return any(box.tag in ("pre", "dt", "dd") for box in islice(block.box.lineage(), 3))
 
 
 def template_of(sample: Sequence[bytes]) -> frozenset[int]:
@@ -46,29 +55,20 @@ def template_of(sample: Sequence[bytes]) -> frozenset[int]:
     return frozenset(key for key, count in pages.items() if count >= max(_MIN_PAGES, _MIN_SHARE * len(sample)))
 
 
-def without_template(text: str, markdown: str, packed: bytes, template: Collection[int]) -> tuple[str, str]:
-    """A page that is all template stays as it is."""
-    pieces = list(map(Piece._make, _PACKED.iter_unpack(packed))) if template else []
+def unpack_pieces(packed: bytes) -> list[Piece]:
+    return list(map(Piece._make, _PACKED.iter_unpack(packed)))
+
+
+def outside_template(pieces: list[Piece], template: Collection[int]) -> list[bool]:
+    """Which pieces stay when the template is cut from a page."""
     stays: list[bool] = []
     for is_repeated, group in groupby(pieces, lambda piece: piece.key in template):
         run = list(group)
-        cut = len(run) * is_repeated
+        cut = len(run) if is_repeated else 0
         if len(stays) + len(run) < len(pieces):
-            while cut and run[cut - 1].kind == _HEADING:  # It heads what follows.
+            while cut and run[cut - 1].is_heading:  # It heads what follows.
                 cut -= 1
-            cut *= sum(piece.text for piece in run[:cut] if piece.kind == _PARAGRAPH) >= _MIN_CHARACTERS
+            if sum(piece.text for piece in run[:cut] if piece.kind == _PARAGRAPH) < _MIN_CHARACTERS:
+                cut = 0
         stays += [False] * cut + [True] * (len(run) - cut)
-    if all(stays) or not any(stays):
-        return text, markdown
-    text, markdown = _cut(text, [p.text for p in pieces], stays), _cut(markdown, [p.markdown for p in pieces], stays)
-    return text, markdown
-
-
-def _cut(whole: str, lengths: list[int], stays: list[bool]) -> str:
-    """The pieces end `whole`, and each has before it the line breaks that set it apart."""
-    start = len(whole) - sum(lengths)
-    kept = [whole[:start]]
-    for length, does_stay in zip(lengths, stays, strict=True):
-        kept += [whole[start : start + length]] * does_stay
-        start += length
-    return "".join(kept).lstrip("\n")
+    return stays

@@ -17,6 +17,7 @@ from topicrawl.pages.limits import excess_in
 from topicrawl.pages.page import Link, Page
 from topicrawl.pages.plain import Plain
 from topicrawl.pages.rights import rights_of
+from topicrawl.pages.selectors import Selectors
 from topicrawl.pages.shells import Emptiness, emptiness_of
 from topicrawl.pages.signatures import signatures_of
 from topicrawl.pages.sitemaps import MAX_ENTRIES, Listing, read_listing
@@ -24,6 +25,7 @@ from topicrawl.pages.soft_404 import says_not_found
 from topicrawl.pages.template import key_of_block
 from topicrawl.pipeline.parsed import Outlink, Parsed, ParsedListing, ParsedPage, ReadFailure, Redirect
 from topicrawl.pipeline.readers import reader_for
+from topicrawl.pipeline.responses import ReadOptions
 from topicrawl.records.segmentation.recognition import list_sign
 from topicrawl.store.pages import Content
 from topicrawl.store.reasons import Reason
@@ -43,7 +45,7 @@ _CONTEXT_CHARACTERS = 70  # About ten words.
 _FARTHEST_LINK = 5000  # Characters on from the last link of its block.
 
 
-def read(model: BlockModel, response: Response, agent: str, is_listing: bool) -> Parsed:
+def read(model: BlockModel, response: Response, options: ReadOptions, is_listing: bool) -> Parsed:
     try:
         kind = media_types.kind_of(response.media_type, response.content(media_types.SNIFFED_BYTES))
         max_bytes = media_types.MAX_FILE_BYTES if is_listing else media_types.max_bytes_of(kind)
@@ -67,21 +69,22 @@ def read(model: BlockModel, response: Response, agent: str, is_listing: bool) ->
         return ReadFailure(Reason.SCAN if isinstance(error, ScanError) else Reason.ERROR, str(error))
     if excess := excess_in(source.html if isinstance(source, Plain) else source):
         return ReadFailure(Reason.TOO_LARGE, excess)
-    return _read_page(Page(source, response.url, model), source, response, agent)
+    page = Page(source, response.url, model, options.selectors.of(response.url))
+    return _read_page(page, source, response, options.agent)
 
 
-def read_and_pack(model: BlockModel, response: Response, agent: str, is_listing: bool) -> Parsed:
+def read_and_pack(model: BlockModel, response: Response, options: ReadOptions, is_listing: bool) -> Parsed:
     """One that comes from an archive has no request, and needs no packing."""
-    parsed = read(model, response, agent, is_listing)
+    parsed = read(model, response, options, is_listing)
     if isinstance(parsed, ParsedPage) and response.request_head:
         return replace(parsed, packed=exchange_records(response))
     return parsed
 
 
-def page_of(response: Response, model: BlockModel | None) -> Page:
+def page_of(response: Response, model: BlockModel | None, selectors: Selectors | None) -> Page:
     """Of a response that has been read before, with its blocks and links. Raises UnreadableError."""
     body = response.content(media_types.MAX_FILE_BYTES)
-    return Page(reader_for(response, body)(response, body), response.url, model)
+    return Page(reader_for(response, body)(response, body), response.url, model, selectors)
 
 
 def _is_list_of_urls(body: bytes) -> bool:
@@ -133,6 +136,8 @@ def _read_page(page: Page, source: str | Plain, response: Response, agent: str) 
         key_for(signatures.canonical) == key_for(response.url),
         page.annotations,
         page.media_type,
+        page.structured_data,
+        page.outline(),
     )
     translations = [
         Outlink(url, key_for(url), language=code_of(tag))
@@ -142,6 +147,7 @@ def _read_page(page: Page, source: str | Plain, response: Response, agent: str) 
     notes = [
         source.note if isinstance(source, Plain) else None,
         f"only its first {MAX_LINKS:,} links were taken" if len(links) > MAX_LINKS else None,
+        "--content matches nothing in it, so the model found its content" if page.lacks_content() else None,
         "only its start was there to be read" if response.truncated else None,
         "its JavaScript was run" if response.rendered is not None and not response.read_as else None,
     ]

@@ -1,11 +1,12 @@
 """Settles what can be told of a response without reading its body: redirects, errors, and that nothing has changed."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from topicrawl.net.messages import Response, describe
 from topicrawl.pages import media_types
 from topicrawl.pages.formats import PDF
 from topicrawl.pages.rights import says_noindex
+from topicrawl.pages.selectors import SiteSelectors
 from topicrawl.pipeline.parsed import ForCustomReader, Parsed, ReadFailure, Redirect, Unchanged
 from topicrawl.store.fetches import Validators
 from topicrawl.store.reasons import Reason
@@ -22,6 +23,7 @@ class ReadOptions:
     agent: str
     custom_types: frozenset[str] = frozenset()
     """The media types that the user has readers for."""
+    selectors: SiteSelectors = field(default_factory=SiteSelectors)
 
 
 @dataclass(frozen=True, slots=True)

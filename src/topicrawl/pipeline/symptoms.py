@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from topicrawl.pages.template import without_template
+from topicrawl.pages.site_reading import Body, as_site_reads
 from topicrawl.pipeline.parsed import Parsed, ParsedPage, ReadFailure, Redirect
 from topicrawl.store.pages import Content, PageTable
 from topicrawl.store.reasons import READ, Reason
@@ -52,10 +52,10 @@ class Screening:
     def _symptom_of_text(self, record: UrlRecord, url: str, content: Content) -> Symptom | None:
         """The site's template is left out, as a notice may well keep it. A duplicate goes by its page."""
         template = self._templates.of(record.host or 0)
-        new_words = _plain_words(without_template(content.text, content.markdown, content.pieces, template)[0], url)
+        new_words = _plain_words(as_site_reads(Body(content.text, content.markdown, content.pieces), template)[0], url)
         old_words = []
         if record.reason in READ and (stored := self._pages.body(self._urls.end_of(record).id)):
-            old_words = _plain_words(without_template(*stored, template)[0], url)
+            old_words = _plain_words(as_site_reads(stored, template)[0], url)
             old = _shingles(old_words)
             if len(old & _shingles(new_words)) >= _MIN_SHARE_LEFT * len(old):
                 return None

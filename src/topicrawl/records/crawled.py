@@ -11,6 +11,7 @@ from topicrawl.records.tables import Records
 from topicrawl.records.wrapping import choose_list, learn_rules, read_in_place
 
 _MIN_SHARE = 0.6  # Of the text that gave the sign. A list with less is another one.
+_FEW_COLUMNS, _MAX_COLUMNS, _MIN_FILLED = 10, 35, 0.6  # Set on Debian's manuals and the labelled list pages.
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +35,16 @@ def page_records(html: str, url: str, sign: ListSign, wrappers: list[str], *, ma
             return None
         rules = learn_rules([page])
         records = read_in_place(rules, page)
-        return None if records.problem or not rules.columns else PageRecords(records, to_json(rules))
+        if records.problem or not rules.columns or _is_prose(records):
+            return None
+        return PageRecords(records, to_json(rules))
+
+
+def _is_prose(records: Records) -> bool:
+    """The entries of a manual are alike in their markup only. Cut at it, they make many columns that few fill."""
+    columns = len(records.columns)
+    filled = sum(bool(text) for record in records for text in record.fields.values())
+    return columns > _MAX_COLUMNS or (columns > _FEW_COLUMNS and filled < _MIN_FILLED * columns * len(records))
 
 
 @lru_cache(maxsize=200)

@@ -1,21 +1,18 @@
 """What is searched: the kept pages, and the records that have no page of their own in the crawl."""
 
-import re
 import sqlite3
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from topicrawl.focus.features import page_features
 from topicrawl.pages.facts.annotations import MARKUP, Annotation
-from topicrawl.pages.template import without_template
+from topicrawl.pages.sections import sections_of
+from topicrawl.pages.site_reading import Body
 from topicrawl.records.tables import Record
 from topicrawl.store.anchors import AnchorTable
 from topicrawl.store.stored_pages import aliases_of, all_annotations, kept_page
 from topicrawl.store.stored_records import StoredRecords, facts_of
 from topicrawl.store.templates import Templates
-
-_HEADING = re.compile(r"^#{2,6} (.+)", re.M)
-_LINK_TARGET = re.compile(r"\]\([^)\s]*\)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,12 +48,12 @@ def _page(db: sqlite3.Connection, url_id: int, records: StoredRecords, templates
         return None
     text = markdown = ""
     if not page.unreadable:
-        text, markdown = without_template(page.text, page.markdown, page.pieces, templates.of(page.host))
+        text, markdown = templates.read(page.host, Body(page.text, page.markdown, page.pieces, page.outline))
     ids = [url_id, *aliases_of(db, url_id)]
     annotations = list(all_annotations(db, page.key, page.annotations, records.about(ids)))
     if page.author and all(annotation.name != "author" for annotation in annotations):
         annotations.append(Annotation("author", page.author, MARKUP))
-    headings = [_LINK_TARGET.sub("", line) for line in _HEADING.findall(markdown)]
+    headings = [part.path[-1].text for part in sections_of(markdown) if part.lead and not part.lead.startswith("# ")]
     vector = page.vector
     if not any(vector):  # The first release stored zeros for most languages.
         vector = page_features(page.title, text, page.language).vector.astype("<f2").tobytes()

@@ -55,7 +55,12 @@ CREATE TABLE settlements (
 );
 DELETE FROM state WHERE name IN ('marks', 'link_weights');
 """
-_STEPS = {2: _TO_2, 3: _TO_3}
+# Pages get these when they are next read.
+_TO_4 = """
+ALTER TABLE pages ADD COLUMN structured_data TEXT NOT NULL DEFAULT '[]';
+ALTER TABLE pages ADD COLUMN outline BLOB NOT NULL DEFAULT x'';
+"""
+_STEPS = {2: _TO_2, 3: _TO_3, 4: _TO_4}
 
 
 def migrate(db: sqlite3.Connection) -> None:

@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from topicrawl.focus.topic import Judgement
@@ -9,6 +10,7 @@ from topicrawl.pages.facts.annotations import Annotation
 from topicrawl.pages.fingerprints import Fingerprint
 from topicrawl.pages.formats import HTML
 from topicrawl.pages.rights import Rights
+from topicrawl.pages.site_reading import Body
 from topicrawl.store.changes import note_changes
 from topicrawl.store.evidence import EvidenceTable
 from topicrawl.store.urls import UrlRecord
@@ -33,6 +35,8 @@ class Content:
     is_canonical: bool
     annotations: list[Annotation]
     media_type: str = HTML
+    structured_data: Sequence[Mapping[str, object]] = ()
+    outline: bytes = b""
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,11 +73,10 @@ class PageTable:
         row = self._db.execute(query, [url_id]).fetchone()
         return Stored(*row) if row else None
 
-    def body(self, url_id: int) -> tuple[str, str, bytes] | None:
-        """Its text, its Markdown and their pieces."""
+    def body(self, url_id: int) -> Body | None:
         query = "SELECT text, markdown, pieces FROM pages WHERE id = ?"
-        row: tuple[str, str, bytes] | None = self._db.execute(query, [url_id]).fetchone()
-        return row
+        row = self._db.execute(query, [url_id]).fetchone()
+        return Body(*row) if row else None
 
     def relevances(self, url_ids: list[int]) -> dict[int, float]:
         query = "SELECT id, relevance FROM pages WHERE id IN (SELECT value FROM json_each(?))"
@@ -120,7 +123,13 @@ class PageTable:
             [(note.name, note.text, note.source) for note in content.annotations], ensure_ascii=False
         )
         row += [content.is_canonical, content.fingerprint.content_hash, vector.astype("<f2").data, annotations]
-        row += [content.pieces, content.text, content.markdown]
+        row += [
+            content.pieces,
+            content.text,
+            content.markdown,
+            json.dumps(content.structured_data, ensure_ascii=False),
+            content.outline,
+        ]
         self._db.execute(f"INSERT INTO pages VALUES ({', '.join('?' * len(row))})", row)
         note_changes(self._db, [record.id])
         if judgement.evidence:

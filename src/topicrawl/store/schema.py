@@ -1,6 +1,6 @@
 """The tables of `crawl.db` and its format version."""
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 APPLICATION_ID = 0x54504352  # "TPCR"
 
 SCHEMA = f"""
@@ -136,7 +136,9 @@ CREATE TABLE pages (
     annotations TEXT NOT NULL,  -- JSON: a name, a text and a source for each.
     pieces BLOB NOT NULL,  -- See `pages.template`. The text and the Markdown are stored with the template in them.
     text TEXT NOT NULL,
-    markdown TEXT NOT NULL
+    markdown TEXT NOT NULL,
+    structured_data TEXT NOT NULL DEFAULT '[]',
+    outline BLOB NOT NULL DEFAULT x''  -- See `pages.outline`.
 );
 CREATE INDEX pages_of_host ON pages (host, key);
 CREATE INDEX pages_by_relevance ON pages (relevance, host);

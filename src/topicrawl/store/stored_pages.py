@@ -3,11 +3,11 @@
 import json
 import sqlite3
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 from topicrawl.pages.facts.annotations import USER, Annotation
-from topicrawl.pages.template import without_template
+from topicrawl.pages.site_reading import Body
 from topicrawl.store.corrections import Kind, corrected
 from topicrawl.store.reasons import Reason
 from topicrawl.store.stored_records import StoredRecords
@@ -59,6 +59,8 @@ class StoredPage:
     annotations: tuple[Annotation, ...]
     languages: tuple[str, ...] = ()
     """`language`, and then any others that a good part of the text is in."""
+    structured_data: list[dict[str, Any]] = field(default_factory=list, hash=False)
+    """Its JSON-LD as the page has it, and then its microdata in the same shape."""
 
 
 def read_pages(
@@ -74,18 +76,34 @@ def read_pages(
     rows = db.execute(
         f"""
         SELECT urls.key, url, title, text, markdown, author, date, language, topic, relevance, reason, fetched_at,
-            content_hash, license, opt_outs, pages.host, pieces, unreadable, node, id, annotations, media_type
+            content_hash, license, opt_outs, pages.host, pieces, unreadable, node, id, annotations, media_type,
+            structured_data, outline
         FROM pages CROSS JOIN urls USING (id) CROSS JOIN fetches USING (id)
         WHERE (reason = 'kept' OR (:all AND reason != 'removed')) AND (opt_outs = '' OR NOT :respect)
         {"" if only is None else "AND pages.id IN (SELECT value FROM json_each(:only))"} ORDER BY pages.id
         """,
         {"all": include_off_topic, "respect": respect_opt_outs, "only": str(list(only or ()))},
     )
-    for key, url, title, text, markdown, author, date, language, topic, relevance, reason, *rest in rows:
+    for (
+        key,
+        url,
+        title,
+        text,
+        markdown,
+        author,
+        date,
+        language,
+        topic,
+        relevance,
+        reason,
+        *rest,
+        things,
+        outline,
+    ) in rows:
         fetched_at, content_hash, licence, opt_outs, host, pieces, unreadable, node, url_id, stored, media_type = rest
         if licenses and not (licence and any(part == "any" or part.lower() in licence.lower() for part in licenses)):
             continue
-        text, markdown = without_template(text, markdown, pieces, templates.of(host))
+        text, markdown = templates.read(host, Body(text, markdown, pieces, outline))
         on_topic, aliases = reason == Reason.KEPT, aliases_of(db, url_id)
         yield StoredPage(
             id=page_id(key),
@@ -110,6 +128,7 @@ def read_pages(
             keywords=() if unreadable else keywords_of(title, text, language),
             annotations=all_annotations(db, key, stored, records.about([url_id, *aliases])),
             languages=all_languages(text, language),
+            structured_data=json.loads(things),
         )
 
 
@@ -132,12 +151,13 @@ class KeptPage(NamedTuple):
     relevance: float
     unreadable: str | None
     vector: bytes
+    outline: bytes
 
 
 def kept_page(db: sqlite3.Connection, url_id: int) -> KeptPage | None:
     query = """
         SELECT url, urls.key, pages.host, pieces, annotations, title, text, markdown, author, date, language, topic,
-            node, relevance, unreadable, vector
+            node, relevance, unreadable, vector, outline
         FROM pages CROSS JOIN urls USING (id) WHERE id = ? AND reason = 'kept'
     """
     return next(map(KeptPage._make, db.execute(query, [url_id])), None)

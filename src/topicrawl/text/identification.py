@@ -19,7 +19,7 @@ _MIN_OTHER_SCRIPT = 0.2  # Of the words. Technical text in any language is full 
 _SWITCH = 25.0  # In log odds: a stretch is often a little more like a close relative of its text's language.
 # Each of these scripts is all but one language's own, and the model lacks that language or errs on short texts.
 _OF_SCRIPT = {"MYANMAR": "my", "HANGUL": "ko", "HIRAGANA": "ja", "KATAKANA": "ja", "THAANA": "dv"}
-_NOT_PROSE = re.compile(r"^```.*?(?:^```|\Z)|`[^`\n]*`|\]\([^)\s]*\)", re.MULTILINE | re.DOTALL)
+_NOT_PROSE = re.compile(r"^[ >]*```.*?(?:^[ >]*```|\Z)|`[^`\n]*`|\]\([^)\s]*\)", re.MULTILINE | re.DOTALL)
 
 
 def identify_language(text: str) -> str | None:

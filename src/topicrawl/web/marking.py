@@ -1,19 +1,27 @@
-"""The only ways in which crawled text becomes markup. Neither passes on HTML, images, or links that are not http(s)."""
+"""The only ways in which crawled text becomes markup. Neither passes on a page's HTML, images, or odd links."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 from markdown_it import MarkdownIt
 from markdown_it.renderer import RendererHTML
 from markdown_it.token import Token
 from markdown_it.utils import EnvType, OptionsDict
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
+# The only HTML that the Markdown is written with, apart from anchors. Whatever else looks like HTML is shown as text.
+_OWN_TAGS = frozenset(["<br>", *(f"<{end}{tag}>" for end in ("", "/") for tag in ("sup", "sub", "del", "pre"))])
+_ANCHOR = re.compile(r'<a id="[^"]*">|</a>')
 _BLOCKS_OF_TEXT = ("paragraph_open", "heading_open", "list_item_open", "td_open", "th_open")
 
 
 class _Renderer(RendererHTML):
     def image(self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: EnvType) -> str:
         return str(Markup("<em>{}</em>").format(self.renderInlineAsText(tokens[idx].children, options, env)))
+
+    def html_inline(self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: EnvType) -> str:
+        html = tokens[idx].content
+        return html if html in _OWN_TAGS else "" if _ANCHOR.fullmatch(html) else str(escape(html))
 
     def renderToken(self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: EnvType) -> str:
         token = tokens[idx]
@@ -30,7 +38,7 @@ class _Markdown(MarkdownIt):
         return url.lower().startswith(("http://", "https://"))
 
 
-_MARKDOWN = _Markdown("commonmark", {"html": False}, renderer_cls=_Renderer).enable(["table", "strikethrough"])
+_MARKDOWN = _Markdown("commonmark", renderer_cls=_Renderer).enable(["table", "strikethrough"]).disable("html_block")
 
 
 def rendered(markdown: str) -> Markup:

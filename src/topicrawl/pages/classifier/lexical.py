@@ -40,7 +40,7 @@ def lexical_view(layout: Layout, declared: Declarations) -> LexicalView:
     cells = (np.arange(count + 2) * len(Kind)).repeat(spans) + found.kinds
     kinds = np.bincount(cells, minlength=(count + 2) * len(Kind)).reshape(-1, len(Kind))[:count].T.astype(np.float32)
     characters = spans[:count].astype(np.float32)
-    has_text = np.array([bool(block.parts) for block in blocks])
+    has_text = np.array([block.has_text for block in blocks])
     sizes = characters + (_UNSPACED_LETTERS - 1) * kinds[Kind.UNSPACED]
     linked, links = indices([block.link_characters for block in blocks]), _link_kinds(layout)
     link_shares = np.where(has_text, np.minimum(1, linked / np.maximum(1, characters - 1)), links.any(axis=0))

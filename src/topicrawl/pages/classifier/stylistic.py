@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from topicrawl.pages.classifier.arrays import Floats, indices, log, side_by_side, sums_before
 from topicrawl.pages.classifier.structure import Structure, structure_of
 from topicrawl.pages.declarations import Declarations
-from topicrawl.pages.layout import HEADINGS, Layout
+from topicrawl.pages.layout import BOLD, CODE, HEADINGS, ITALIC, Layout
 
 _FONT_OF_TAG = {"h1": 2.0, "h2": 1.5, "h3": 1.17, "h4": 1.0, "h5": 0.83, "h6": 0.67}  # As browsers have them.
 _FONT_SIZE = re.compile(r"font-size\s*:\s*(\d{0,4}\.?\d{1,4})(px|pt|r?em|%)")
@@ -19,7 +19,7 @@ _FONT_UNITS = {"px": 1 / 16, "pt": 1 / 12, "em": 1.0, "rem": 1.0, "%": 0.01}
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 # The rows of a page's looks.
 _FONT, _HIDDEN, _H1, _HEADING, _PARAGRAPH, _BOLD, _ITALIC, _CODE, _IMAGES, _FIELDS, _FRAMES, _WIDTH, _HEIGHT = range(13)
-_ROW_OF = {"**": _BOLD, "*": _ITALIC, "`": _CODE, "img": _IMAGES, "input": _FIELDS, "iframe": _FRAMES}
+_ROW_OF = {BOLD: _BOLD, ITALIC: _ITALIC, CODE: _CODE, "img": _IMAGES, "input": _FIELDS, "iframe": _FRAMES}
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,7 +95,7 @@ def _looks(layout: Layout) -> Floats:
                 looks[_HIDDEN, box.first : box.end] = 1
     for number, block in enumerate(blocks):
         for span in block.spans:
-            if span.mark:
+            if span.mark in _ROW_OF and block.has_text:
                 size = sum(map(len, block.parts[span.first : span.end]))
                 looks[_ROW_OF[span.mark], number] += size / len(block.text)
     for number, (tag, attributes) in layout.objects:

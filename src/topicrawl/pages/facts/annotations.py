@@ -14,11 +14,14 @@ from topicrawl.pages.declarations import Declarations
 from topicrawl.pages.facts import kinds
 from topicrawl.pages.facts.names import as_label, label_of_property
 from topicrawl.pages.facts.values import Value, value_of
-from topicrawl.pages.layout import HEADINGS, Block, Box
+from topicrawl.pages.layout import CODE, HEADINGS, Block, Box
 
 MARKUP, TEXT, TABLE, RECORD, USER = "markup", "text", "table", "record", "user"
 _MOST, _LONGEST_VALUE, _LONGEST_LABEL = 60, 300, 40
 _LONGEST_LINE = 100  # A longer one is a sentence with a lead-in.
+_MIN_SENTENCE_WORDS, _MAX_VALUE_WORDS, _MAX_TERM_VALUE_WORDS = 3, 25, 10
+_IDENTIFIER = re.compile(r"\w[_(]\w|\d\.\d+:|\(\)|\*$")
+_CALL = re.compile(r"\w ?\((?:void)?\)")
 _PAIR = re.compile(r"([^\W\d][^:：.!?\"“(]{1,38}?) ?(?::\s|：|:(?=[^\s\d/:]))\s*(.+)")
 _NOT_LABELS = frozenset("note notes warning tip caution hint example see_also read_more update photo image".split())
 _NEVER = frozenset(["comment", "title", "caption"])
@@ -163,7 +166,7 @@ def _in_tables(blocks: list[Block]) -> Iterator[tuple[str, str]]:
         cell, other = _cell_of(name.box), _cell_of(value.box)
         if cell and other and cell is not other and (row := cell.parent) and other.tag in ("td", "dd"):
             is_row = cell.tag != "dd" and other.parent is row and (cell.tag == "dt" or row.end - row.first == 2)
-            if is_row and other.end - other.first == 1 and _is_label(name.text):
+            if is_row and other.end - other.first == 1 and _is_label(name.text) and not _is_explained(name, value):
                 yield as_label(name.text), tidy(value.text)
 
 
@@ -171,9 +174,17 @@ def _cell_of(box: Box) -> Box | None:
     return next((own for own in (box, box.parent) if own and own.tag in ("td", "th", "dt", "dd")), None)
 
 
+def _is_in_wide_row(box: Box) -> bool:
+    """What such a cell says is about its row, and not about the page."""
+    cell = _cell_of(box)
+    if cell is None or cell.parent is None or cell.tag != "td":
+        return False
+    return cell.end - cell.first == 1 and cell.parent.end - cell.parent.first > 2
+
+
 def _in_text(blocks: list[Block]) -> Iterator[tuple[str, str]]:
     for block, after in zip(blocks, [*blocks[1:], None], strict=False):
-        if block.box.tag == "pre" or (":" not in block.text and "：" not in block.text):
+        if block.box.tag == "pre" or (":" not in block.text and "：" not in block.text) or _is_in_wide_row(block.box):
             continue
         for line in block.text.split("\n"):
             if (
@@ -187,10 +198,21 @@ def _in_text(blocks: list[Block]) -> Iterator[tuple[str, str]]:
             after
             and block.text.endswith(":")
             and _is_label(block.text)
+            and not _is_explained(block, after)
             and len(after.text) < 60
             and after.box.tag not in ("pre", "li")
         ):
             yield as_label(block.text), "" if ":" in after.text else tidy(after.text)
+
+
+def _is_explained(term: Block, meaning: Block) -> bool:
+    """A sentence explains its term, and is no value of it. Nor does a function or a name in code make an attribute."""
+    is_code = any(span.mark == CODE for span in term.spans) or bool(_IDENTIFIER.search(term.text))
+    words = meaning.text.count(" ") + 1
+    is_sentence = words >= _MIN_SENTENCE_WORDS and meaning.text.endswith(tuple(".!?:。।"))
+    is_cell = (cell := _cell_of(meaning.box)) is not None and cell.tag == "td"
+    is_signature = bool(_CALL.search(meaning.text))
+    return is_code or is_sentence or is_signature or words > (_MAX_VALUE_WORDS if is_cell else _MAX_TERM_VALUE_WORDS)
 
 
 def _is_label(text: str) -> bool:

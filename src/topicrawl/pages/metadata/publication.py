@@ -3,8 +3,10 @@
 import re
 from functools import lru_cache, partial
 
+from topicrawl.pages.blocks import join_lines
 from topicrawl.pages.classifier.model import Beliefs
 from topicrawl.pages.document import Document
+from topicrawl.pages.layout import CODE, Block
 from topicrawl.pages.metadata.dates import dates_in
 from topicrawl.pages.metadata.voting import Ballot, log_scaled
 
@@ -14,6 +16,7 @@ _IN_SCRIPT = re.compile(r"""ublish\w{0,12}\\?["']?\s?[:=]\s?\\?["']([^"'<]{8,40}
 _IN_URL = re.compile(r"(?<!\d)((?:19|20)\d\d)([/-]?)(\d\d)\2(\d\d)(?!\d)")
 _UPDATE = re.compile(r"updat|modif|aktualis|geändert|revised|edited|अपडेट", re.IGNORECASE)
 _SHORT, _EDGE = 160, 80  # Of a block that is not short, only the first and last characters are searched.
+_SENTENCE, _MIN_CHANCE_IN_PROSE = 60, 0.2
 _FEW_BLOCKS, _MAX_BLOCKS, _MAX_DATED_BLOCKS, _MAX_TIMES = 3, 40, 4, 4
 
 
@@ -60,9 +63,10 @@ def _vote_by_blocks(ballot: Ballot, document: Document, beliefs: Beliefs, read: 
     # A date that the page declares needs only the likeliest blocks to confirm or to beat it.
     most = _FEW_BLOCKS if ballot.candidates else _MAX_BLOCKS
     for number in dict.fromkeys([*(-chances).argsort()[:most].tolist(), *range(start, len(blocks))[:3]]):
-        text = blocks[number].text
-        if blocks[number].box.tag == "pre":
-            continue  # A date in code is an example.
+        text = _without_code(blocks[number])
+        is_prose = blocks[number].label == "main" and len(text) > _SENTENCE and chances[number] < _MIN_CHANCE_IN_PROSE
+        if is_prose and not 0 <= number - start < 2:
+            continue  # It tells of some event, where a text's opening may well have its own date.
         if found >= _MAX_DATED_BLOCKS and not 0 <= number - start < 3:
             continue
         dates = read(text if len(text) <= _SHORT else f"{text[:_EDGE]} | {text[-_EDGE:]}")
@@ -72,3 +76,13 @@ def _vote_by_blocks(ballot: Ballot, document: Document, beliefs: Beliefs, read: 
             ballot.vote(date, shown=1, believed=chance, possible=log_scaled(chance), near=near, likeliest=not found)
             ballot.vote(date, update=is_update and place == len(dates) - 1, in_prose=len(text) > _SHORT)
             found += 1
+
+
+def _without_code(block: Block) -> str:
+    """A date in code is an example."""
+    if block.box.tag == "pre":
+        return ""
+    in_code = {place for span in block.spans if span.mark == CODE for place in range(span.first, span.end)}
+    if not in_code:
+        return block.text
+    return join_lines("".join(" | " if place in in_code else part for place, part in enumerate(block.parts)))

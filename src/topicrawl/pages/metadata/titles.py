@@ -28,7 +28,7 @@ def find_headline(declared: Declarations, blocks: list[Block], chances: Floats) 
 
     def score(number: int) -> float:
         block = blocks[number]
-        if not block.parts or len(block.text) > _MAX_CHARACTERS:
+        if not block.has_text or len(block.text) > _MAX_CHARACTERS:
             return 0.0
         return float(chances[number]) + _AGREEMENT * _agreement(block.text, titles) + _H1 * (block.box.tag == "h1")
 

@@ -1,6 +1,6 @@
 """Adapts a model to a crawl from a few corrected pages, if that can be shown to do no harm."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from topicrawl.errors import InputError
@@ -8,6 +8,8 @@ from topicrawl.pages.classifier.model import BlockModel
 from topicrawl.pages.classifier.views import Views
 from topicrawl.pages.document import Document
 from topicrawl.pages.labelling import label_blocks
+from topicrawl.pages.labels import BODY_LABELS
+from topicrawl.pages.layout import Block
 from topicrawl.pages.training.cotraining import cotrain
 from topicrawl.pages.training.lessons import Lesson
 from topicrawl.pages.training.scores import BlockScore, score
@@ -27,19 +29,36 @@ class CorrectedPage:
 
 
 @dataclass(frozen=True, slots=True)
+class TextChange:
+    """What an adapted model does to the text of a page that was not corrected, in characters."""
+
+    url: str
+    before: int
+    gained: int
+    lost: int
+
+
+@dataclass(frozen=True, slots=True)
 class Adaptation:
     before: BlockScore
     after: BlockScore
     """By cross-validation: each page is scored by a model that was adapted without it."""
     model: BlockModel | None
     """None if adapting scored worse."""
+    changes: tuple[TextChange, ...] = ()
+    """For up to 300 of the crawl's other pages, chosen at random. Those that lose the greatest share come first."""
 
 
 def evaluate(model: BlockModel, pages: Sequence[CorrectedPage]) -> BlockScore:
     return score(_cases(model, pages))
 
 
-def adapt(model: BlockModel, pages: Sequence[CorrectedPage], draw_pool: Callable[[], Sequence[Views]]) -> Adaptation:
+def adapt(
+    model: BlockModel,
+    pages: Sequence[CorrectedPage],
+    draw_pool: Callable[[], Sequence[Views]],
+    others: Callable[[], Iterable[tuple[str, Document]]],
+) -> Adaptation:
     if len(pages) < 2:
         raise InputError("Adapting needs at least 2 corrected pages, so that each can test what the others teach.")
 
@@ -49,13 +68,27 @@ def adapt(model: BlockModel, pages: Sequence[CorrectedPage], draw_pool: Callable
 
     folds, cases = min(_MAX_FOLDS, len(pages)), []
     for fold in range(folds):
-        others = [page for number, page in enumerate(pages) if number % folds != fold]
-        cases += list(_cases(adapted(others), pages[fold::folds]))
+        taught = [page for number, page in enumerate(pages) if number % folds != fold]
+        cases += list(_cases(adapted(taught), pages[fold::folds]))
     before, after = evaluate(model, pages), score(cases)
     if after.overall < before.overall:
         return Adaptation(before, after, None)
     final = adapted(pages)
-    return Adaptation(before, after, final if evaluate(final, pages).overall >= before.overall else None)
+    if evaluate(final, pages).overall < before.overall:
+        return Adaptation(before, after, None)
+    changes = [_change(url, document, model, final) for url, document in others()]
+    changes.sort(key=lambda change: (-change.lost / max(1, change.before), -change.gained))
+    return Adaptation(before, after, final, tuple(changes))
+
+
+def _change(url: str, document: Document, model: BlockModel, adapted: BlockModel) -> TextChange:
+    old, new = _body(document, model), _body(document, adapted)
+    return TextChange(url, *(sum(len(block.text) for block in blocks) for blocks in (old, new - old, old - new)))
+
+
+def _body(document: Document, model: BlockModel) -> set[Block]:
+    label_blocks(document, model)
+    return {block for block in document.layout.blocks if block.label in BODY_LABELS}
 
 
 def _cases(model: BlockModel, pages: Sequence[CorrectedPage]) -> Iterator[tuple[str, str, int]]:

@@ -49,6 +49,8 @@ def list_sign(blocks: list[Block], declared: Declarations) -> ListSign | None:
         and len(declared.stated("headline")) < MIN_RECORDS
     ):
         return None
+    if sum(map(_is_of_manual, blocks)) >= MIN_RECORDS:
+        return None
     sizes = [len(block.text) * (block.label in BODY_LABELS) for block in blocks]
     if sum(sizes) < _MIN_BODY and max(sizes, default=0) < _MIN_PARAGRAPH:
         sizes = [len(block.text) * (block.label not in _FURNITURE) for block in blocks]
@@ -61,6 +63,13 @@ def list_sign(blocks: list[Block], declared: Declarations) -> ListSign | None:
         return None
     least = _MIN_SHARE_OF_MANY if groups[key].records >= _MANY else _MIN_SHARE
     return ListSign(key, groups[key].characters) if groups[key].characters >= least * sum(sizes) else None
+
+
+def _is_of_manual(block: Block) -> bool:
+    """A listing, or a term that can be linked to, as a function's signature."""
+    return block.label in BODY_LABELS and (
+        block.box.tag == "pre" or (block.box.tag == "dt" and "id" in block.box.attributes)
+    )
 
 
 def _groups(blocks: list[Block], sizes: list[int]) -> dict[str, _Group]:

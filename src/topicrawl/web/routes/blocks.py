@@ -44,7 +44,14 @@ def blocks_screen(request: Request, served: Serving, url: str = "") -> Response:
         return screen(request, "blocks", page=read_blocks(served, url), labels=[*LABELS, _UNKNOWN])
     job = served.jobs.latest if served.jobs.latest and served.jobs.latest.kind == "adaptation" else None
     wanted = [] if job and job.is_running else pages_to_label(served, 5)
-    return screen(request, "adapting", wanted=wanted, corrected=list(_corrected(served)), job=job)
+    return screen(
+        request,
+        "adapting",
+        wanted=wanted,
+        corrected=list(_corrected(served)),
+        job=job,
+        can_undo=served.folder.adapted_model.exists(),
+    )
 
 
 @router.get("/api/blocks/wanted")
@@ -94,6 +101,13 @@ def adapt_model(served: Served, asked: Asked) -> str:
     adapt = ["blocks", "adapt", folder, served.folder.labels.resolve(), "--to", model]
     served.jobs.start("adaptation", adapt, ["reread", folder, "--model", model])
     return "Co-training has started."
+
+
+@action(router, "/blocks/undo")
+def undo_adapting(served: Served, asked: Asked) -> str:
+    """Read all pages anew with the block model that the crawl had before its latest."""
+    served.jobs.start("adaptation", ["reread", served.folder.path.resolve(), "--model", "previous"])
+    return "The pages are being read with the previous model."
 
 
 def _corrected(served: Served) -> dict[str, Corrections]:

@@ -1,0 +1,96 @@
+"""Reads the sections of a page from the Markdown that was written for it."""
+
+import html
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from markdown_it import MarkdownIt
+
+_HEADING = re.compile(r"(?P<indent> *)(?:- |\d+\. )?(?P<level>#{1,6}) (?P<text>.*)")
+_ANCHOR = re.compile(r'<a id="([^"]*)"></a>')
+_ANCHOR_LINE = re.compile(rf" *(?:- |\d+\. )?{_ANCHOR.pattern}")
+# A term that can be linked to, such as a function's signature, heads its definition.
+_TERM = re.compile(rf"(?P<indent> *)- {_ANCHOR.pattern}(?P<text>\*\*.*)")
+_FENCE = re.compile(r"(?:[ >]|- |\d+\. )*(`{3,})[^`]*")
+_MAYBE_MARKUP = re.compile(r"[\\`*\[<~&]")
+_TERM_LEVEL = 7
+_MAX_HEADING = 300  # Characters.
+_PARSER = MarkdownIt("commonmark").enable("strikethrough")
+
+
+@dataclass(frozen=True, slots=True)
+class Heading:
+    text: str
+    anchor: str
+    """The fragment that opens the page at it, if it has one."""
+    level: int
+    indent: int = 0
+    """It heads only the lines that are indented as far as this."""
+
+
+@dataclass(slots=True)
+class Section:
+    path: tuple[Heading, ...]
+    lead: str | None
+    """Its heading's line; empty for a term, which is its first paragraph; None if it goes on after an inner one."""
+    paragraphs: list[str] = field(default_factory=list)
+
+
+def sections_of(markdown: str) -> Iterator[Section]:
+    """In order, each up to the next heading of any level. A heading inside a note or a quotation opens none."""
+    section, anchor = Section((), None), ""
+    lines: list[str] = []
+    for line, is_code in _lines(markdown):
+        if not is_code and (match := _ANCHOR_LINE.fullmatch(line)):
+            anchor = html.unescape(match[1])
+            continue
+        following = None if is_code or not line else _section_at(line, section, anchor)
+        if lines and (following or not (line or is_code)):
+            section.paragraphs.append("\n".join(lines))
+            lines = []
+        if following:
+            yield section
+            section, anchor = following, ""
+        if is_code or (line and not (following and following.lead)):
+            lines.append(line if is_code else _ANCHOR.sub("", line))
+    if lines:
+        section.paragraphs.append("\n".join(lines))
+    yield section
+
+
+def _lines(markdown: str) -> Iterator[tuple[str, bool]]:
+    """Each line, and whether it comes after the opening fence of a code block."""
+    fence = ""
+    for line in markdown.split("\n"):
+        yield line, bool(fence)
+        if "```" in line and (match := _FENCE.fullmatch(line)):
+            fence = match[1] if not fence else "" if match[1] == fence else fence
+
+
+def _section_at(line: str, current: Section, anchor: str) -> Section | None:
+    """The section that begins with a line, if one does."""
+    indent = len(line) - len(line.lstrip(" "))
+    path = tuple(heading for heading in current.path if heading.indent <= indent)
+    if match := _HEADING.fullmatch(line):
+        level = len(match["level"]) + _TERM_LEVEL * bool(path and path[-1].indent)
+        heading = Heading(plain_text(match["text"]), anchor, level, indent)
+        above = [outer for outer in path if outer.level < level]
+        return Section((*above, heading), f"{match['level']} {match['text']}")
+    if match := _TERM.fullmatch(line):
+        return Section(
+            (*path, Heading(plain_text(match["text"]), html.unescape(match[2]), _TERM_LEVEL, indent + 2)), ""
+        )
+    return None if path == current.path else Section(path, None)
+
+
+def plain_text(markdown: str) -> str:
+    """Of a heading."""
+    if _MAYBE_MARKUP.search(markdown):
+        tokens = _PARSER.parseInline(markdown[: 10 * _MAX_HEADING])[0].children or []
+        markdown = "".join(
+            "^" if token.content == "<sup>" else token.content
+            for token in tokens
+            if token.type in ("text", "code_inline") or token.content == "<sup>"
+        )
+    return " ".join(markdown.split())[:_MAX_HEADING]
