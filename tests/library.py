@@ -37,7 +37,8 @@ def build(out):
     news["/hostile"] = article(f"Hostile {text}", "en", "2020-01-01", prose(3, "travel"), loads)
     news["/shy"] = '<meta name="robots" content="noarchive">' + article("Shy", "en", "2020-01-02", prose(2, "cricket"))
     links = [*((path, "more") for path in news if path != "/en/rain"), ("/en/rain", "Petrichor")]
-    news["/"] = "".join(f'<li><a href="{path}">{anchor}</a>' for path, anchor in links)
+    menu = "".join(f'<li><a href="{path}">{anchor}</a>' for path, anchor in links)
+    news["/"] = f'<meta name="robots" content="noindex">{menu}'
     topicrawl.crawl([news.url, f"{shop.origin}/list/0"], out=out, delay=0, workers=1, exclude="/book/17")
     news.close()
     shop.close()

@@ -16,6 +16,10 @@ from topicrawl.pages.classifier.model import BlockModel, built_in_model
 from topicrawl.store.schema import FORMAT_VERSION
 
 
+def results_list(corpus):
+    return next(found.number for found in corpus.record_lists() if "/search?" in found.url)
+
+
 def write_crawl(folder):
     """Returns the two URLs that the test asks about."""
     with serve_sample_web() as origins:
@@ -25,8 +29,8 @@ def write_crawl(folder):
     topicrawl.mark(folder, on_topic=dengue)
     topicrawl.remove(folder, pages=removed)
     topicrawl.annotate(folder, dengue, "reviewed", "2026-01-31")
-    topicrawl.name_column(folder, 1, "words", "length")
     with topicrawl.open(folder) as corpus:
+        topicrawl.name_column(folder, results_list(corpus), "words", "length")
         corpus.history.click(corpus.search("dengue", client="sample").search_id, dengue)
     shutil.rmtree(folder / "index")
     return {"dengue": dengue, "removed": removed}
@@ -51,7 +55,7 @@ if __name__ == "__main__":
         expected = write_crawl(home / "crawl")
         write_models(home)
         with topicrawl.open(home / "crawl") as corpus:
-            corpus.wrapper(1).save(home / "wrapper.json")
+            corpus.wrapper(results_list(corpus)).save(home / "wrapper.json")
             corpus.sample_blocks(home / "labels.txt", urls=expected["dengue"])
             expected["pages"] = rows_of(corpus.export, include_off_topic=True)
             expected["records"] = rows_of(corpus.export_records, include_off_topic=True)

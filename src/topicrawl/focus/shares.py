@@ -2,6 +2,7 @@
 
 # A topic's links gain this much in log odds at most, so one that has run dry does not waste its share on anything.
 _MAX_BONUS = 10.0
+_FAIR_TRIAL = 10  # Fetches. Before it has had them, nothing shows that a topic is dry, however its links look.
 _SLACK, _SLACK_SHARE = 1.0, 0.02  # The lag, in fetches, that is worth one unit.
 
 
@@ -12,4 +13,7 @@ class Shares:
 
     def bonuses(self) -> list[float]:
         most = max(self.spent)
-        return [min(_MAX_BONUS, (most - own) / (_SLACK + _SLACK_SHARE * most)) for own in self.spent]
+        lags = [(most - spent) / (_SLACK + _SLACK_SHARE * most) for spent in self.spent]
+        return [
+            lag if spent < _FAIR_TRIAL else min(_MAX_BONUS, lag) for spent, lag in zip(self.spent, lags, strict=True)
+        ]

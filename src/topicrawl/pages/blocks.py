@@ -70,11 +70,12 @@ def split_blocks(tree: LexborHTMLParser) -> Layout:
 
     def close_block() -> None:
         nonlocal parts, spans, images, linked, target, needs_notation
-        for span in reversed(open_spans):  # These go on in the next block.
-            spans.append(Span(span.first, len(parts), span.mark, span.href))
-            span.first = 0
-        if anchor is not None:
-            anchor.parts.append(" ")
+        if open_spans:  # These go on in the next block.
+            for span in reversed(open_spans):
+                spans.append(Span(span.first, len(parts), span.mark, span.href))
+                span.first = 0
+            if anchor is not None:
+                anchor.parts.append(" ")
         written = "".join(with_notation(parts, spans, in_pre) if needs_notation else parts)
         text = _preformatted(written) if in_pre else join_lines(written)
         if text or alts:
@@ -138,17 +139,26 @@ def split_blocks(tree: LexborHTMLParser) -> Layout:
                     if tag == "iframe":
                         _add_object(layout, (tag, node.attributes), alts, anchor)
             elif role is None:
+                # Most inline elements, such as a highlighter's, only wrap one text.
+                is_amid_text = parts and anchor is None and tag not in _MARKS
+                if is_amid_text and child is not None and child.is_text_node and child.next is None:
+                    parts.append(child.text_content or "")
+                    node = node.next
+                    continue
                 if not parts and len(opening) < _MAX_OPENING_CHARACTERS:
                     attributes = node.attributes
                     opening = f"{opening} tag{tag} {attributes.get('class') or ''}"
                     target = attributes.get("id") or target
-                if child is not None and (mark := _MARKS.get(tag)):
+                if tag in _MARKS and child is not None:
+                    mark = _MARKS[tag]
                     opened = _open_span(mark, len(parts), spans, open_spans)
                     needs_notation = needs_notation or mark in MEANINGFUL_MARKS
             elif role == _LINK:
                 attributes = node.attributes
                 if not parts and len(opening) < _MAX_OPENING_CHARACTERS:
-                    opening = f"{opening} taga {attributes.get('class') or ''}{_destination(attributes)}"
+                    opening = f"{opening} taga {attributes.get('class') or ''}"
+                    if "target" in attributes or "rel" in attributes:
+                        opening += _destination(attributes)
                 if not (parts and target):
                     target = attributes.get("id") or attributes.get("name") or target
                 if (href := attributes.get("href")) is not None and anchor is None:
@@ -175,8 +185,6 @@ def split_blocks(tree: LexborHTMLParser) -> Layout:
 
 def _destination(link: Attributes) -> str:
     """For a link that leaves the page, what tells an advertisement or a button for sharing from a menu."""
-    if "target" not in link and "rel" not in link:
-        return ""
     host = (link.get("href") or "")[:80].partition("//")[2].partition("/")[0]
     return f" {link.get('rel') or ''} {link.get('target') or ''} {host}"
 
@@ -219,4 +227,7 @@ def join_lines(text: str) -> str:
 
 
 def _preformatted(text: str) -> str:
-    return _CONTROLS.sub("", text.replace(LINE_BREAK, "\n")).replace("\xa0", " ").strip("\n").rstrip()
+    text = text.replace(LINE_BREAK, "\n").replace("\xa0", " ")
+    if not text.replace("\n", "").isprintable():  # Quicker than the search.
+        text = _CONTROLS.sub("", text)
+    return text.strip("\n").rstrip()

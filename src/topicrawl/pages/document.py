@@ -31,10 +31,10 @@ def parse(html: str) -> tuple[LexborHTMLParser, Counter[str]]:
     return tree, convert_legacy_fonts(tree) if may_have_legacy_fonts(data) else Counter()
 
 
-def _layout_of(tree: LexborHTMLParser, html: str, selectors: Selectors | None) -> Layout:
+def _layout_of(tree: LexborHTMLParser, selectors: Selectors | None) -> Layout:
     if selectors:
         selectors.mark(tree)
-    simplify(tree, html)
+    simplify(tree)
     return split_blocks(tree)
 
 
@@ -43,11 +43,14 @@ class Document:
         self.source = html
         self.tree, self.legacy_fonts = parse(html)
         self.declarations = read_declarations(self.tree)
-        self.has_tex = may_have_tex(html)
         self.has_selectors = bool(selectors)
-        self.layout = _layout_of(self.tree, html, selectors)
+        self.layout = _layout_of(self.tree, selectors)
         if len(self.layout.blocks) <= _SHELL_BLOCKS and (content := preloaded_html(self.tree)):
-            self.layout = _layout_of(LexborHTMLParser(flattened(content.encode(errors="replace"))), content, selectors)
+            self.layout = _layout_of(LexborHTMLParser(flattened(content.encode(errors="replace"))), selectors)
+
+    @cached_property
+    def has_tex(self) -> bool:
+        return may_have_tex(self.source)
 
     @cached_property
     def tables(self) -> dict[Box, list[list[Box]]]:

@@ -11,17 +11,19 @@ from topicrawl.pages.classifier.network import OUTPUTS
 from topicrawl.pages.content import find_content
 from topicrawl.pages.document import Document
 from topicrawl.pages.labels import BODY_LABELS, LABELS
-from topicrawl.pages.layout import HEADINGS
+from topicrawl.pages.layout import HEADINGS, Box, Layout
 from topicrawl.pages.metadata.titles import find_headline
 from topicrawl.text.scanning import Indices
 
-# Blocks outside the body that say what they are. The training data has too few of these.
+# Blocks and boxes outside the body that say what they are. The training data has too few of these.
 _STATED = re.compile(
     r"(?P<ad>(?:advertisement|sponsored(?: links?| content| by .*)?|anzeige|werbung"
     r"|publicit[éà]|publicidad|विज्ञापन)(?::|$))"
     r"|(?P<source>(?:source|quelle|fuente|स्रोत) ?:|\(?(?:reuters|afp|dpa|pti|ani|ians)\)?$)",
     re.IGNORECASE,
 )
+_AD_NAMES = frozenset("ad ads advert advertisement advertising ad-slot ad-container ad-wrapper ad-unit".split())
+_MAX_AD_BLOCKS = 10
 _LINKS = np.array([LABELS.index(label) for label in ("navigation", "related", "supporting_links")])
 
 
@@ -44,7 +46,10 @@ def apply_beliefs(document: Document, beliefs: Beliefs) -> Labelling:
     headline = find_headline(document.declarations, blocks, beliefs.labels[:, LABELS.index("title")])
     choice = find_content(document, beliefs, headline)
     inside = beliefs.labels[:, : len(BODY_LABELS)].argmax(axis=1)
-    places = np.where(choice.is_body, inside, _outside_labels(beliefs)).tolist()
+    outside = _outside_labels(beliefs)
+    for box in _advertisements(document.layout):
+        outside[box.first : box.end] = LABELS.index("ad")
+    places = np.where(choice.is_body, inside, outside).tolist()
     for block, place, is_kept in zip(blocks, places, choice.is_content.tolist(), strict=True):
         stated = _STATED.match(block.text) if place >= len(BODY_LABELS) and len(block.text) < 100 else None
         label = (stated and stated.lastgroup) or LABELS[place]
@@ -60,6 +65,17 @@ def label_plain(document: Document) -> Labelling:
         block.label = "title" if block.box.tag == "h1" else "heading" if block.box.tag in HEADINGS else "main"
         block.is_content = True
     return _NO_LABELLING
+
+
+def _advertisements(layout: Layout) -> list[Box]:
+    return [
+        box
+        for box in layout.boxes
+        if (names := box.attributes.get("class"))
+        and "ad" in names
+        and box.end - box.first <= _MAX_AD_BLOCKS
+        and not _AD_NAMES.isdisjoint(names.split())
+    ]
 
 
 def _outside_labels(beliefs: Beliefs) -> Indices:

@@ -10,7 +10,7 @@ import numpy as np
 _FEW_TAGS = 12_000  # At worst, these take the parser a fraction of a second.
 _DEEPEST = 512  # Browsers stop nesting here too.
 _TAG = re.compile(
-    rb"<!--.*?(?:-->|\Z)|<(script|style|textarea)\b.*?(?:</\1|\Z)|<(/?)([a-z][^\s/>]*+)([^>]*+)>?", re.I | re.S
+    rb"<!--.*?(?:-->|\Z)|<(script|style|textarea|title)\b.*?(?:</\1|\Z)|<(/?)([a-z][^\s/>]*+)([^>]*+)>?", re.I | re.S
 )
 # These have no content, or are closed by the next of their kind.
 _NOT_NESTING = frozenset(

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from topicrawl.pages.layout import Block, Box
 
@@ -15,15 +16,23 @@ _IS_NOTE = re.compile(
 _WORD = re.compile("[a-z]+")
 _TAGS = frozenset(["div", "aside", "section", "p", "table", "dl", "blockquote", "details"])
 _MAX_BLOCKS = 40
+_MAX_NAMES = 200  # Characters.
 
 
 def kind_of_note(box: Box, blocks: Sequence[Block]) -> str | None:
     """One of GitHub's kinds, if the box is a note."""
-    if box.tag not in _TAGS or box.end - box.first > _MAX_BLOCKS:
+    if not box.attributes or box.tag not in _TAGS:
         return None
-    names = (box.attributes.get("class") or "").lower()
-    if not _IS_NOTE.search(names) and (box.attributes.get("role") != "note" or "footnote" in names):
+    kind = _kind_named((box.attributes.get("class") or "")[:_MAX_NAMES], box.attributes.get("role") == "note")
+    # A page may be a "note" as a whole.
+    if kind is None or box.end - box.first > _MAX_BLOCKS or any(b.box.tag == "h1" for b in blocks[box.first : box.end]):
         return None
-    if any(block.box.tag == "h1" for block in blocks[box.first : box.end]):  # A page may be a "note" as a whole.
+    return kind
+
+
+@lru_cache(maxsize=5000)
+def _kind_named(classes: str, has_role: bool) -> str | None:
+    names = classes.lower()
+    if not _IS_NOTE.search(names) and (not has_role or "footnote" in names):
         return None
     return next((_KINDS[word] for word in _WORD.findall(names) if word in _KINDS), "note")

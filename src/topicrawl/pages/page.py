@@ -180,7 +180,9 @@ class Page:
         return self._as_markdown(self._content)
 
     def _as_markdown(self, items: list[Block | Table]) -> list[str]:
-        return markdown_pieces(self.title, items, self._layout, InlineWriter(self._address, self._document.has_tex))
+        return markdown_pieces(
+            self.title, items, self._layout, InlineWriter(self._address, lambda: self._document.has_tex)
+        )
 
     @cached_property
     def _text_pieces(self) -> list[str]:
@@ -204,7 +206,7 @@ class Page:
     def _address(self, href: str) -> str | None:
         """For the Markdown. A relative one stays as it is if there is nothing to resolve it against."""
         path, _, fragment = href.partition("#")
-        url = self._resolve(path) if path else self.base if fragment else None
+        url = (self._resolved.get(path) or self._resolve(path)) if path else self.base if fragment else None
         if url:
             return f"{url}#{fragment}" if fragment else url
         is_relative = self.base is None and ":" not in path and "&" not in path.partition("?")[0] and href != "#"

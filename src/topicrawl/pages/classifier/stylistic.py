@@ -93,11 +93,13 @@ def _looks(layout: Layout) -> Floats:
                 looks[_FONT, box.first : box.end] = font
             if is_hidden or "hidden" in box.attributes:
                 looks[_HIDDEN, box.first : box.end] = 1
+    cells, shares = [], []
     for number, block in enumerate(blocks):
         for span in block.spans:
             if span.mark in _ROW_OF and block.has_text:
-                size = sum(map(len, block.parts[span.first : span.end]))
-                looks[_ROW_OF[span.mark], number] += size / len(block.text)
+                cells.append(_ROW_OF[span.mark] * len(blocks) + number)
+                shares.append(len("".join(block.parts[span.first : span.end])) / len(block.text))
+    np.add.at(looks.reshape(-1), indices(cells), np.array(shares, np.float32))
     for number, (tag, attributes) in layout.objects:
         looks[_ROW_OF[tag], number] += 1
         for row, pixels in (_WIDTH, attributes.get("width")), (_HEIGHT, attributes.get("height")):

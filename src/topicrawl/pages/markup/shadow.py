@@ -10,13 +10,15 @@ _MAX_DEPTH = 8  # Of roots within roots.
 _TEMPLATE = re.compile(r"<template\b[^>]*>(.*)</template>", re.DOTALL)
 
 
-def open_shadow_roots(tree: LexborHTMLParser) -> None:
-    for _ in range(_MAX_DEPTH):
+def open_shadow_roots(tree: LexborHTMLParser) -> bool:
+    """Returns whether there was any."""
+    for depth in range(_MAX_DEPTH):
         templates = tree.css("template[shadowrootmode], template[shadowroot]")
         if not templates:
-            return
+            return depth > 0
         for template in reversed(templates):  # Slots take copies, so what is inside must be done first.
             _open(template)
+    return True
 
 
 def _open(template: LexborNode) -> None:

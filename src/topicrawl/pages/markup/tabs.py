@@ -46,6 +46,10 @@ def _by_radio_buttons(tree: LexborHTMLParser) -> Iterator[tuple[list[LexborNode]
             yield tabs, panels
 
 
+def is_strip(node: LexborNode) -> bool:
+    return node.attrs.get("role") == "tablist" or "nav-tabs" in (node.attrs.get("class") or "")
+
+
 def _is_panel(node: LexborNode) -> bool:
     return node.attrs.get("role") == "tabpanel" or "tab-pane" in (node.attrs.get("class") or "")
 

@@ -7,6 +7,7 @@ from topicrawl.pages.layout import Block, Box, Layout
 from topicrawl.pages.notes import kind_of_note
 
 _MAX_NESTING = 12  # Deeper ones are written at this depth, so that the Markdown grows no faster than the page.
+_CONTAINING = frozenset(["li", "dt", "dd", "blockquote"])
 _LETTERED = re.compile(r"(lower|upper)-?(alpha|latin|roman)")
 _ROMAN = list(zip([100, 90, 50, 40, 10, 9, 5, 4, 1], "c xc l xl x ix v iv i".split(), strict=True))
 
@@ -42,14 +43,16 @@ class Containers:
         if not around:
             self._previous, self._began_item = around, False
             return f"\n\n{body}"
-        rest = "".join(container.indent for container in around)
-        begun = "".join(container.indent for container in around if container.is_begun)
-        first, new = begun, [container for container in around if not container.is_begun]
-        indent = begun
-        for container in new:
-            first += container.marker.replace("\n", f"\n{indent}")
-            indent += container.indent
-            container.is_begun = True
+        first = begun = rest = ""
+        new = []
+        for container in around:
+            if container.is_begun:
+                first = begun = rest = rest + container.indent
+            else:
+                first += container.marker.replace("\n", f"\n{rest}")
+                rest += container.indent
+                container.is_begun = True
+                new.append(container)
         begins_item = bool(new) and new[0].is_item
         # Only a bullet or a list's first number can begin a list right under a line of text.
         is_sibling = previous is not None and len(previous) > len(around) - len(new)
@@ -69,11 +72,13 @@ class Containers:
         return any(not container.is_begun and name in container.marker for container in self.around(block.box))
 
     def around(self, box: Box) -> tuple[Container, ...]:
-        if box not in self._around:
-            outer = self.around(box.parent) if box.parent else ()
-            container = self._container(box, outer) if len(outer) < _MAX_NESTING else None
-            self._around[box] = (*outer, container) if container else outer
-        return self._around[box]
+        if (around := self._around.get(box)) is None:
+            around = self.around(box.parent) if box.parent else ()
+            may_contain = (box.attributes or box.tag in _CONTAINING) and len(around) < _MAX_NESTING
+            if may_contain and (container := self._container(box, around)):
+                around = (*around, container)
+            self._around[box] = around
+        return around
 
     def _container(self, box: Box, outer: tuple[Container, ...]) -> Container | None:
         if box.tag == "li":
@@ -84,7 +89,7 @@ class Containers:
         if box.tag in ("dt", "dd"):
             term = self._terms.get(box.parent)
             return term if term and (box.tag == "dt" or term.is_begun) else None
-        if box.attributes and self._notes.isdisjoint(outer) and (kind := kind_of_note(box, self._layout.blocks)):
+        if (kind := kind_of_note(box, self._layout.blocks)) and self._notes.isdisjoint(outer):
             self._notes.add(note := Container(f"> [!{kind.upper()}]\n> ", "> "))
             return note
         return Container("> ", "> ") if box.tag == "blockquote" else None

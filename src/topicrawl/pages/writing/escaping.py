@@ -2,6 +2,8 @@
 
 import re
 
+from topicrawl.pages.blocks import tidy
+
 # An underscore inside a word is none, nor is a lone ampersand. Starting with a plain set makes the search quick.
 _INLINE_SYNTAX = re.compile(r"[\\`*\[\]<~_&](?!(?<=[^\W_]_)[^\W_])(?!(?<=&)(?!#?\w+;))")
 _LINE_SYNTAX = re.compile(r"^(?:\d+(?=[.)](?:\s|$))|(?=[#>+=|:-]))", re.MULTILINE)
@@ -56,11 +58,15 @@ def _percent_escape(match: re.Match[str]) -> str:
 
 
 def fence_for(code: str, shortest: int) -> str:
+    if "`" not in code:
+        return "`" * shortest
     return "`" * max(shortest, max(map(len, _BACKTICKS.findall(code)), default=0) + 1)
 
 
 def code_span(code: str) -> str:
-    if "`" not in code:
+    if "`" not in code and code.isprintable():
         return f"`{code}`"
+    if "`" not in (code := tidy(code)):
+        return f"`{code}`" if code else " "
     fence = fence_for(code, 1)
     return f"{fence} {code} {fence}"

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
 
 from topicrawl.pages.blocks import join_lines, tidy
 from topicrawl.pages.layout import (
@@ -22,115 +21,116 @@ from topicrawl.pages.writing.escaping import code_span, escape, escape_around_te
 from topicrawl.pages.writing.images import address_of
 
 _MAYBE_SYNTAX = re.compile(r"[\\`*\[\]<~_&$]")
-_CORE = re.compile(r"[^\s\x00](?:.*[^\s\x00])?", re.DOTALL)  # Without the spaces and line breaks around it.
+_SPACE = f" \n\t\r\f\xa0\u2002\u2003\u2009\u202f\u3000{LINE_BREAK}"
+_BETWEEN_PARTS = "\r"  # Only a character reference puts it in a page's text.
 _EMPHASIS = (BOLD, ITALIC)
 _MAX_ALT_CHARACTERS = 1000
 
 Resolver = Callable[[str], str | None]
 
 
-@dataclass(frozen=True, slots=True)
 class InlineWriter:
-    resolve: Resolver
-    """Gives the address to write for an href, if it has one."""
-    has_tex: bool
+    def __init__(self, resolve: Resolver, has_tex: Callable[[], bool]) -> None:
+        """`resolve` gives the address to write for an href, if it has one."""
+        self._resolve, self._has_tex = resolve, has_tex
+        self._targets: dict[str, str] = {}
 
     def write(self, block: Block, without: str | None = None) -> str:
         """`without` is a mark that the whole block will have, or the href of a link that is not wanted."""
-        escaped = escape_around_tex if self.has_tex else escape
         if not block.spans and not block.images:
-            return escaped(block.text) if block.has_text else ""
-        parts = block.parts
-        pieces = list(map(escaped, parts)) if _MAYBE_SYNTAX.search(block.text) else parts.copy()
+            return self._escaped([block.text], block.text)[0] if block.has_text else ""
+        parts, pieces = block.parts, self._escaped(block.parts, block.text)
         for place, image in block.images.items():
             pieces[place] = self._image(image)
-        spans = [span for span in block.spans if self._is_wanted(span, pieces, without)]
-        inside_code = _write_code(parts, pieces, spans)
-        for span in spans:
-            if span.mark == CODE or (span.mark in _EMPHASIS and (span.first in inside_code or span.end in inside_code)):
+        marked, code = [], []
+        for span in block.spans:
+            if span.mark == CODE:
+                code.append(span)
+            elif span.mark != without if span.href is None else span.href != without and self._target(span.href):
+                marked.append(span)
+        inside_code = _write_code(parts, pieces, code, marked) if code else ()
+        for span in marked:
+            first, end = span.first, span.end
+            if inside_code and span.mark in _EMPHASIS and (first in inside_code or end in inside_code):
                 continue
-            inner = "".join((parts if span.mark == FORMULA else pieces)[span.first : span.end])
-            if core := _CORE.search(inner):
-                marked = self._marked(span, core, pieces)
-                _put(pieces, span.first, span.end, inner[: core.start()] + marked + inner[core.end() :])
-                if span.href is not None and core.start() == 0:
-                    _keep_from_becoming_image(pieces, span.first)
+            inner = "".join((parts if span.mark == FORMULA else pieces)[first:end])
+            if core := inner.strip(_SPACE):
+                before, _, after = inner.partition(core)
+                written = before + self._marked(span, core, before, after, pieces) + after
+                pieces[first:end] = [written] + [""] * (end - first - 1)
         return join_lines("".join(pieces))
 
-    def _is_wanted(self, span: Span, pieces: list[str], without: str | None) -> bool:
-        if span.href is None:
-            return span.mark != without and span.first < span.end
-        return span.href != without and bool(
-            self.resolve(span.href) and _CORE.search("".join(pieces[span.first : span.end]))
-        )
+    def _escaped(self, parts: list[str], text: str) -> list[str]:
+        if not _MAYBE_SYNTAX.search(text):
+            return parts.copy()
+        if ("$" in text or "\\" in text) and self._has_tex():
+            return list(map(escape_around_tex, parts))
+        together = escape(_BETWEEN_PARTS.join(parts)).split(_BETWEEN_PARTS)  # Far quicker than one by one.
+        return together if len(together) == len(parts) else list(map(escape, parts))
+
+    def _target(self, href: str) -> str:
+        if href not in self._targets:
+            self._targets[href] = link_target(self._resolve(href) or "")
+        return self._targets[href]
 
     def _image(self, image: Attributes) -> str:
-        address = address_of(image)
-        url = self.resolve(address) if address else None
-        alt = escape(tidy(image.get("alt") or "")[:_MAX_ALT_CHARACTERS])
-        return f"![{alt}]({link_target(url)})" if url else ""
+        target = self._target(address_of(image) or "")
+        return f"![{escape(tidy(image.get('alt') or '')[:_MAX_ALT_CHARACTERS])}]({target})" if target else ""
 
-    def _marked(self, span: Span, core: re.Match[str], pieces: list[str]) -> str:
-        text, mark = core[0], span.mark
+    def _marked(self, span: Span, text: str, before: str, after: str, pieces: list[str]) -> str:
+        """`before` and `after` are the spaces around the text that are inside the span."""
+        mark = span.mark
         if span.href is not None:
-            return f"[{text}]({link_target(self.resolve(span.href) or '')})"
+            if not before:
+                _keep_from_becoming_image(pieces, span.first)
+            return f"[{text}]({self._targets[span.href]})"
         if mark == FORMULA:
             return formula(text)
         if mark in (RAISED, LOWERED):
             return f"<{mark}>{text}</{mark}>"
         # Markdown sees no mark between punctuation inside it and a letter outside.
-        before = "" if core.start() else _last_character(pieces, span.first)
-        after = "" if core.end() < len(core.string) else _first_character(pieces, span.end)
-        if (before.isalnum() and not text[0].isalnum()) or (after.isalnum() and not text[-1].isalnum()):
+        fails_to_open = not (before or text[0].isalnum()) and _character_before(pieces, span.first).isalnum()
+        fails_to_close = not (after or text[-1].isalnum()) and "".join(pieces[span.end : span.end + 20])[:1].isalnum()
+        if fails_to_open or fails_to_close:
             return f"<del>{text}</del>" if mark == STRUCK else text
         return f"{mark}{text}{mark}"
 
 
-def _write_code(parts: list[str], pieces: list[str], spans: list[Span]) -> set[int]:
+def _write_code(parts: list[str], pieces: list[str], code: list[Span], marked: list[Span]) -> set[int]:
     """Markdown has no markup inside code, so code is cut where a link or the like starts or ends in it.
 
     Gives the places that are inside a run of code.
     """
-    in_code = {place for span in spans if span.mark == CODE for place in range(span.first, span.end)}
-    if not in_code:
-        return in_code
-    in_code = {place for place in in_code if parts[place] != LINE_BREAK and (parts[place] or not pieces[place])}
-    cutting = (span for span in spans if span.mark not in (CODE, *_EMPHASIS))
-    cuts = {
-        place for span in cutting if "".join(pieces[span.first : span.end]).strip() for place in (span.first, span.end)
-    }
-    inside = {place for place in in_code if place - 1 in in_code and place not in cuts}
-    for first in in_code - inside:
-        end = first + 1
-        while end in inside:
-            end += 1
-        code = "".join(parts[first:end])
-        if core := tidy(code):
-            _put(
-                pieces,
-                first,
-                end,
-                code[: len(code) - len(code.lstrip())] + code_span(core) + code[len(code.rstrip()) :],
-            )
+    cuts: set[int] = set()
+    for span in marked:
+        if span.mark not in _EMPHASIS and "".join(pieces[span.first : span.end]).strip(_SPACE):
+            cuts.update((span.first, span.end))
+    runs: list[list[int]] = []
+    inside: set[int] = set()
+    for span in code:
+        for place in range(span.first, span.end):
+            if parts[place] == LINE_BREAK or (pieces[place] and not parts[place]):  # The latter is an image.
+                continue
+            if runs and place not in cuts and not any(pieces[runs[-1][1] : place]):
+                inside.update(range(runs[-1][1], place + 1))
+                runs[-1][1] = place + 1
+            else:
+                runs.append([place, place + 1])
+    for first, end in runs:
+        inner = "".join(parts[first:end])
+        if core := inner.strip(_SPACE):
+            before, _, after = inner.partition(core)
+            pieces[first:end] = [before + code_span(core) + after] + [""] * (end - first - 1)
     return inside
 
 
-def _put(pieces: list[str], first: int, end: int, text: str) -> None:
-    pieces[first:end] = [text] + [""] * (end - first - 1)
-
-
 def _keep_from_becoming_image(pieces: list[str], place: int) -> None:
-    if pieces[place].startswith("["):
-        for earlier in reversed(range(place)):
-            if pieces[earlier]:
-                if pieces[earlier].endswith("!"):
-                    pieces[earlier] = pieces[earlier][:-1] + r"\!"
-                return
+    """As a link would after an exclamation mark."""
+    while place and not pieces[place - 1]:
+        place -= 1
+    if place and pieces[place - 1].endswith("!"):
+        pieces[place - 1] = pieces[place - 1][:-1] + r"\!"
 
 
-def _last_character(pieces: list[str], place: int) -> str:
+def _character_before(pieces: list[str], place: int) -> str:
     return "".join(pieces[max(0, place - 20) : place])[-1:]
-
-
-def _first_character(pieces: list[str], place: int) -> str:
-    return "".join(pieces[place : place + 20])[:1]

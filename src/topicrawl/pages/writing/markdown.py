@@ -12,7 +12,9 @@ from topicrawl.text.words import paired_words
 
 _LANGUAGE = re.compile(r"[\w+#.-]{1,30}")
 _NOTE_NUMBER = re.compile(r"\[\w{1,20}\]")
+_HOLDERS = HEADINGS | {"dt", "summary", "figcaption", "caption"}
 _MAX_HEADING = 500  # Characters. A longer one is text in a heading that was never closed.
+_MAX_HEADING_BLOCKS = 4
 _MAX_NOTE_NAME = 10
 _MAX_TERM = 1000
 _MAX_ANCHOR = 300
@@ -33,19 +35,34 @@ class _Writer:
         self._title, self._blocks, self._inline = title, layout.blocks, inline
         self._containers = Containers(layout)
         self._last_image = ""
+        self._open_heading: Box | None = None
         self._note_number: Block | None = None
 
     def piece(self, item: Block | Table) -> str:
+        if self._open_heading and isinstance(item, Block) and self._goes_on_with_heading(item):
+            return f" {_heading_text(self._inline.write(item))}"
+        self._open_heading = None
         body = self._table(item) if isinstance(item, Table) else self._block(item)
         if not body:
             return ""
         number, self._note_number = self._note_number, None
         if isinstance(item, Block):
-            if _NOTE_NUMBER.fullmatch(item.text) and item.box.tag not in ("p", "pre", *HEADINGS):
+            if (
+                item.text[:1] == "["
+                and _NOTE_NUMBER.fullmatch(item.text)
+                and item.box.tag not in ("p", "pre", *HEADINGS)
+            ):
                 self._note_number = item
             if number and item.box.parent is number.box and item.box.tag == "p" and "\n" not in body:
                 return f" {body}"  # A footnote follows its number.
         return self._containers.place(item.box, body)
+
+    def _goes_on_with_heading(self, block: Block) -> bool:
+        """A heading may have several boxes in it, such as a name and a version."""
+        heading = self._open_heading
+        if heading is None or heading.end - heading.first > _MAX_HEADING_BLOCKS or len(block.text) > _MAX_HEADING:
+            return False
+        return block.has_text and block in self._blocks[heading.first : heading.end]
 
     def _block(self, block: Block) -> str:
         if block.box.tag == "pre" and block.has_text:
@@ -79,7 +96,7 @@ class _Writer:
         """The heading, term or caption that the block opens, or else its own box."""
         box = block.box
         for _ in range(_REACH):
-            if box.tag in HEADINGS or box.tag in ("dt", "summary", "figcaption", "caption"):
+            if box.tag in _HOLDERS:
                 return box
             if box.parent is None or self._blocks[box.parent.first] is not block:
                 break
@@ -87,9 +104,10 @@ class _Writer:
         return block.box
 
     def _heading(self, block: Block, holder: Box) -> str:
-        anchor = self._anchor_of(block, holder)
+        anchor, self._open_heading = self._anchor_of(block, holder), holder
         text = _heading_text(self._inline.write(block, without=f"#{anchor}"))
-        return f"{_anchor(anchor)}{anchor and chr(10)}{'#' * max(2, int(holder.tag[1]))} {text}"
+        line_break = "\n" if anchor else ""
+        return f"{_anchor(anchor)}{line_break}{'#' * max(2, int(holder.tag[1]))} {text}"
 
     def _anchor_of(self, block: Block, holder: Box) -> str:
         """The fragment that opens the page at a heading or a term."""
@@ -134,7 +152,7 @@ class _Writer:
 
 
 def _says(title: str, headline: str) -> bool:
-    return "".join(paired_words(headline)) in "".join(paired_words(title))
+    return headline in title or "".join(paired_words(headline)) in "".join(paired_words(title))
 
 
 def _heading_text(text: str) -> str:
