@@ -41,7 +41,7 @@ def test_the_demo_runs_when_installed(tmp_path, source):
     command = Path(place.bin_path, "topicrawl")
     assert "डेंगू के लक्षण और इलाज" in call(command, "demo", "--out", "demo", cwd=tmp_path)
     assert " 1. Dengue fever" in call(command, "search", "demo", "dengue fever", cwd=tmp_path)
-    assert "is sound, with 12 kept pages" in call(command, "check", "demo", cwd=tmp_path)
+    assert "is sound, with 14 kept pages" in call(command, "check", "demo", cwd=tmp_path)
     # What is no Python must be in the package too.
     shipped = {path.relative_to(packages) for path in Path(packages, "topicrawl").rglob("*")}
     data = [path for path in (ROOT / "src").rglob("*.*") if path.is_file() and path.suffix not in (".py", ".pyc")]

@@ -131,3 +131,8 @@ def test_the_coloured_page_holds_nothing_of_the_pages_markup():
     assert {node.tag for node in tree.body.traverse()} == {"body", "header", "h1", "span", "div", "small", "p"}
     assert {name for node in tree.body.traverse() for name in node.attributes} == {"class", "style", "dir"}
     assert [node.text() for node in tree.css("small")] == [block.label for block in page.blocks]
+
+
+def test_a_lone_link_after_the_main_element_is_no_content():
+    page = topicrawl.extract(f'<main><p>{STORY[0]}</p></main><ul><li><a href="/next">more</a></ul>')
+    assert page.text == STORY[0]

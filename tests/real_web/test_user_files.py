@@ -73,5 +73,5 @@ def test_a_csv_file_is_fit_for_a_spreadsheet_even_through_a_redirection(site, cr
     with (tmp_path / "a.csv").open(encoding="utf-8", newline="") as file:
         assert file.read(1) == "\ufeff"
         first, long = csv.DictReader(file)
-    assert first["text"].startswith("'=HYPERLINK(1) मौसम बदल रहा है")
+    assert first["text"] == "'=HYPERLINK(1) मौसम बदल रहा है"
     assert 32_700 < len(long["text"].encode("utf-16-le")) / 2 <= 32_767

@@ -9,7 +9,7 @@ from topicrawl.pages.classifier.arrays import Floats
 from topicrawl.pages.classifier.model import Beliefs
 from topicrawl.pages.document import Document
 from topicrawl.pages.labels import LABELS
-from topicrawl.pages.layout import HEADINGS, Block
+from topicrawl.pages.layout import HEADINGS, Block, Layout
 from topicrawl.pages.notes import kind_of_note
 from topicrawl.pages.regions import Costs, Flags, best_regions
 from topicrawl.pages.selectors import CONTENT, DROP, choices_of
@@ -46,6 +46,7 @@ def find_content(document: Document, beliefs: Beliefs, headline: int | None) -> 
     if not is_content[sizes > 0].any():
         is_content = _likeliest_blocks(odds, beliefs.body, sizes)
     _settle_edges(is_content, blocks, headline)
+    _drop_links_outside_main(is_content, document.layout, sizes)
     if headline is not None:
         is_content[headline], odds[headline] = True, np.inf
     is_beside_text = (beliefs.labels[:, _NOT_TEXT].sum(axis=1) > _LIKELY) & (beliefs.body < _SURE)
@@ -129,6 +130,17 @@ def _settle_edges(is_content: Flags, blocks: Sequence[Block], headline: int | No
         box = blocks[number].box
         if box.tag == "button" and box.parent and box.parent.tag not in HEADINGS:
             is_content[number] = blocks[number].text.endswith("?") or "aria-controls" in box.attributes
+
+
+def _drop_links_outside_main(is_content: Flags, layout: Layout, sizes: Floats) -> None:
+    """A menu of one or two links is too small to look like one, but the page has said that it is no content."""
+    main = next((box for box in layout.boxes if box.tag == "main"), None)
+    if main is None or 2 * (sizes * is_content)[main.first : main.end].sum() < sizes @ is_content:
+        return
+    for number in is_content.nonzero()[0].tolist():
+        block = layout.blocks[number]
+        if not main.first <= number < main.end and 2 * block.link_characters > len(block.text):
+            is_content[number] = False
 
 
 def _opens_what_follows(block: Block) -> bool:
