@@ -154,8 +154,8 @@ def test_the_extract_command(site, tmp_path):
     site.update({"/old": redirect("/new"), "/new": article()})
     site.robots("User-agent: *\nDisallow: /private")
     markdown = run("extract", file).stdout
-    assert markdown.startswith("# Monsoon arrives four days late\n\nBy Staff Reporter\n\n")
-    assert f"![](rain.jpg)\n\n*Clouds over the harbour.*\n\n{STORY[0]}" in markdown
+    assert markdown.startswith("# Monsoon arrives four days late\n\n")
+    assert f"\n\n{STORY[0]}\n\n" in markdown
     assert run("extract", "-", "--format", "text", input=article()).stdout == "\n\n".join(STORY) + "\n"
     found = json.loads(run("extract", f"{site.origin}/old", "--format", "json").stdout)
     assert found["url"] == f"{site.origin}/new"

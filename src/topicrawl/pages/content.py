@@ -15,9 +15,8 @@ from topicrawl.pages.regions import Costs, Flags, best_regions
 from topicrawl.pages.selectors import CONTENT, DROP, choices_of
 
 # These belong to the content where they stand in it, but are no part of its text.
-_BESIDE_TEXT = [LABELS.index(label) for label in ("caption", "image", "title", "author", "date")]
-_NOT_TEXT = [LABELS.index(label) for label in ("caption", "author", "date")]
-_LIKELY, _SURE = 0.15, 0.5
+_BESIDE_TEXT = [LABELS.index(label) for label in ("caption", "image", "title")]
+_SURE = 0.5
 _MIN_COPY = 200  # Characters. A manual may well repeat a shorter remark.
 _MIN_COPIED_SHARE = 0.1
 _MAX_SCRAPS = 0.2  # Their share of the page, and their mean chance.
@@ -32,7 +31,7 @@ _SIZE_POWER, _USUAL_SIZE, _MIN_SIZE = 0.5, 100, 20
 class Choice:
     is_content: Flags
     is_body: Flags
-    """The content without its images, captions and byline."""
+    """The content without its images and captions."""
     odds: Floats
     """The log odds of each block, by itself, against those at which it would be kept."""
 
@@ -49,10 +48,10 @@ def find_content(document: Document, beliefs: Beliefs, headline: int | None) -> 
     _drop_links_outside_main(is_content, document.layout, sizes)
     if headline is not None:
         is_content[headline], odds[headline] = True, np.inf
-    is_beside_text = (beliefs.labels[:, _NOT_TEXT].sum(axis=1) > _LIKELY) & (beliefs.body < _SURE)
+    is_caption = (beliefs.labels[:, LABELS.index("caption")] > _SURE) & (beliefs.body < _SURE)
     if document.has_selectors:
         _obey_selectors(document, is_content, odds)
-    return Choice(is_content, is_content & (sizes > 0) & ~is_beside_text, odds)
+    return Choice(is_content, is_content & (sizes > 0) & ~is_caption, odds)
 
 
 def _regions(document: Document, odds: Floats, costs: Costs) -> Flags:
@@ -69,7 +68,7 @@ def _likeliest_blocks(odds: Floats, chances: Floats, sizes: Floats) -> Flags:
 
 
 def _evidence(chances: Floats, beliefs: Beliefs, sizes: Floats) -> Floats:
-    """An image, a caption or a byline speaks neither for its region nor against it."""
+    """An image or a caption speaks neither for its region nor against it."""
     threshold = _threshold(chances, sizes)
     beside = chances + (1 - chances) * beliefs.labels[:, _BESIDE_TEXT].sum(axis=1)
     counted = np.where((chances >= threshold) & (sizes > 0), chances, np.minimum(threshold, beside))
@@ -121,7 +120,8 @@ def _without_copies(chances: Floats, sizes: Floats, blocks: Sequence[Block]) -> 
 
 def _settle_edges(is_content: Flags, blocks: Sequence[Block], headline: int | None) -> None:
     """A heading or a term goes with what it opens. A button is a control, unless it is the heading of an accordion."""
-    start = int(is_content.argmax()) - 2 if headline is None else headline
+    first = int(is_content.argmax())
+    start = first - 2 if headline is None or headline > first else headline
     for number in reversed(((is_content[1:] > is_content[:-1]).nonzero()[0]).tolist()):
         while number > max(start, -1) and _opens_what_follows(blocks[number]):
             is_content[number] = True
