@@ -16,7 +16,7 @@ from common import Row, parser, read_jsonl, stem, verdict
 
 import topicrawl
 from topicrawl.pages.decoding import decode
-from topicrawl.records.crawled import harvest
+from topicrawl.records.crawled import page_records
 from topicrawl.records.segmentation.recognition import list_sign
 
 UNSEEN = ("daniel", "cleaneval")
@@ -32,7 +32,7 @@ def is_taken(page: Row, times: list[float]) -> tuple[bool, bool]:
     start = time.process_time()
     sign = list_sign(read.blocks, read.declarations)
     times.append(1000 * (time.process_time() - start))
-    return bool(sign), bool(sign and harvest(html, url, sign, [], may_learn=True))
+    return bool(sign), bool(sign and page_records(html, url, sign, [], may_learn=True))
 
 
 def main() -> None:
