@@ -1,7 +1,7 @@
 """Crawl real applications on loopback, with URL rules on and off and the same budget.
 
-Needs Debian's dokuwiki, mediawiki, php-cli, php-sqlite3, cgit, gitweb, libcgi-pm-perl and python3.11-doc, whose sources
-fill them. The crawl with rules off shows what the skipped URLs hold.
+Needs Debian's dokuwiki, mediawiki, php-cli, php-sqlite3, cgit, gitweb, libcgi-pm-perl, klaus, gitit and
+python3.11-doc, whose sources fill them. The crawl with rules off shows what the skipped URLs hold.
 Distinct pages have 20 words or more, and differ by the strict measure that the rules learn from.
 
   right   share of the skipped URLs whose content was fetched at another, on the worst application; 0 with no skips
@@ -9,6 +9,7 @@ Distinct pages have 20 words or more, and differ by the strict measure that the 
 
 import argparse
 import os
+import re
 import socket
 import sqlite3
 import subprocess
@@ -33,17 +34,32 @@ def wiki_text(name: str) -> str:
     return TEXTS[name] + "\n\n" + " ".join(f"[[{NAMES[(at + step) % len(NAMES)]}]]" for step in (1, 3, 11))
 
 
-@contextmanager
-def php(root: str, settings: dict[str, str], *options: str) -> Iterator[str]:
+def free_port() -> int:
     with socket.create_server(("127.0.0.1", 0)) as free:
-        address = free.getsockname()
-    command = ["php", "-d", "memory_limit=256M", *options, "-S", "{}:{}".format(*address), "-t", root]
-    with subprocess.Popen(command, env=os.environ | settings, stderr=subprocess.DEVNULL) as server:
+        return free.getsockname()[1]
+
+
+@contextmanager
+def running(command: list[str], port: int, home: Path | None, settings: Mapping[str, str] = {}) -> Iterator[None]:
+    quiet = dict.fromkeys(["stdout", "stderr"], subprocess.DEVNULL)
+    with subprocess.Popen(command, cwd=home, env={**os.environ, **settings}, **quiet) as server:
         try:
-            time.sleep(1)
-            yield "http://{}:{}".format(*address)
+            while server.poll() is None:
+                with socket.socket() as probe:
+                    if not probe.connect_ex(("127.0.0.1", port)):
+                        break
+                time.sleep(0.1)
+            yield
         finally:
             server.terminate()
+
+
+@contextmanager
+def php(root: str, settings: dict[str, str], *options: str) -> Iterator[str]:
+    port = free_port()
+    command = ["php", "-d", "memory_limit=256M", *options, "-S", f"127.0.0.1:{port}", "-t", root]
+    with running(command, port, None, settings):
+        yield f"http://127.0.0.1:{port}"
 
 
 @contextmanager
@@ -134,6 +150,31 @@ def gitweb(home: Path) -> Iterator[str]:
         yield f"{origin}/?p=docs/.git;a=summary"
 
 
+@contextmanager
+def klaus(home: Path) -> Iterator[str]:
+    repository(home)
+    port = free_port()
+    with running(["klaus", "--host", "127.0.0.1", "--port", str(port), str(home / "docs")], port, home):
+        yield f"http://127.0.0.1:{port}/docs/"
+
+
+@contextmanager
+def gitit(home: Path) -> Iterator[str]:
+    (pages := home / "wikidata").mkdir()
+    for name in NAMES:
+        (pages / f"{name}.page").write_text(re.sub(r"\[\[(\w+)\]\]", r"[\1]()", wiki_text(name)))
+    git = ["git", "-C", str(pages), "-c", "user.name=docs", "-c", "user.email=docs@example.org"]
+    for command in ["init", "-q"], ["add", "."], ["commit", "-qm", "Add the pages"]:
+        subprocess.run([*git, *command], check=True)
+    port = free_port()
+    (home / "gitit.conf").write_text(f"address: 127.0.0.1\nport: {port}\nfront-page: {NAMES[0]}\n")
+    with running(["gitit", "-f", "gitit.conf"], port, home):
+        yield f"http://127.0.0.1:{port}/"
+
+
+ALL = {application.__name__: application for application in (dokuwiki, cgit, mediawiki, gitweb, klaus, gitit)}
+
+
 def rows(out: Path, query: str) -> list[tuple]:
     with closing(sqlite3.connect(out / "crawl.db")) as db:
         return db.execute(query).fetchall()
@@ -150,14 +191,13 @@ def skips(off: Path, on: Path) -> list[bool]:
 
 
 def main() -> None:
-    applications = {own.__name__: own for own in (dokuwiki, cgit, mediawiki, gitweb)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--only", nargs="*", choices=applications, default=list(applications))
+    parser.add_argument("--only", nargs="*", choices=ALL, default=list(ALL))
     parser.add_argument("--max-pages", type=int, default=6000)
     parser.add_argument("--want", nargs="*", default=[], help="targets such as 'right>=0.98'")
     args, right = parser.parse_args(), []
     for name in args.only:
-        with tempfile.TemporaryDirectory() as home, applications[name](Path(home)) as url:
+        with tempfile.TemporaryDirectory() as home, ALL[name](Path(home)) as url:
             for is_on in False, True:
                 out = Path(home, f"crawl-{is_on}")
                 status = topicrawl.crawl(url, out=out, delay=0, max_pages=args.max_pages, url_rules=is_on)

@@ -5,7 +5,7 @@ page and such a copy, and a page and a lightly edited copy: 2% of its words chan
 Negatives are all pairs of different pages of one site, and different texts in one template. Every side is read from
 its HTML. SpotSigs reads all of a page's text, as it is meant to, and gets the threshold that suits it best here.
 
-  precision, recall   of topicrawl's fingerprints, found through their buckets
+  precision, recall   of topicrawl: its fingerprints, found through their buckets, and then its comparison of the two
 """
 
 import html
@@ -14,24 +14,41 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import combinations
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from common import Row, bag_f1, parser, read_jsonl, tokens, verdict
 from selectolax.lexbor import LexborHTMLParser
 
 import topicrawl
+from topicrawl.pages.differences import Likeness, Particulars, compare
 from topicrawl.pages.fingerprints import Fingerprint, fingerprint
 from topicrawl.text.words import STOP_WORDS, paired_words, words
 
 ANTECEDENTS = set("a an the is are was were be been can will have has had do does did".split())
 MARK = "TOPICRAWLSLOT"
 
-Reading = tuple[Fingerprint, Counter[tuple[str, ...]]]
+
+class Reading(NamedTuple):
+    site: str
+    fingerprint: Fingerprint
+    text: str
+    spots: Counter[tuple[str, ...]]
 
 
-def read(source: str) -> Reading:
+def read(source: str, url: str) -> Reading:
     page = topicrawl.extract(source)
-    return fingerprint(page.title, page.text, paired_words(page.text)), spot_signatures(page.blocks)
+    found = fingerprint(page.title, page.text, paired_words(page.text))
+    return Reading(urlsplit(url).netloc, found, page.text, spot_signatures(page.blocks))
+
+
+def are_duplicates(one: Reading, other: Reading) -> bool:
+    """As in a crawl, but with no site's template known."""
+    first, second = one.fingerprint, other.fingerprint
+    if not (set(first.buckets()) & set(second.buckets()) and first.resemblance(second)):
+        return False
+    particulars = Particulars(first.title, one.text), Particulars(second.title, other.text)
+    return compare(*particulars, is_one_site=one.site == other.site) != Likeness.DISTINCT
 
 
 def spot_signatures(blocks: list) -> Counter[tuple[str, ...]]:
@@ -86,7 +103,7 @@ def edited(paragraphs: list[str], chance: random.Random) -> list[str]:
 def pairs(pages: list[Row]) -> Iterator[tuple[str, Reading, Reading]]:
     chance, sites = random.Random(0), defaultdict(list)
     for page in pages:
-        sites[urlsplit(page["url"]).netloc].append((page, read(page["html"])))
+        sites[urlsplit(page["url"]).netloc].append((page, read(page["html"], page["url"])))
     for own in sites.values():
         for (one, first), (other, second) in combinations(own[:30], 2):
             if bag_f1(tokens(one["text"]), tokens(other["text"])) < 0.9:  # The sets hold a few true duplicates.
@@ -96,12 +113,13 @@ def pairs(pages: list[Row]) -> Iterator[tuple[str, Reading, Reading]]:
     templates = [(page["url"], found) for page, _ in articles if (found := template_of(page))]
     latest: dict[str, Reading] = {}
     for page, original in articles:
-        title = page.get("title") or original[0].title
+        title = page.get("title") or original.fingerprint.title
         paragraphs = [line for line in page["text"].splitlines() if line.strip()]
-        (url, one), (_, other) = chance.sample([own for own in templates if own[0] != page["url"]], 2)
-        yield "same: another template", original, (copy := read(set_into(one, title, paragraphs)))
-        yield "same: edited", copy, read(set_into(one, title, edited(paragraphs, chance)))
-        yield "same: another template and edited", copy, read(set_into(other, title, edited(paragraphs, chance)))
+        (url, one), (other_url, other) = chance.sample([own for own in templates if own[0] != page["url"]], 2)
+        yield "same: another template", original, (copy := read(set_into(one, title, paragraphs), url))
+        yield "same: edited", copy, read(set_into(one, title, edited(paragraphs, chance)), url)
+        reprint = read(set_into(other, title, edited(paragraphs, chance)), other_url)
+        yield "same: another template and edited", copy, reprint
         if url in latest:
             yield "different: one template", latest[url], copy
         latest[url] = copy
@@ -116,12 +134,10 @@ def main() -> None:
     args = parser(__doc__, "labelled pages").parse_args()
     pages = [page for name in ("wcxb", "fundus", "daniel") for page in read_jsonl(args.data / f"{name}.jsonl.xz")]
     kinds, ours, spots = [], [], []
-    for kind, (one, first), (other, second) in pairs(
-        [p for p in pages if p.get("html") and p.get("text") and p["url"]]
-    ):
+    for kind, one, other in pairs([p for p in pages if p.get("html") and p.get("text") and p["url"]]):
         kinds.append(kind)
-        ours.append(bool(set(one.buckets()) & set(other.buckets()) and one.resemblance(other)))
-        spots.append((first & second).total() / max(1, (first | second).total()))
+        ours.append(are_duplicates(one, other))
+        spots.append((one.spots & other.spots).total() / max(1, (one.spots | other.spots).total()))
     trials = {limit / 20: scores(kinds, [share >= limit / 20 for share in spots]) for limit in range(1, 20)}
     limit = max(trials, key=lambda own: trials[own][0] * trials[own][1] / sum(trials[own]))
     for kind, count in sorted(Counter(kinds).items()):

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
         rejudge,
         remove,
         reread,
+        restore,
         stream,
         stream_async,
         teach,
@@ -37,6 +38,7 @@ if TYPE_CHECKING:
     from topicrawl.corpus.chunks import Chunk
     from topicrawl.corpus.corpus import Corpus, open
     from topicrawl.corpus.corrections import Removed
+    from topicrawl.corpus.dropped import DroppedGroup, DroppedUrl
     from topicrawl.corpus.explanation import Explanation
     from topicrawl.corpus.hubs import Hubs, RankedPage
     from topicrawl.corpus.record_exports import export_records
@@ -57,7 +59,7 @@ if TYPE_CHECKING:
     from topicrawl.search.feedback.history import History, LoggedSearch
     from topicrawl.search.feedback.questions import ColumnQuestion
     from topicrawl.search.hits import Facet, FacetValue, Hit, Hits
-    from topicrawl.store.reasons import Ending, Reason
+    from topicrawl.store.reasons import Ending, Guess, Reason
     from topicrawl.store.stored_pages import StoredPage
     from topicrawl.store.stored_records import RecordList
     from topicrawl.urls.genre.classifier import UrlClassifier
@@ -79,6 +81,8 @@ __all__ = [
     "Corpus",
     "CrawlError",
     "CrawlOptions",
+    "DroppedGroup",
+    "DroppedUrl",
     "Ending",
     "Explanation",
     "Facet",
@@ -86,6 +90,7 @@ __all__ = [
     "FetchRequest",
     "FolderBusyError",
     "FolderError",
+    "Guess",
     "History",
     "Hit",
     "Hits",
@@ -133,6 +138,7 @@ __all__ = [
     "rejudge",
     "remove",
     "reread",
+    "restore",
     "stream",
     "stream_async",
     "teach",
@@ -151,6 +157,7 @@ _HOMES = {
         "refresh",
         "rejudge",
         "remove",
+        "restore",
         "reread",
         "stream",
         "stream_async",
@@ -167,6 +174,7 @@ _HOMES = {
     "corpus.explanation": ["Explanation"],
     "corpus.hubs": ["Hubs", "RankedPage"],
     "corpus.corrections": ["Removed"],
+    "corpus.dropped": ["DroppedGroup", "DroppedUrl"],
     "options": ["CrawlOptions", "ImportOptions", "RefreshOptions"],
     "store.stored_pages": ["StoredPage"],
     "corpus.record_exports": ["export_records"],
@@ -182,7 +190,7 @@ _HOMES = {
     "records.tables": ["Column", "Record", "Records"],
     "pages.facts.values": ["Money"],
     "records.wrapper": ["Wrapper", "extract_records"],
-    "store.reasons": ["Ending", "Reason"],
+    "store.reasons": ["Ending", "Guess", "Reason"],
     "urls.genre.classifier": ["UrlClassifier"],
     "urls.rules.learner": ["UrlRules"],
     "urls.rules.wording": ["UrlRule"],

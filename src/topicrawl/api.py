@@ -12,10 +12,13 @@ from typing import Unpack
 
 from topicrawl.config.run_config import RunConfig, make_run_config
 from topicrawl.config.schema import check_flag
+from topicrawl.config.settings import Dedup
 from topicrawl.config.toml import read_toml
 from topicrawl.corpus import corrections
 from topicrawl.corpus.changes import Change, Refreshed, outage_advice, read_refreshed
 from topicrawl.corpus.corpus import Corpus
+from topicrawl.corpus.dropped import group_restorations, url_restoration
+from topicrawl.corpus.explanation import find_record
 from topicrawl.corpus.status import Status
 from topicrawl.engine import runs
 from topicrawl.engine.single_pages import visit
@@ -35,6 +38,7 @@ from topicrawl.store.imports import responses_in
 from topicrawl.store.reasons import Ending
 from topicrawl.store.state import CrawlState
 from topicrawl.store.stored_pages import StoredPage
+from topicrawl.store.urls import UrlTable
 from topicrawl.urls.parsing import parse_typed
 
 _Path = str | os.PathLike[str]
@@ -146,22 +150,23 @@ def reread(
     content: str | Iterable[str] | None = None,
     drop: str | Iterable[str] | None = None,
     sites: Mapping[str, Mapping[str, str | Iterable[str]]] | None = None,
+    dedup: Dedup | None = None,
     config: _Path | None = None,
     judge: JudgeFunction | str | None = None,
     on_progress: Callable[[int, int], object] | None = None,
 ) -> Status:
     """Read, judge and de-duplicate a crawl's pages anew from its archive, with no fetching.
 
-    `model`, the selectors and `judge` become the crawl's own. The model "previous" is the one that the crawl had before
-    its latest. Of a `config` file, only the selectors are taken. `on_progress` is given the pages done and their total.
-    If it is stopped, nothing changes.
+    `model`, the selectors, `dedup` and `judge` become the crawl's own. The model "previous" is the one that the crawl
+    had before its latest. Of a `config` file, only the selectors and `dedup` are taken. `on_progress` is given the
+    pages done and their total. If it is stopped, nothing changes.
     """
     corpus = Corpus(folder)
     in_file = read_toml(Path(config)) if config else {}
-    given = {"content": content, "drop": drop, "sites": sites}
-    selectors = {name: in_file.get(name) if value is None else value for name, value in given.items()}
+    given = {"content": content, "drop": drop, "sites": sites, "dedup": dedup}
+    reading = {name: in_file.get(name) if value is None else value for name, value in given.items()}
     is_undoing = model == "previous"
-    run_config = make_run_config({"out": folder, "model": None if is_undoing else model, "judge": judge} | selectors)
+    run_config = make_run_config({"out": folder, "model": None if is_undoing else model, "judge": judge} | reading)
     change = "previous" if is_undoing else None if model is None else "given"
     show = Plugin("on_progress", on_progress).call_here if on_progress else None
     Running(run_config, partial(runs.run_reread, new_model=change, on_progress=show)).complete()
@@ -247,6 +252,35 @@ def remove(
 ) -> Status:
     """Take pages, or hosts with their subdomains, out of search and exports. Such a site is fetched no further."""
     return _correct(folder, lambda db: corrections.removals(db, _listed(pages), _listed(sites), undo=undo))
+
+
+def restore(
+    folder: _Path,
+    urls: str | Iterable[str] = (),
+    *,
+    site: str | None = None,
+    cause: str | None = None,
+    undo: bool = False,
+    **options: Unpack[RefreshOptions],
+) -> Status:
+    """Take back URLs that were dropped on a guess, or the groups of `Corpus.dropped` with this site, cause or both.
+
+    What was fetched is read from the archive. The rest is fetched, at most `max_pages` of it. That guess is then not
+    made again for those URLs or on that site, until `undo` takes this back.
+    """
+    corpus, has_group = Corpus(folder), site is not None or cause is not None
+    config = _config((), folder, options, RefreshOptions)
+    with Folder(folder).snapshot() as db:
+        made = [url_restoration(db, find_record(UrlTable(db), url), undo=undo) for url in _listed(urls)]
+        made += group_restorations(db, site, cause, undo=undo) if has_group else []
+    if not made:
+        raise InputError("Say what to restore: URLs, or a group by --site, --cause or both, as `dropped` lists them.")
+    if undo:
+        runs.store_corrections(Folder(folder), made)
+        return corpus.status()
+    max_pages = config.given.pop("max_pages", None)
+    Running(config, partial(runs.run_restore, restorations=made, max_pages=max_pages)).complete()
+    return corpus.status()
 
 
 def name_column(folder: _Path, list_number: int, column: str, name: str | None) -> None:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterable, Mapping
 from typing import TypedDict
 
-from topicrawl.config.settings import RenderMode
+from topicrawl.config.settings import Dedup, RenderMode
 from topicrawl.corpus.changes import Change
 from topicrawl.engine.progress import Progress
 from topicrawl.focus.modes import Focus
@@ -44,6 +44,8 @@ class ImportOptions(TypedDict, total=False):
     """CSS selectors for what is never content. Links in it are still followed."""
     sites: Mapping[str, Mapping[str, str | Iterable[str]]] | None
     """By a site's name, which covers its subdomains: its own "content", and further "drop"."""
+    dedup: Dedup | None
+    """Which duplicates are left out: "near" ones too (at first), only "exact" ones, or "none"."""
     workers: int | None
     """The most reader processes; one for each core at first."""
     on_progress: Callable[[Progress], object] | None

@@ -310,7 +310,7 @@ def test_a_portal_that_answers_for_every_host_is_an_outage(world):
     sites = [world.site(f"{name}.test").star(0) for name in "abcd"]
     world.crawl([site.url for site in sites], delay=0)
     for site in sites:
-        site.instead = html("portal", text="Sign in to the network of this hotel to go on browsing the web.")
+        site.instead = html("portal", text="Welcome to the network of this hotel. Breakfast is served from seven.")
     assert " and 3 more: 4 of 4 pages" in world.refresh().outages[0]
 
 

@@ -89,7 +89,9 @@ def anchors(n):
         lambda n, is_other: html(n, text=f"{prose(n, length=400)} It costs ₹{500 + is_other}."),
         lambda n, is_other: html(n, text=f"{prose(n, length=400)} Updated on {3 + is_other} May."),
         lambda n, _: html(n, text="Loading"),
-        lambda n, _: html(n, text=f"Please log in to read on. {prose(n, length=30)}"),
+        lambda n, _: html(
+            n, text=f"Please log in to read on. Only members can see story {n}, so sign in or subscribe. " * 2
+        ),
         lambda n, _: html(n, text="Sorry, the page you asked for could not be found."),
         lambda n, is_other: (
             html(n) + "<nav>{}</nav>".format("".join(f'<a href="{u}">{t}</a> ' for u, t in anchors((n, is_other))))
@@ -108,7 +110,9 @@ def test_pages_that_only_look_alike_teach_nothing(site, crawl, page):
     [
         lambda n, is_other: redirect(f"/p?id={n}", 301) if is_other else html(n),
         lambda n, is_other: html(n, text=f"{prose(n)} Made at 10:31:0{is_other}."),
-        lambda n, is_other: html((n, is_other), head=f'<link rel="canonical" href="/p?id={n}">', text=prose(n)),
+        lambda n, is_other: html(
+            n, head=f'<link rel="canonical" href="/p?id={n}">', text=prose(n).replace(". The", ". A", 4 * is_other)
+        ),
         lambda n, is_other: html(n, text=devanagari(n) + " और" * is_other),
     ],
     ids=["redirect", "clock", "canonical", "near, in Devanagari"],

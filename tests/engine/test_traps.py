@@ -5,11 +5,7 @@ import re
 from urllib.parse import parse_qsl, urlencode
 
 import pytest
-from running import kept
 from web import html, prose
-
-import topicrawl
-from topicrawl.pages.soft_404 import says_not_found
 
 
 def number_in(hit):
@@ -62,27 +58,3 @@ def test_dull_indexes_that_lead_to_real_pages_are_crawled(site, crawl):
         site[f"/story/{n}"] = html(n)
     crawl(f"{site.origin}/list/0")
     assert sum("story" in path for path in site.paths) == 80
-
-
-def test_a_soft_404_is_neither_kept_nor_followed(site, crawl, out):
-    site["/"] = html(0, ["/gone"])
-    site["/gone"] = html(1, ["/more"], text=f"Oops! We couldn't find that page. {prose(1, length=40)}")
-    crawl(site.url)
-    assert kept(out) == ["/"]
-    assert site.paths == ["/", "/gone"]
-    assert "not found" in topicrawl.open(out).explain(f"{site.origin}/gone").detail
-
-
-@pytest.mark.parametrize(
-    ("title", "text", "is_soft_404"),
-    [
-        ("404 Not Found | Shop", "Try the search.", True),
-        ("समाचार", "क्षमा करें, पृष्ठ नहीं मिला।", True),
-        ("Wiki", "This topic does not exist yet", True),
-        ("Missing hikers not found", "The search goes on.", False),
-        ("How to fix page not found errors", "Check your routes.", False),
-        ("KeyError", "Raised when the key does not exist.", False),
-    ],
-)
-def test_what_counts_as_not_found(title, text, is_soft_404):
-    assert says_not_found(topicrawl.extract(f"<title>{title}</title><main><p>{text}</p></main>"), 9) == is_soft_404

@@ -4,10 +4,12 @@ import sys
 
 import pyarrow.parquet
 import pytest
-from running import kept, rows_of
+from running import kept, rows_of, run
 from web import Reply, html, prose
 
 import topicrawl
+from topicrawl.corpus.markdown_folder import write_markdown
+from topicrawl.corpus.writers import write_rows
 
 CC = "https://creativecommons.org/licenses/by/4.0/"
 
@@ -79,3 +81,75 @@ def test_parquet_without_its_extra_says_what_to_install_and_spoils_no_file(corpu
     with pytest.raises(topicrawl.MissingExtraError, match=r"pip install .*\[parquet\]"):
         corpus.export(path, "parquet")
     assert path.read_text() == "earlier"
+
+
+def names_in(folder):
+    return sorted(path.name.rsplit("-", 1)[0] for path in folder.iterdir())
+
+
+def test_a_markdown_export_removes_its_own_stale_files_and_no_others(site, crawl, out, tmp_path):
+    site.update({f"/{name}": html(name) for name in ("gone", "edited", "retitled", "same")})
+    site["/"] = html("front", list(site))
+    crawl(site.url)
+    topicrawl.open(out).export(folder := tmp_path / "pages", "markdown")
+    [edited], [gone] = folder.glob("*edited*"), folder.glob("*gone*")
+    edited.write_text(f"{edited.read_text()}My note.")
+    (folder / "notes.md").write_text("Mine.")
+    (folder / f"my-{gone.name}").write_bytes(gone.read_bytes())
+    site["/retitled"] = site["/retitled"].replace("Page retitled", "Page anew")
+    topicrawl.refresh(out)
+    topicrawl.open(out).export(folder, "markdown", changes=True)
+    assert {"page-anew", "page-same"} <= set(names_in(folder))
+    assert "page-retitled" not in names_in(folder)
+    topicrawl.remove(out, pages=[f"{site.origin}/gone", f"{site.origin}/edited"])
+    with pytest.warns(topicrawl.InputWarning, match="2 of the folder's files"):
+        topicrawl.open(out).export(folder, "markdown")
+    assert names_in(folder) == ["my-page-gone", "notes.md", "page-anew", "page-edited", "page-front", "page-same"]
+
+
+def test_two_crawls_can_share_a_markdown_folder(new_site, tmp_path):
+    for name in "ab":
+        topicrawl.crawl(new_site().star(1).url, out=tmp_path / name, delay=0)
+        run("export", tmp_path / name, "--format", "markdown", "--to", tmp_path / "pages", check=True)
+    assert len(names_in(tmp_path / "pages")) == 4
+
+
+def test_two_exports_to_one_place_do_not_mix(tmp_path):
+    def rows(name, meanwhile=lambda: None):
+        yield {"id": "1", "title": name, "text": name * 10_000}
+        meanwhile()
+        yield {"id": "2", "title": name, "text": name}
+
+    def write(name, meanwhile=lambda: None):
+        write_rows(rows(name, meanwhile), {}, "jsonl", tmp_path / "a.jsonl")
+
+    write("first", lambda: write("second"))
+    assert [json.loads(line)["title"] for line in (tmp_path / "a.jsonl").read_text().splitlines()] == ["first"] * 2
+    assert [path.name for path in tmp_path.iterdir()] == ["a.jsonl"]
+    with pytest.raises(topicrawl.FolderBusyError, match="Another export"):
+        write_markdown(
+            rows("a", lambda: write_markdown(rows("b"), tmp_path, "x", is_whole=True)), tmp_path, "x", is_whole=True
+        )
+
+
+@pytest.mark.parametrize(
+    ("words", "name"),
+    [
+        (["export"], "pages.jsonl"),
+        (["export", "--chunks", "--format", "csv"], "chunks.csv"),
+        (["records", "--format", "xlsx"], "records.xlsx"),
+        (["report"], "report.html"),
+    ],
+)
+def test_a_path_that_ends_in_a_slash_is_a_folder(library, out, tmp_path, words, name):
+    run(words[0], out, *words[1:], "--to", f"{tmp_path}/new/", check=True)
+    assert [path.name for path in (tmp_path / "new").iterdir()] == [name]
+
+
+def test_a_slash_means_a_folder_from_python_too(corpus, tmp_path):
+    assert corpus.export(f"{tmp_path}/new/") == len((tmp_path / "new/pages.jsonl").read_text().splitlines())
+
+
+def test_a_cell_that_is_cut_for_excel_is_told_of(tmp_path):
+    with pytest.warns(topicrawl.InputWarning, match="In 1 of the rows a text was cut"):
+        write_rows(iter([{"a": "x" * 40_000}, {"a": "y"}]), {"a": "text"}, "xlsx", tmp_path / "a.xlsx")

@@ -61,6 +61,27 @@ def test_a_seed_list_gives_its_good_lines_and_names_the_bad_ones(tmp_path, encod
     assert urls == ["https://a.invalid/x,y", "https://b.invalid/", hindi, "http://localhost:8000/a"]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "found on,url\n{other},{a}\n{other},{b}",
+        "My sources\n\nSource URL;Name; URL \n{other};c.invalid;{a}\n;;{b}",
+        "site\tlink\nc.invalid\t{a}\nd.invalid\t{b}",
+        "```csv\nname,url\nA,{a}\nB,{b}\n```",
+        "| Name | URL |\n|---|---|\n| A | {a} |\n| B | {b} |",
+        "{a} {b}",
+        "{a}, {b}",
+        "{a},{b}",
+        'urls,note\n"{a} {b}",both',
+        "Example.com,{a}\nOther.com,{b}",
+    ],
+)
+def test_a_seed_list_gives_its_url_column_or_else_every_url(tmp_path, text):
+    urls = {"a": "https://a.invalid/1", "b": "https://b.invalid/2?q=3"}
+    (tmp_path / "seeds.csv").write_text(text.format(other="https://list.invalid/", **urls))
+    assert make_run_config({"seeds": tmp_path / "seeds.csv"}).given["urls"] == list(urls.values())
+
+
 def test_a_csv_file_is_fit_for_a_spreadsheet_even_through_a_redirection(site, crawl, out, tmp_path):
     site["/"] = html("front", ["/long"], text="=HYPERLINK(1) मौसम बदल रहा है")
     site["/long"] = html("long", text="मौसम 😀 बदल रहा है। " * 3000)

@@ -2,12 +2,15 @@
 
 import json
 
+import pytest
+from fakes import ReadersInThisProcess
 from running import query, run
 from shop import book, listing, open_shop
 from web import html, prose
 
 import topicrawl
 from topicrawl import Money
+from topicrawl.pipeline.parsed import ReadFailure
 
 
 def test_a_wrapper_is_learnt_once_and_records_are_stored_once(site, crawl, out):
@@ -89,3 +92,15 @@ def test_keywords_are_ranked_and_can_be_phrases():
     assert topicrawl.extract(f"<title>Dengue fever</title><p>{text}</p>").keywords[:2] == ("dengue fever", "mosquitoes")
     hindi = "मलेरिया मच्छर से फैलता है। मलेरिया में बुखार आता है और लोग बीमार होते हैं। मलेरिया का इलाज संभव है।"
     assert topicrawl.extract(f"<p>{hindi}</p>").keywords[0] == "मलेरिया"
+
+
+def test_a_table_too_large_for_records_keeps_its_text_and_is_told_of(site, crawl, out, monkeypatch):
+    async def too_slow(_readers, _job):
+        return ReadFailure(topicrawl.Reason.TOO_LARGE, "reading it took over 30 seconds")
+
+    monkeypatch.setattr(ReadersInThisProcess, "read_records", too_slow)
+    rows = "".join(f"<tr><td>Station {n}</td><td>{7 * n} mm of rain</td></tr>" for n in range(40))
+    site["/"] = f"<title>Rain</title><main><table><tr><th>Station</th><th>Rain</th></tr>{rows}</table></main>"
+    with pytest.warns(topicrawl.InputWarning, match="its list gave no records, as reading it took over 30 seconds"):
+        assert crawl(site.url).kept == 1
+    assert "no records" in topicrawl.open(out).explain(site.url).detail

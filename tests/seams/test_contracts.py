@@ -59,7 +59,15 @@ def test_a_filter_gives_a_reason_that_can_be_reopened_and_changes_nothing(name):
         traps = Traps(tables.urls, tables.seen, tables.streaks, 0, is_on=True)
         plugin = Plugin("url_filter", lambda candidate: "mine" if "mine" in candidate.url else None)
         settings = Settings(include=["/in"], exclude=["ads"], max_depth=3)
-        filters = Filters(settings, Scope("site", ["http://a.test/"]), traps, tables.removals, plugin, lambda: True)
+        filters = Filters(
+            settings,
+            Scope("site", ["http://a.test/"]),
+            traps,
+            tables.removals,
+            tables.restorations,
+            plugin,
+            lambda: True,
+        )
         by_name = {type(url_filter).__name__: url_filter for url_filter in filters.all}
         refused = copy.deepcopy(REFUSED_LINKS[name])
         assert by_name.keys() == REFUSED_LINKS.keys()

@@ -140,7 +140,7 @@ def test_a_file_that_is_newer_or_damaged_is_refused(tmp_path):
     replay(visits("http://a.org/p?id={n}&zq={noise}"))[0].save(path := tmp_path / "rules.json")
     text = path.read_text()
     for content, cause in [
-        (json.dumps(json.loads(text) | {"topicrawl_url_rules": 2}), "has format 2"),
+        (json.dumps(json.loads(text) | {"topicrawl_url_rules": 3}), "has format 3"),
         (text[:-40], "damaged"),
         (text.replace('"place": 0', '"place": "x"'), "damaged"),
     ]:
@@ -162,3 +162,36 @@ def test_any_urls_give_only_observed_twins(pages):
 def test_a_new_host_is_never_taken_for_an_alias():
     rules = replay((f"http://h{host}.a.org/{n}", n) for n in range(30) for host in range(30))[0]
     assert rules.duplicate_of("http://other.a.org/1") is None
+
+
+def wiki_visits():
+    for n in range(200):
+        yield f"http://a.org/index.php?title=Topic_{n}", n
+        yield f"http://a.org/index.php?title=Special:Login&returnto=Topic_{n}", "login"
+        yield f"http://a.org/index.php?title=Special:Links&target=Topic_{n}", f"links to {n}"
+
+
+def test_a_parameter_means_nothing_where_another_has_a_certain_value(tmp_path):
+    rules, saved, lost = replay(wiki_visits())
+    assert saved > 0.85
+    assert lost == set()
+    rules.save(tmp_path / "rules.json")
+    for known in rules, UrlRules.load(tmp_path / "rules.json"):
+        assert "/index.php?returnto=*&title=Special:Login is one page" in [rule.description for rule in known.rules()]
+
+
+def test_a_shop_whose_first_items_are_sold_out_teaches_nothing():
+    assert replay((f"http://a.org/shop?do=show&item={n}", "sold out" if n < 50 else n) for n in range(99))[2] == set()
+
+
+def test_many_conditions_of_one_parameter_are_all_learnt():
+    forms = [f"http://a.org/{kind}{letter}/{{}}" for letter in "abcdefg" for kind in ("list", "view")]
+    log = [
+        (form.format(n) + query, (form, n, query if "list" in form else ""))
+        for n in range(60)
+        for form in forms
+        for query in ("", "?sort=up")
+    ]
+    _, saved, lost = replay(log)
+    assert saved > 0.5
+    assert lost == set()

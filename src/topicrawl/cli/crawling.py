@@ -74,6 +74,7 @@ def crawl(
     ] = None,
     content: options.Content = None,
     drop: options.Drop = None,
+    dedup: options.Dedup = None,
     seeds: Annotated[list[Path] | None, Option(metavar="FILE", help="A list of start URLs. May repeat.")] = None,
     timeout: fetch_options.Timeout = None,
     patience: fetch_options.Patience = None,

@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 import topicrawl
 from topicrawl.cli.options import Content, Drop
-from topicrawl.cli.streams import file_or_stream, read_html
+from topicrawl.cli.streams import file_in, file_or_stream, output_path, read_html
 from topicrawl.cli.terminal import say, show_text
 from topicrawl.inputs.arguments import looks_like_url
 
@@ -27,7 +27,7 @@ def extract(
         _Format | None,
         Option(help="html shows all blocks, coloured by label.  [default: by the suffix of --to, else markdown]"),
     ] = None,
-    to: Annotated[Path | None, Option(metavar="FILE", help="[default: standard output]")] = None,
+    to: Annotated[Path | None, Option(metavar="FILE", parser=output_path, help="[default: standard output]")] = None,
     url: Annotated[str | None, Option("--url", metavar="URL", help="Where a file came from, for its links.")] = None,
     model: Annotated[str | None, Option(metavar="FILE", help="A block model to use.  [default: built-in]")] = None,
     content: Content = None,
@@ -40,7 +40,9 @@ def extract(
     from topicrawl.pages.selectors import Selectors
     from topicrawl.urls.parsing import parse_typed
 
-    to, chosen = file_or_stream(to), None if model is None else model_in(model_file(model))
+    suffix = next((suffix for suffix, name in _FORMAT_OF_SUFFIX.items() if name == format), ".md")
+    to = to and file_or_stream(file_in(to, f"page{suffix}"))
+    chosen = None if model is None else model_in(model_file(model))
     if looks_like_url(source):
         from topicrawl.engine.single_pages import fetch_pages
 

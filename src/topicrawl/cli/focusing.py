@@ -9,6 +9,7 @@ from typer import Argument, Option
 import topicrawl
 from topicrawl.cli import options
 from topicrawl.cli.options import AsJson, Folder, Limit
+from topicrawl.cli.streams import file_in, output_path
 from topicrawl.cli.terminal import columns, say, show
 
 
@@ -65,14 +66,16 @@ def hubs(folder: Folder, limit: Limit = 10, as_json: AsJson = False) -> None:
 
 def report(
     folder: Folder,
-    to: Annotated[Path | None, Option(metavar="FILE", help="[default: report.html in the crawl's folder]")] = None,
+    to: Annotated[
+        Path | None, Option(metavar="FILE", parser=output_path, help="[default: report.html in the crawl's folder]")
+    ] = None,
     compare: Annotated[Path | None, Option(metavar="DIR", help="A second crawl, to plot the overlap with.")] = None,
 ) -> None:
     """Write one HTML page with plots of how well the crawl kept to its topic."""
     from topicrawl.corpus.writers import write_text
 
     page = topicrawl.open(folder).report(compare=topicrawl.open(compare) if compare else None)
-    to = to or folder / "report.html"
+    to = file_in(to or folder, "report.html")
     if to.exists() and to.suffix.lower() not in (".html", ".htm"):
         raise topicrawl.InputError(f"{to} is there already, and is no report. Give a name such as report.html as --to.")
     write_text(to, page)

@@ -27,6 +27,7 @@ def import_pages(
     language: options.Languages = None,
     content: options.Content = None,
     drop: options.Drop = None,
+    dedup: options.Dedup = None,
     workers: options.Workers = None,
     judge: plugin_options.Judge = None,
     readers: plugin_options.Readers = None,

@@ -9,7 +9,7 @@ from typer import Argument, Option
 import topicrawl
 from topicrawl.cli.options import AsJson, Folder
 from topicrawl.cli.reports import describe_explanation, describe_status
-from topicrawl.cli.streams import file_or_stream, output
+from topicrawl.cli.streams import file_in, file_or_stream, output, output_path
 from topicrawl.cli.terminal import counted, say, show
 
 _Format = Literal["jsonl", "csv", "parquet", "markdown"]
@@ -45,7 +45,7 @@ def export(
     folder: Folder,
     format: Annotated[_Format | None, Option(help="[default: by the suffix of --to, else jsonl]")] = None,
     to: Annotated[
-        Path | None, Option(metavar="PATH", help="A file, or for markdown a folder.  [default: standard output]")
+        Path | None, Option(metavar="PATH", parser=output_path, help="A file, or a folder.  [default: standard output]")
     ] = None,
     include_off_topic: Annotated[
         bool, Option("--include-off-topic", help="Also the pages that were not kept.")
@@ -72,6 +72,8 @@ def export(
     """Write the kept pages as JSON Lines, CSV, Parquet or Markdown files."""
     to = file_or_stream(to)
     size = _CHUNK_SIZE if chunks and chunk_size is None else chunk_size
+    if to and format != "markdown":
+        to = file_in(to, f"{'pages' if size is None else 'chunks'}.{format or 'jsonl'}")
     with topicrawl.open(folder) as corpus:
         cursor = corpus.cursor()  # First, so that a change that comes meanwhile is repeated, and not missed.
         with output() as stream:

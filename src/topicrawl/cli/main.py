@@ -20,6 +20,7 @@ from topicrawl.cli import (
     inspecting,
     judging,
     records,
+    restoring,
     rules,
     searching,
     serving,
@@ -38,7 +39,7 @@ for command in (
     *(crawling.crawl, crawling.resume, crawling.refresh, inspecting.check),
     *(inspecting.status, inspecting.explain, inspecting.export),
     *(searching.search, serving.serve, serving.mcp, searching.history),
-    *(correcting.remove, correcting.annotate),
+    *(correcting.remove, correcting.annotate, restoring.dropped, restoring.restore),
     *(focusing.topic, judging.mark, judging.rejudge, focusing.hubs, focusing.report),
     *(records.records, rules.rules, extracting.extract, teaching.reread, demo.demo),
 ):

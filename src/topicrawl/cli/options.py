@@ -1,7 +1,7 @@
 """The arguments that several commands share."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
 
@@ -58,6 +58,9 @@ Content = Annotated[
     Option(metavar="SELECTOR", help="CSS for all that is a page's content, wherever it matches. May repeat."),
 ]
 Drop = Annotated[list[str] | None, Option(metavar="SELECTOR", help="CSS for what is never content. May repeat.")]
+Dedup = Annotated[
+    Literal["near", "exact", "none"] | None, Option(help="Which duplicates are left out.  [default: near]")
+]
 Verbose = Annotated[
     bool,
     Option("--verbose", callback=_log_to_terminal, help="Show the log, with every request, and keep that in it too."),

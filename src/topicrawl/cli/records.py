@@ -8,7 +8,7 @@ from typer import Argument, Exit, Option
 
 import topicrawl
 from topicrawl.cli.progress import count_display
-from topicrawl.cli.streams import file_or_stream, output, read_html
+from topicrawl.cli.streams import file_in, file_or_stream, output, output_path, read_html
 from topicrawl.cli.terminal import INTERRUPTED, counted, say
 from topicrawl.errors import InputError
 from topicrawl.inputs.arguments import looks_like_url
@@ -25,7 +25,7 @@ def records(
     sources: Annotated[
         list[str], Argument(metavar="URL|FILE...|DIR", help="A URL, HTML files, - for standard input, or a crawl.")
     ],
-    to: Annotated[Path | None, Option(metavar="FILE", help="[default: standard output]")] = None,
+    to: Annotated[Path | None, Option(metavar="FILE", parser=output_path, help="[default: standard output]")] = None,
     format: Annotated[_Format | None, Option(help="[default: by the suffix of --to, else table]")] = None,
     query: Annotated[
         str | None, Option(metavar="TEXT", help="Search for this with the page's form. For files: what was sought.")
@@ -50,7 +50,7 @@ def records(
     from topicrawl.records.paging.following import Following
     from topicrawl.records.wrapping import NO_LIST
 
-    to = file_or_stream(to)
+    to = to and file_or_stream(file_in(to, f"records.{format or 'jsonl'}"))
     if save_wrapper and save_wrapper.exists():
         raise InputError(
             f"{save_wrapper} is there already, perhaps with your own changes. Give another name, or delete it."

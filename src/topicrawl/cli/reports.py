@@ -3,12 +3,13 @@
 from typing import TYPE_CHECKING
 
 from topicrawl.cli.terminal import command_line, counted, duration
-from topicrawl.store.reasons import Ending, Reason
+from topicrawl.store.reasons import BEHIND_WALL, Ending, Reason
 
 if TYPE_CHECKING:
     from topicrawl import Explanation, Refreshed, Status
 
 _MAX_LISTED = 5
+_COMPLETE = (Ending.RUNNING, Ending.EXHAUSTED, Ending.IMPORTED, Ending.REFRESHED, Ending.RESTORED)
 
 
 def describe_status(status: "Status") -> str:
@@ -26,6 +27,11 @@ def describe_status(status: "Status") -> str:
         "",
         *(f"Paused: {host}: {problem}" for host, problem in list(status.paused_hosts.items())[:_MAX_LISTED]),
     ]
+    if status.dropped:
+        lines.append("Dropped on a guess:")
+        for group in status.dropped[:_MAX_LISTED]:
+            lines.append(f"{group.count:>9,}  {group.cause:<16}on {group.site}, such as {group.examples[0].url}")
+        lines.append("")
     if status.advice:
         lines.append(f"Nothing was kept. {status.advice}")
     if status.likely_more is not None and status.kept:
@@ -37,6 +43,8 @@ def describe_status(status: "Status") -> str:
         lines.append(f"To get the pages: {command_line('export', folder, '--to', 'pages.jsonl')}")
     if status.records:
         lines.append(f"To see records:   {command_line('records', folder, '--lists')}")
+    if status.dropped:
+        lines.append(f"To check guesses: {command_line('dropped', folder)}")
     if Reason.ERROR in status.reasons and status.ending not in (Ending.RUNNING, Ending.IMPORTED):
         lines.append(f"To retry errors:  {command_line('resume', folder, '--retry-failed')}")
     if status.ending == Ending.MAX_PAGES:
@@ -45,7 +53,7 @@ def describe_status(status: "Status") -> str:
         lines.append(f"To go on anyway:  {command_line('resume', folder, '--min-harvest', 0)}")
     elif status.ending in (Ending.INTERRUPTED, Ending.KILLED) and not status.start_urls:
         lines.append("To go on, run the same import again.")
-    elif status.ending not in (Ending.RUNNING, Ending.EXHAUSTED, Ending.IMPORTED, Ending.REFRESHED):
+    elif status.ending not in _COMPLETE or (status.ending == Ending.RESTORED and Reason.WAITING in status.reasons):
         lines.append(f"To go on:         {command_line('resume', folder)}")
     return "\n".join(lines).rstrip()
 
@@ -73,6 +81,8 @@ def describe_refresh(found: "Refreshed", status: "Status") -> str:
     lines += [f"Accepted, as three refreshes in a row have found it: {one}." for one in found.confirmed[:_MAX_LISTED]]
     if found.confirmed:
         lines.append("Those pages come back with a later refresh, if their site does.")
+    if BEHIND_WALL in (found.problem or "") and status.hint:
+        lines.append(status.hint)
     if found.left:
         lines.append(f"Not reached: {counted(found.left, 'URL')}, which the next refresh will put further ahead.")
     lines += [f"Paused: {host}: {problem}" for host, problem in list(status.paused_hosts.items())[:_MAX_LISTED]]

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 import topicrawl
-from topicrawl.cli.streams import url_batches
+from topicrawl.cli.streams import file_in, output_path, url_batches
 from topicrawl.cli.terminal import counted, say, show
 
 if TYPE_CHECKING:
@@ -20,7 +20,9 @@ def rules(
         list[Path],
         Argument(metavar="SOURCE", help="A crawl's folder, a file of rules, or WARC files and logs of URL and hash."),
     ],
-    to: Annotated[Path | None, Option(metavar="FILE", help="Save the rules, as in rules.json.")] = None,
+    to: Annotated[
+        Path | None, Option(metavar="FILE", parser=output_path, help="Save the rules, as in rules.json.")
+    ] = None,
     normalize: Annotated[
         Path | None, Option(metavar="FILE", help="Print the plainest form of each URL in it; - is standard input.")
     ] = None,
@@ -30,6 +32,7 @@ def rules(
     from topicrawl.corpus.writers import to_json
     from topicrawl.urls.parsing import resolve
 
+    to = to and file_in(to, "rules.json")
     if to and to.exists() and not _is_rule_file(to):
         raise topicrawl.InputError(f"{to} is there already, and is no file of rules. Give another name as --to.")
     learnt = _learn(sources)

@@ -1,6 +1,7 @@
 """A command's input, from a file or standard input, and its standard output."""
 
 import io
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -23,6 +24,21 @@ def output() -> Iterator[TextIO]:
         raise
     except OSError as error:
         raise FolderError(f"Cannot write the output: {error.strerror}. Send it elsewhere.") from error
+
+
+def output_path(typed: str) -> Path:
+    """A path that ends in a slash means a folder, so that is made: `Path` would drop the slash."""
+    if typed.endswith(("/", os.sep)):
+        try:
+            Path(typed).expanduser().mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise FolderError(f"Cannot make the folder {typed}: {error.strerror}. Give another place.") from error
+    return Path(typed)
+
+
+def file_in(to: Path, name: str) -> Path:
+    """`to` itself, or if that is a folder, the file of this name in it."""
+    return to / name if to.expanduser().is_dir() else to
 
 
 def file_or_stream(to: Path | None) -> Path | None:

@@ -8,9 +8,10 @@ import typer
 from typer import Argument, Option
 
 import topicrawl
-from topicrawl.cli.options import Content, Drop, Folder, Verbose
+from topicrawl.cli.options import Content, Dedup, Drop, Folder, Verbose
 from topicrawl.cli.plugin_options import Judge
 from topicrawl.cli.progress import count_display
+from topicrawl.cli.streams import file_in, output_path
 from topicrawl.cli.terminal import INTERRUPTED, columns, command_line, counted, say, show
 
 if TYPE_CHECKING:
@@ -26,11 +27,12 @@ blocks = typer.Typer(no_args_is_help=True, help="Teach the page reader a crawl's
 @blocks.command()
 def sample(
     folder: Folder,
-    to: Annotated[Path, Option(metavar="FILE", help="A new text file.")],
+    to: Annotated[Path, Option(metavar="FILE", parser=output_path, help="A new text file.")],
     limit: Annotated[int, Option(metavar="N", help="How many of the least certain pages.")] = 3,
     url: Annotated[list[str] | None, Option("--url", metavar="URL", help="This page instead. May repeat.")] = None,
 ) -> None:
     """Write some pages' blocks and labels to a file, for you to correct."""
+    to = file_in(to, "labels.txt")
     count = topicrawl.open(folder).sample_blocks(to, limit=limit, urls=url or ())
     say(f"Wrote {counted(count, 'page')} to {to}. Correct the labels there, then run:")
     say(f"  {command_line('blocks', 'adapt', folder, to, '--to', 'model.npz')}")
@@ -43,9 +45,14 @@ def evaluate(folder: Folder, labels: Labels, model: Model = None) -> None:
 
 
 @blocks.command()
-def adapt(folder: Folder, labels: Labels, to: Annotated[Path, Option(metavar="FILE", help="The new model.")]) -> None:
+def adapt(
+    folder: Folder,
+    labels: Labels,
+    to: Annotated[Path, Option(metavar="FILE", parser=output_path, help="The new model.")],
+) -> None:
     """Co-train a model from corrected pages, unless it scores worse."""
     corpus = topicrawl.open(folder)
+    to = file_in(to, "model.npz")
     if to.is_dir() or not to.parent.is_dir() or (to.exists() and to.suffix != ".npz"):
         raise topicrawl.InputError(f"Cannot write a model to {to}. Give a name such as model.npz as --to.")
     say("Co-training, which takes about half a minute...")
@@ -71,8 +78,9 @@ def reread(
     ] = None,
     content: Content = None,
     drop: Drop = None,
+    dedup: Dedup = None,
     config: Annotated[
-        Path | None, Option(metavar="FILE", help="A settings file, of which content, drop and sites are taken.")
+        Path | None, Option(metavar="FILE", help="A settings file, of which content, drop, sites and dedup count.")
     ] = None,
     judge: Judge = None,
     verbose: Verbose = False,
@@ -82,7 +90,14 @@ def reread(
     try:
         with count_display("read") as on_progress:
             status = topicrawl.reread(
-                folder, model=model, content=content, drop=drop, config=config, judge=judge, on_progress=on_progress
+                folder,
+                model=model,
+                content=content,
+                drop=drop,
+                dedup=dedup,
+                config=config,
+                judge=judge,
+                on_progress=on_progress,
             )
     except KeyboardInterrupt:
         say("\nInterrupted. The crawl is as it was.")

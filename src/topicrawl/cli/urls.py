@@ -10,7 +10,7 @@ from typer import Argument, Option
 
 import topicrawl
 from topicrawl.cli import word_lists
-from topicrawl.cli.streams import url_batches
+from topicrawl.cli.streams import file_in, output_path, url_batches
 from topicrawl.cli.terminal import cell, columns, counted, say, show
 from topicrawl.cli.word_lists import Features
 
@@ -31,7 +31,7 @@ urls = typer.Typer(no_args_is_help=True, help="Tell a page's genre from its URL 
 @urls.command()
 def train(
     files: Files,
-    to: Annotated[Path, Option(metavar="FILE", help="The new model, such as genres.npz.")],
+    to: Annotated[Path, Option(metavar="FILE", parser=output_path, help="The new model, such as genres.npz.")],
     model: Model = None,
     method: Method = None,
     features: Features = None,
@@ -39,6 +39,7 @@ def train(
     topic: Topic = None,
 ) -> None:
     """Learn from labelled URLs, from nothing or on top of a --model."""
+    to = file_in(to, "genres.npz")
     if to.exists() and to.suffix != ".npz":
         raise topicrawl.InputError(f"{to} is there already, and is no model. Give a name such as genres.npz as --to.")
     classifier = _classifier(model, method, features, words, topic)

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from typer import Option
 
 from topicrawl.cli.options import Searxng, Wiki
-from topicrawl.cli.streams import file_or_stream
+from topicrawl.cli.streams import file_in, file_or_stream, output_path
 from topicrawl.cli.terminal import counted, say, show
 from topicrawl.errors import InputError
 
@@ -31,7 +31,9 @@ def words(
     features: Features = None,
     delay: Annotated[float, Option(metavar="SECONDS", help="Least gap between searches.")] = 1.0,
     limit: Annotated[int, Option(metavar="N", min=1, help="Entries, not counting synonyms.")] = 100,
-    to: Annotated[Path | None, Option(metavar="FILE", help="A new file.  [default: standard output]")] = None,
+    to: Annotated[
+        Path | None, Option(metavar="FILE", parser=output_path, help="A new file.  [default: standard output]")
+    ] = None,
 ) -> None:
     """Build a genre's word list from a corpus, or by searching."""
     from topicrawl.corpus.writers import write_text
@@ -41,7 +43,7 @@ def words(
 
     if sum(source is not None for source in (english, hindi, category)) != 1:
         raise InputError("Give one of --english FILE, --hindi FILE, or --category NAME with --wiki URL.")
-    if (to := file_or_stream(to)) and to.exists():
+    if (to := to and file_or_stream(file_in(to, "words.txt"))) and to.exists():
         raise InputError(f"{to} is there already, perhaps with your own changes. Give another place as --to.")
     others = "" if category is not None else "\n".join(read_text(Path(path)) for path in against or ())
     if english:

@@ -8,7 +8,7 @@ from typing import Annotated, Any, get_args
 
 from pydantic import BaseModel, BeforeValidator, ValidationError, ValidationInfo
 
-from topicrawl.config.settings import RenderMode, flag_of
+from topicrawl.config.settings import Dedup, RenderMode, flag_of
 from topicrawl.errors import InputError
 from topicrawl.focus.modes import Focus
 from topicrawl.net.robots import product_token
@@ -185,6 +185,7 @@ class Options(BaseModel):
     content: CssSelectors | None = None
     drop: CssSelectors | None = None
     sites: Annotated[dict[str, Any], _check(_sites)] | None = None
+    dedup: Annotated[Dedup, _choice(Dedup)] | None = None
 
     max_pages: Count | None = None
     max_pages_per_host: Count | None = None

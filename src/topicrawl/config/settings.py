@@ -16,12 +16,12 @@ from topicrawl.urls.scope import ScopeName
 from topicrawl.version import VERSION
 
 RenderMode = Literal["auto", "always", "never"]
+Dedup = Literal["near", "exact", "none"]
 DEFINING = ("topics", "nodes", "examples", "counter_examples")
 _TOPIC_FIELDS = (*DEFINING, "not_topics")
 _FIXED = ("taxonomy", "multilingual")
-_ADMITTING = (
-    "urls max_depth max_pages_per_host scope include exclude focus sitemaps url_rules user_agent allow_private".split()
-)
+_ADMITTING = """urls max_depth max_pages_per_host scope include exclude focus sitemaps url_rules dedup user_agent
+    allow_private""".split()
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,6 +58,7 @@ class Settings:
     focus: Focus = "learned"
     sitemaps: bool = True
     url_rules: bool = True
+    dedup: Dedup = "near"
     delay: float = 1.0
     user_agent: str = f"topicrawl/{VERSION} (focused crawler)"
     allow_private: bool = False

@@ -5,13 +5,20 @@ import sqlite3
 from topicrawl.config.plugins import describe_plugins
 from topicrawl.config.settings import Settings
 from topicrawl.net.browser import has_extra
-from topicrawl.store.reasons import READ, Ending, Reason
+from topicrawl.pages.stand_ins import Kind
+from topicrawl.store.guesses import GuessTable
+from topicrawl.store.reasons import READ, Ending, Guess, Reason
 from topicrawl.store.reports import Reports
 from topicrawl.store.state import RefreshState
 from topicrawl.store.urls import Role, UrlRecord, UrlTable
 from topicrawl.urls.parsing import host_of
 
 _FEW_PAGES = 5
+_BLOCKED_SHARE = 0.1
+_REMEDY_FOR_WALLS = (
+    "topicrawl does not get around walls. Ask the site's owner for access, try later with a longer --delay, or give "
+    "the --cookies of a browser in which you have logged in or consented."
+)
 _REMEDY_FOR_START = {
     Reason.ROBOTS: "The site does not want this crawled: start elsewhere, or ask its owner.",
     Reason.PRIVATE_ADDRESS: "If you trust it, add --allow-private.",
@@ -45,6 +52,8 @@ def advise(
         return "You have removed most of the pages. `topicrawl remove` lists them, and with --undo brings them back."
     if 2 * reasons.get(Reason.NOINDEX, 0) > read:
         return "The pages ask not to be indexed (noindex), and topicrawl respects that."
+    if 2 * reasons.get(Reason.WALL, 0) > read:
+        return "The site shows a wall in the place of its pages."
     if 2 * reasons.get(Reason.SHELL, 0) > read:
         return "The site builds its pages with JavaScript."
     if 2 * reasons.get(Reason.SCAN, 0) > read:
@@ -66,6 +75,20 @@ def outage_hint(refresh: RefreshState | None) -> str | None:
     if not (refresh and refresh.outages):
         return None
     return f"The latest refresh met an outage, and left its pages as they were. {refresh.outages[0]}."
+
+
+def wall_hint(db: sqlite3.Connection, reasons: dict[Reason, int], refresh: RefreshState | None) -> str | None:
+    """A site's own login page is a wall too, so it takes a bot check or a fair share of the site to be a block."""
+    if refresh and refresh.walled:
+        found = f"{refresh.walled_host} is blocking us: the latest refresh met a wall at {refresh.walled:,} of the URLs"
+        return f"{found}, which keep their text. {_REMEDY_FOR_WALLS} Then refresh again."
+    groups = GuessTable(db).groups(guess=Guess.WALL, limit=_FEW_PAGES) if Reason.WALL in reasons else []
+    for host, _, count in groups:
+        fetched, kind = Reports(db).walls_of(host)
+        if kind == Kind.CHALLENGE or count >= _BLOCKED_SHARE * fetched:
+            found = f"{host} is blocking us: {count:,} of its {fetched:,} fetched pages gave {kind} instead."
+            return f"{found} {_REMEDY_FOR_WALLS} Then resume with --retry-failed."
+    return None
 
 
 def plugin_hint(settings: Settings) -> str | None:

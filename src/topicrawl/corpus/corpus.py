@@ -11,16 +11,19 @@ from topicrawl.corpus.changes import Change, logged_changes, read_changes
 from topicrawl.corpus.checking import problems_of
 from topicrawl.corpus.chunks import Chunk, check_size, chunks_of
 from topicrawl.corpus.corrections import Removed, page_at, removed
+from topicrawl.corpus.dropped import DroppedGroup, dropped_groups
 from topicrawl.corpus.explanation import Explanation, explain
 from topicrawl.corpus.exports import Format, export
 from topicrawl.corpus.record_exports import RecordFormat, write_records
 from topicrawl.corpus.status import Status, read_status
+from topicrawl.corpus.writers import place_for
 from topicrawl.errors import InputError
 from topicrawl.records.tables import Record
 from topicrawl.store.changes import last_page_change
 from topicrawl.store.folder import Folder, one_view
 from topicrawl.store.models import stored_model
 from topicrawl.store.reports import Reports
+from topicrawl.store.state import CrawlState
 from topicrawl.store.stored_pages import StoredPage, read_pages
 from topicrawl.store.stored_records import RecordList, StoredRecords
 
@@ -153,8 +156,9 @@ class Corpus:
 
         The format is by default as the file's suffix says, else jsonl. With `changes`, only the pages among
         `changes()`, each with a field `change`. With `since`, those among `changes(since=since)`, also with `cursor`.
+        In a folder, the file is named pages or chunks. Markdown files take the place of this crawl's earlier ones.
         """
-        place = Path(to).expanduser() if isinstance(to, str | os.PathLike) else to
+        place = place_for(to, "pages" if chunk_size is None else "chunks", format)
         self._check_output(place)
         wanted = [licenses] if isinstance(licenses, str) else licenses
         with self._snapshot() as db:
@@ -166,7 +170,9 @@ class Corpus:
                 respect_opt_outs=respect_opt_outs,
                 only=None if found is None else [change.url_id for change in found],
             )
-            return export(pages, format, place, chunk_size, found, has_cursors=since is not None)
+            return export(
+                pages, format, place, chunk_size, found, CrawlState(db).identity, has_cursors=since is not None
+            )
 
     def changes(self, *, since: int | None = None, limit: int | None = None) -> list[Change]:
         """How the kept pages differ from those when the latest refresh began, or from those at the cursor `since`.
@@ -205,7 +211,7 @@ class Corpus:
         include_off_topic: bool = False,
     ) -> int:
         """Write those records, with the columns of all their lists. Returns how many."""
-        self._check_output(Path(to).expanduser() if isinstance(to, str | os.PathLike) else to)
+        self._check_output(place_for(to, "records", format))
         with self._snapshot() as db:
             stored = StoredRecords(db)
             lists = [
@@ -218,6 +224,11 @@ class Corpus:
         is_locked = self._folder.is_locked()
         with self._snapshot() as db:
             return read_status(db, str(self._folder.path), is_locked=is_locked)
+
+    def dropped(self, *, site: str | None = None, cause: str | None = None, examples: int = 3) -> list[DroppedGroup]:
+        """What was left out on a guess, by site and cause, the largest group first. `restore` takes it back."""
+        with self._snapshot() as db:
+            return dropped_groups(db, site, cause, examples=examples)
 
     def explain(self, url: str) -> Explanation:
         """What became of a URL, and why. Raises InputError if the crawl never met it."""

@@ -5,11 +5,11 @@ from pathlib import Path
 from typing import Literal, TextIO, get_args
 
 from topicrawl.corpus.chunks import check_size, chunks_of
+from topicrawl.corpus.markdown_folder import write_markdown
 from topicrawl.corpus.serialise import PAGE_FIELDS, page_row
-from topicrawl.corpus.writers import Row, check_writable, each, format_for, to_json, write_rows, writing_to
+from topicrawl.corpus.writers import Row, check_writable, format_for, write_rows, writing_to
 from topicrawl.store.changes import PageChange
 from topicrawl.store.stored_pages import StoredPage, page_id
-from topicrawl.text.words import paired_words
 
 Format = Literal["jsonl", "csv", "parquet", "markdown"]
 
@@ -23,7 +23,6 @@ _CHUNK_COLUMNS = [
     "section_url",
 ]
 _OF_CHUNK = ("id", "content_id", "section_url", "headings", "text", "language")
-_MAX_NAME_BYTES = 120
 _TYPES = {"relevance": "real", "on_topic": "truth", "chunk": "integer", "cursor": "integer", "annotations": "pairs"}
 _TYPES |= dict.fromkeys(["opt_outs", "aliases", "headings", "keywords", "languages"], "texts")
 _TYPES["structured_data"] = "json"
@@ -35,10 +34,11 @@ def export(
     to: Path | TextIO,
     chunk_size: int | None,
     changes: list[PageChange] | None,
+    crawl: str,
     *,
     has_cursors: bool,
 ) -> int:
-    """Returns the number of rows or files written."""
+    """Returns the number of rows or files written. `crawl` is its identity."""
     format = format_for(to, format, get_args(Format))
     if chunk_size is not None:
         check_size(chunk_size)
@@ -52,7 +52,7 @@ def export(
     check_writable(format, to)
     assert isinstance(to, Path)
     with writing_to(to):
-        return _write_markdown(rows, to)
+        return write_markdown(rows, to, crawl, is_whole=changes is None)
 
 
 def _rows(pages: Iterable[StoredPage], chunk_size: int | None) -> Iterator[Row]:
@@ -79,19 +79,3 @@ def _with_changes(
         if change.kind == "removed":
             known = {"id": page_id(change.key), "page_id": page_id(change.key), "url": change.url}
             yield {"change": change.kind} | cursor | {name: known.get(name) for name in columns}
-
-
-def _write_markdown(rows: Iterable[Row], folder: Path) -> int:
-    """The id in each name keeps it apart from all others, and from the names that Windows reserves."""
-
-    def write(row: Row) -> None:
-        name = (
-            "-".join(paired_words(row["title"] or "")).encode()[:_MAX_NAME_BYTES].decode(errors="ignore").strip("-")
-            or "page"
-        )
-        facts = [f"{key}: {to_json(value)}\n" for key, value in row.items() if key not in ("text", "markdown")]
-        content = f"---\n{''.join(facts)}---\n\n{row.get('markdown', row['text']) or ''}\n"
-        (folder / f"{name}-{row['id']}.md").write_text(content, encoding="utf-8", newline="\n")
-
-    folder.mkdir(parents=True, exist_ok=True)
-    return each(rows, write)

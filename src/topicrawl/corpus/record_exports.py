@@ -3,10 +3,9 @@
 import datetime
 import os
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 from typing import Literal, TextIO, get_args
 
-from topicrawl.corpus.writers import Columns, Row, format_for, write_rows
+from topicrawl.corpus.writers import Columns, Row, format_for, place_for, write_rows
 from topicrawl.pages.facts import kinds
 from topicrawl.pages.facts.values import TYPED, Money
 from topicrawl.records.annotators.naming import SOURCE_URL, free_name
@@ -27,7 +26,7 @@ def export_records(
 def write_records(
     records: Iterable[Record], columns: Iterable[Column], to: str | os.PathLike[str] | TextIO, format: str | None
 ) -> int:
-    place = Path(to).expanduser() if isinstance(to, str | os.PathLike) else to
+    place = place_for(to, "records", format)
     kept = list(dict.fromkeys((column.name, column.type) for column in columns))
     taken = {name for name, _ in kept}
     types: Columns = {}

@@ -4,13 +4,15 @@ import sqlite3
 from dataclasses import dataclass
 
 from topicrawl.config.settings import stored_settings
-from topicrawl.corpus.advice import advise, outage_hint, plugin_hint, shell_hint
+from topicrawl.corpus.advice import advise, outage_hint, plugin_hint, shell_hint, wall_hint
+from topicrawl.corpus.dropped import DroppedGroup, dropped_groups
 from topicrawl.store.corrections import Marks
 from topicrawl.store.reasons import Ending, Reason
 from topicrawl.store.reports import Reports
 from topicrawl.store.state import CrawlState
 
 _MAX_HOSTS_NAMED = 20
+_MAX_GROUPS = 10
 _AT_A_LIMIT = (Ending.MAX_PAGES, Ending.MAX_TIME, Ending.DRIED_UP)
 NEW_JUDGE = "This crawl was judged by an earlier topicrawl. All its pages have now been judged anew."
 
@@ -39,13 +41,15 @@ class Status:
     kept_by_topic: dict[str, int]
     """If there are several topics."""
     hint: str | None
-    """If the judge is new, a refresh met an outage, an extra would help, or the crawl needs its plug-ins."""
+    """If the judge is new, a site blocks us or had an outage, an extra would help, or the crawl needs its plug-ins."""
     records: int
     """Read from list pages, on topic or not."""
     likely_more: int | None = None
     """If a limit has ended the crawl: about how many more pages as many fetches again would keep."""
     marks: int = 0
     """Pages and prefixes that you have marked."""
+    dropped: tuple[DroppedGroup, ...] = ()
+    """The ten largest groups of URLs that were left out on a guess."""
 
     @property
     def harvest_rate(self) -> float:
@@ -67,6 +71,7 @@ def read_status(db: sqlite3.Connection, folder: str, *, is_locked: bool) -> Stat
     hints = [
         NEW_JUDGE if state.has_new_judge else None,
         outage_hint(state.refresh),
+        wall_hint(db, reasons, state.refresh),
         shell_hint(db, settings, reasons),
         plugin_hint(settings),
     ]
@@ -87,6 +92,7 @@ def read_status(db: sqlite3.Connection, folder: str, *, is_locked: bool) -> Stat
         records=reports.count_records(),
         likely_more=state.likely_more if ending in _AT_A_LIMIT else None,
         marks=len((marks := Marks(db)).keys) + len(marks.prefixes),
+        dropped=tuple(dropped_groups(db, limit=_MAX_GROUPS)),
     )
 
 

@@ -21,6 +21,8 @@ def rules_of_crawl(db: sqlite3.Connection) -> UrlRules:
     for site in table.sites_with_rules():
         for change, family in sites.of(site).families.items():
             family.saved = table.saved(sites.home_of(site), describe(change))
+        for rule in sites.of(site).fixed_pages:
+            rule.saved = table.saved(sites.home_of(site), describe(rule))
     return rules_for(sites)
 
 

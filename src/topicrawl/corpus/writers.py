@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from topicrawl.errors import FolderError, InputError, InputWarning, MissingExtraError
+from topicrawl.models.drafts import replacing
 from topicrawl.text.cells import as_cell
 
 Row = dict[str, Any]
@@ -40,6 +41,16 @@ def format_for(to: Path | TextIO | None, format: str | None, choices: tuple[str,
     if (format := format or (suffix if suffix in _TELLING_SUFFIXES else "jsonl")) not in choices:
         raise InputError(f"--format must be one of {', '.join(choices)}, not {format!r}.")
     return format
+
+
+def place_for(to: str | os.PathLike[str] | TextIO, name: str, format: str | None) -> Path | TextIO:
+    """In a folder, which is one that exists or a path that ends in a slash, the file has this name."""
+    if not isinstance(to, str | os.PathLike):
+        return to
+    path = Path(to).expanduser()
+    if format != "markdown" and (path.is_dir() or os.fspath(to).endswith(("/", os.sep))):
+        return path / f"{name}.{format or 'jsonl'}"
+    return path
 
 
 def write_text(path: Path, text: str) -> None:
@@ -84,7 +95,9 @@ def check_writable(format: str, to: Path | TextIO | None) -> None:
 
 @contextmanager
 def writing_to(path: Path) -> Iterator[None]:
+    """Makes the folder that it is in."""
     try:
+        path.parent.mkdir(parents=True, exist_ok=True)
         yield
     except OSError as error:
         raise FolderError(f"Cannot write {path}: {error.strerror or error}. Give another place as --to.") from error
@@ -103,22 +116,6 @@ def each(rows: Iterable[Row], write: Callable[[Row], object]) -> int:
     return count
 
 
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """A draft that takes the file's place only when it is complete. A pipe or a device is written to directly."""
-    if path.exists() and not path.is_file():
-        yield path
-        return
-    path = path.resolve()
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.part")
-    try:
-        yield draft
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
-
-
 def _write_jsonl(rows: Iterable[Row], _columns: Columns, file: TextIO) -> int:
     return each(rows, lambda row: file.write(to_json(row) + "\n"))
 
@@ -134,10 +131,14 @@ def _write_csv(rows: Iterable[Row], columns: Columns, file: TextIO) -> int:
 
     writer.writerow(_cell("", name) for name in columns)
     count = each(rows, write)
-    if cut:
-        problem = f"In {cut:,} of the rows a text was cut to the {_LONGEST_CELL:,} characters that a cell holds."
-        warnings.warn(InputWarning(f"{problem} For all of it, export as jsonl, or with --chunks."), stacklevel=1)
+    _warn_of_cuts(cut, "export as jsonl, or with --chunks" if "markdown" in columns else "export as jsonl")
     return count
+
+
+def _warn_of_cuts(rows: int, remedy: str) -> None:
+    if rows:
+        problem = f"In {rows:,} of the rows a text was cut to the {_LONGEST_CELL:,} characters that a cell holds."
+        warnings.warn(InputWarning(f"{problem} For all of it, {remedy}."), stacklevel=1)
 
 
 def _fitted(text: str) -> str:
@@ -160,6 +161,7 @@ def _write_xlsx(rows: Iterator[Row], columns: Columns, path: Path) -> int:
 
     options = {"constant_memory": True, "default_date_format": "yyyy-mm-dd"}
     widths, count = [len(name) for name in columns], 0
+    cut: set[int] = set()
     with path.open("wb") as file, Workbook(file, options) as book:
         sheet, bold = book.add_worksheet(), book.add_format({"bold": True})
         for n, name in enumerate(columns):
@@ -171,12 +173,17 @@ def _write_xlsx(rows: Iterator[Row], columns: Columns, path: Path) -> int:
                 if value not in (None, ""):
                     # Only `write_string` never takes text for a formula. Excel knows no day before 1900.
                     is_text = isinstance(value, str) or (isinstance(value, datetime.date) and value.year < 1900)
-                    sheet.write_string(count, n, str(value)) if is_text else sheet.write(count, n, value)
+                    if is_text:
+                        sheet.write_string(count, n, fitted := _fitted(str(value)))
+                        cut.update([count] if fitted != str(value) else [])
+                    else:
+                        sheet.write(count, n, value)
                     widths[n] = max(widths[n], len(str(value)))
         for n, width in enumerate(widths):
             sheet.set_column(n, n, min(width, _WIDEST_SHEET_COLUMN) + 3)
         sheet.freeze_panes(1, 0)
         sheet.autofilter(0, 0, count, len(columns) - 1)
+    _warn_of_cuts(len(cut), "export as jsonl")
     return count
 
 

@@ -40,6 +40,7 @@ from topicrawl.frontier.url_dedup import DuplicateUrlFilter
 from topicrawl.net.browser import has_extra
 from topicrawl.net.messages import Response
 from topicrawl.pipeline.content_clusters import ContentClusters
+from topicrawl.pipeline.copies import Copies
 from topicrawl.pipeline.dedup import NearDuplicateFilter
 from topicrawl.pipeline.judges import CustomJudge, PageJudge, TopicJudge
 from topicrawl.pipeline.parsed import Parsed
@@ -49,6 +50,7 @@ from topicrawl.pipeline.records import RecordStage
 from topicrawl.pipeline.relevance import Relevance, multilingual_model
 from topicrawl.pipeline.render import Renderer
 from topicrawl.pipeline.responses import Expectation, ReadOptions
+from topicrawl.pipeline.stand_ins import StandIns
 from topicrawl.pipeline.subresources import SubresourceLoader
 from topicrawl.pipeline.versions import Versions
 from topicrawl.store.archive import Archive
@@ -104,11 +106,14 @@ def assemble_judging(folder: Folder, tables: Tables, settings: Settings) -> Judg
     return Judging(states, relevance, settling, rejudging, corrections)
 
 
-def assemble_pipeline(tables: Tables, archive: Archive | None, relevance: Relevance) -> PagePipeline:
+def assemble_pipeline(
+    tables: Tables, settings: Settings, archive: Archive | None, relevance: Relevance
+) -> PagePipeline:
     versions = Versions(archive, tables.urls, tables.fetches, tables.pages, tables.records)
-    dedup = NearDuplicateFilter(tables.urls, tables.pages, tables.removals, relevance)
+    dedup = NearDuplicateFilter(tables.urls, tables.pages, tables.removals, tables.restorations, relevance)
     clusters = ContentClusters(tables.observations, tables.seen)
-    return PagePipeline(versions, relevance, dedup, clusters, tables.records)
+    copies = Copies(tables.pages, tables.templates, settings.dedup)
+    return PagePipeline(versions, relevance, _stand_ins(tables), copies, dedup, clusters, tables.records)
 
 
 def open_crawl(
@@ -128,19 +133,36 @@ def open_crawl(
     judging = assemble_judging(folder, tables, settings)
     states, relevance = judging.states, judging.relevance
     archive = recovery.open_archive(folder, tables)
-    pipeline = assemble_pipeline(tables, archive, relevance)
+    pipeline = assemble_pipeline(tables, settings, archive, relevance)
 
     hosts = Hosts(tables.hosts, settings.delay)
     robots = RobotsCache(tables.sites, settings.agent)
     scope = Scope(settings.scope, [*settings.start_urls, *state.landings])
     traps = Traps(urls, tables.seen, tables.streaks, now, is_on=settings.url_rules)
-    filters = Filters(settings, scope, traps, tables.removals, plugins.url_filter, lambda: urls.tally[Reason.KEPT] > 0)
+    filters = Filters(
+        settings,
+        scope,
+        traps,
+        tables.removals,
+        tables.restorations,
+        plugins.url_filter,
+        lambda: urls.tally[Reason.KEPT] > 0,
+    )
     scorer = choose_scorer(settings, relevance.topic, relevance.languages, plugins.link_scorer)
     ranking = Ranking(scorer, traps, tables.sections.yield_at, tables.marks, frozenset(plugins.readers), for_refresh)
     admission = Admission(urls, states, hosts, filters, ranking, settings.max_pages_per_host)
     topic_count = max(1, len(settings.topics) + len(settings.nodes))
     claims = Claims(urls, state, states, hosts, tables.sections, budget, topic_count, settings.max_pages_per_host)
-    url_dedup = DuplicateUrlFilter(tables.observations, urls, states, admission, config.rules, is_on=settings.url_rules)
+    url_dedup = DuplicateUrlFilter(
+        tables.observations,
+        urls,
+        states,
+        admission,
+        tables.restorations,
+        config.rules,
+        is_on=settings.url_rules and settings.dedup != "none",
+        may_put_off=not for_refresh,
+    )
     link_queue = LinkQueue(urls, filters, ranking, admission, url_dedup, claims, journal, budget)
     outlinks = OutlinkBuffer(urls, tables.anchors, tables.templates, hosts, admission, scorer)
     rescoring = Rescoring(urls, state, hosts, admission, outlinks, scorer, partial(read_graph, tables.db))
@@ -230,12 +252,16 @@ def assemble_preparation(
     if plugins.judge:
         judge = CustomJudge(plugins.judge, relevance.topic, settings.min_relevance)
     records = RecordStage(tables.records, readers.read_records)
-    return Preparation(partial(_read_page, readers), plugins.readers, renderer, records, judge)
+    return Preparation(partial(_read_page, readers), plugins.readers, _stand_ins(tables), renderer, records, judge)
 
 
 def reader_config(tables: Tables, settings: Settings, plugins: Plugins) -> ReaderConfig:
     options = ReadOptions(settings.agent, frozenset(plugins.readers), settings.selectors)
     return ReaderConfig(options, stored_model(tables.db, "blocks"), settings.workers)
+
+
+def _stand_ins(tables: Tables) -> StandIns:
+    return StandIns(tables.urls, tables.pages, tables.notices, tables.restorations)
 
 
 async def _read_page(readers: Readers, response: Response) -> Parsed:

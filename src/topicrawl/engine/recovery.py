@@ -44,6 +44,9 @@ def store_settings(tables: Tables, config: RunConfig, settings: Settings) -> Non
     if tables.state.spent and stored_settings(tables.db).selectors != settings.selectors:
         advice = "The new selectors hold for the pages to come. To apply them to the pages so far, run `reread`."
         warnings.warn(InputWarning(advice), stacklevel=1)
+    if tables.state.spent and stored_settings(tables.db).dedup != settings.dedup:
+        advice = "The new --dedup holds for the pages to come. To apply it to the pages so far, run `reread`."
+        warnings.warn(InputWarning(advice), stacklevel=1)
     tables.state.settings = asdict(settings)
 
 

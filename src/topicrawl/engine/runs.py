@@ -20,6 +20,8 @@ from topicrawl.engine.sources.imports import Captures, ImportSource
 from topicrawl.engine.sources.recrawl_results import HeldChanges, NewPageResults, RecrawlResults, Updates
 from topicrawl.engine.sources.refresh import RefreshSource, begin_refresh, close_refresh
 from topicrawl.engine.sources.reread import AllOrNothing, RereadSource
+from topicrawl.engine.sources.restore import RestoreSource, queue_restored, restored_by
+from topicrawl.engine.sources.retakes import Retakes
 from topicrawl.engine.topic_change import change_topic, rank_links_anew
 from topicrawl.engine.work import Work
 from topicrawl.errors import InputError
@@ -32,7 +34,9 @@ from topicrawl.frontier.scheduler import RequestQueue
 from topicrawl.frontier.states import Trigger
 from topicrawl.net.messages import Response
 from topicrawl.pipeline.symptoms import Screening
+from topicrawl.store.corrections import Correction, store_correction
 from topicrawl.store.folder import Folder
+from topicrawl.store.guesses import GuessTable
 from topicrawl.store.models import has_stored, store_model, stored_model
 from topicrawl.store.recrawls import RecrawlTable, SuspectTable
 from topicrawl.store.tables import Tables
@@ -125,9 +129,39 @@ async def run_import(run: Run, responses: Iterable[Response]) -> None:
         parts = _open_crawl(run, session, settings, budget)
         custom_types = config.plugins.readers.keys()
         captures = Captures(tables.fetches, parts.admission, parts.claims, parts.pipeline, parts.frontier, custom_types)
-        source = ImportSource(responses, captures, parts.chores, budget, session.clock)
+        retakes = _retakes(tables, parts)
+        source = ImportSource(responses, captures, retakes, parts.chores, budget, session.clock)
         async with session.reading_work(settings, parts.judging.relevance) as work:
-            await session.coordinate("an import", source, work, session.checkpoint(parts, source, [budget.save], None))
+            checkpoint = session.checkpoint(parts, source, [budget.save, retakes.save], None)
+            await session.coordinate("an import", source, work, checkpoint)
+
+
+async def run_restore(run: Run, restorations: list[Correction], max_pages: int | None) -> None:
+    async with _cluster_client(run.config) as cluster:
+        with open_session(run) as session:
+            tables = session.tables
+            assert session.before
+            settings, connection = run.config.merge_for_fetching(session.before)
+            recovery.store_settings(tables, run.config, replace(settings, max_time=session.before.max_time))
+            close_refresh(tables.state)
+            for correction in restorations:
+                store_correction(tables.db, correction)
+            tables.restorations.reload()
+            budget = OwnBudget(tables.state, max_pages or settings.max_pages)
+            parts = _open_crawl(run, session, settings, budget)
+            retakes = _retakes(tables, parts)
+            for records in restored_by(restorations, tables.urls, GuessTable(tables.db)):
+                queue_restored(records, retakes, parts.admission, parts.claims, parts.hosts, budget)
+            results = PageResults(tables.urls, parts.pipeline, parts.frontier)
+            async with session.fetching_work(settings, connection, cluster, parts) as work:
+                fetching = _fetching(run, session, settings, parts, budget, work, {PageRequest: results})
+                source = RestoreSource(fetching, retakes, tables.urls)
+                checkpoint = session.checkpoint(parts, source, [budget.save, retakes.save], settings.max_time)
+                await session.coordinate("a restoration", source, work, checkpoint, settings.max_time)
+
+
+def _retakes(tables: Tables, parts: Parts) -> Retakes:
+    return Retakes(tables.state, tables.urls, tables.fetches, parts.archive, parts.pipeline, parts.frontier)
 
 
 async def run_reread(run: Run, new_model: str | None, on_progress: Callable[[int, int], object] | None) -> None:
@@ -144,7 +178,7 @@ async def run_reread(run: Run, new_model: str | None, on_progress: Callable[[int
         tables.state.settings = asdict(settings)
         judging = assembly.assemble_judging(run.folder, tables, settings)
         judging.rejudging.take_newest_judge()
-        pipeline = assembly.assemble_pipeline(tables, None, judging.relevance)
+        pipeline = assembly.assemble_pipeline(tables, settings, None, judging.relevance)
         source = RereadSource(run.folder.archive, tables.fetches.archived(), tables.urls, pipeline, judging.states)
         checkpoints = AllOrNothing(lambda: _commit_judged(tables, judging), source.counts, on_progress)
         async with session.reading_work(settings, judging.relevance) as work:
@@ -162,6 +196,14 @@ def take_corrections(folder: Folder) -> None:
     with folder.write() as db:
         tables = Tables(db)
         _commit_judged(tables, assembly.assemble_judging(folder, tables, stored_settings(db)))
+
+
+def store_corrections(folder: Folder, corrections: list[Correction]) -> None:
+    """Those that a running crawl cannot take in."""
+    with folder.write() as db:
+        for correction in corrections:
+            store_correction(db, correction)
+        Tables(db).commit()
 
 
 def rejudge(folder: Folder, config: RunConfig) -> None:

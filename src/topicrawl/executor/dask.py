@@ -15,8 +15,7 @@ from topicrawl.executor.dask_worker import LEASE_SECONDS
 from topicrawl.executor.jobs import Answer, FetchJob, ReadJob, WorkerConfig, WorkerLostError
 from topicrawl.net.messages import ErrorKind, Failure
 from topicrawl.pipeline.parsed import Document, Parsed
-from topicrawl.pipeline.records import RecordsJob
-from topicrawl.records.crawled import PageRecords
+from topicrawl.pipeline.records import RecordsJob, RecordsResult
 from topicrawl.urls.parsing import host_of
 
 _LOOK_SECONDS, _CONNECT_SECONDS = 1.0, 15
@@ -90,8 +89,8 @@ class DaskExecutor:
         parsed: Parsed = await self._on_any_worker(job)
         return parsed
 
-    async def read_records(self, job: RecordsJob) -> PageRecords | None:
-        records: PageRecords | None = await self._on_any_worker(job)
+    async def read_records(self, job: RecordsJob) -> RecordsResult:
+        records: RecordsResult = await self._on_any_worker(job)
         return records
 
     async def close(self) -> None:

@@ -7,9 +7,8 @@ from typing import Protocol
 from topicrawl.net.messages import Failure, HttpRequest, Response
 from topicrawl.net.options import FetchOptions
 from topicrawl.pipeline.parsed import Document, Parsed
-from topicrawl.pipeline.records import RecordsJob
+from topicrawl.pipeline.records import RecordsJob, RecordsResult
 from topicrawl.pipeline.responses import Expectation, ReadOptions
-from topicrawl.records.crawled import PageRecords
 from topicrawl.urls.addresses import AddressGuard
 
 
@@ -42,7 +41,7 @@ class WorkerLostError(Exception):
 class Readers(Protocol):
     async def read(self, job: ReadJob) -> Parsed: ...
 
-    async def read_records(self, job: RecordsJob) -> PageRecords | None:
+    async def read_records(self, job: RecordsJob) -> RecordsResult:
         """A failure here costs the page only its records."""
 
     async def close(self) -> None: ...

@@ -8,9 +8,8 @@ from topicrawl.net.custom_fetcher import CustomFetcher
 from topicrawl.net.fetcher import Fetcher, HttpFetcher
 from topicrawl.net.messages import Failure, is_retryable
 from topicrawl.pipeline.parsed import Document, Parsed
-from topicrawl.pipeline.records import RecordsJob
+from topicrawl.pipeline.records import RecordsJob, RecordsResult
 from topicrawl.plugins.calls import Plugin
-from topicrawl.records.crawled import PageRecords
 
 
 class LocalExecutor:
@@ -31,7 +30,7 @@ class LocalExecutor:
     async def read(self, job: ReadJob) -> Parsed:
         return await self._readers.read(job)
 
-    async def read_records(self, job: RecordsJob) -> PageRecords | None:
+    async def read_records(self, job: RecordsJob) -> RecordsResult:
         return await self._readers.read_records(job)
 
     async def close(self) -> None:

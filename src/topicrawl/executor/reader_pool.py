@@ -18,9 +18,8 @@ from topicrawl.executor.jobs import ReaderConfig, ReadJob
 from topicrawl.executor.reader_process import LENGTH_BYTES, framed
 from topicrawl.models.processes import command_for, process_options
 from topicrawl.pipeline.parsed import Parsed, ReadFailure
-from topicrawl.pipeline.records import RecordsJob
+from topicrawl.pipeline.records import RecordsJob, RecordsResult
 from topicrawl.pipeline.responses import triage
-from topicrawl.records.crawled import PageRecords
 from topicrawl.store.reasons import Reason
 
 SECONDS_A_PAGE = 30.0
@@ -47,11 +46,10 @@ class ReaderPool:
         parsed: Parsed = triage(job.response, job.expected, self._options) or await self._run(job)
         return parsed
 
-    async def read_records(self, job: RecordsJob) -> PageRecords | None:
-        found: PageRecords | ReadFailure | None = await self._run(job)
+    async def read_records(self, job: RecordsJob) -> RecordsResult:
+        found: RecordsResult = await self._run(job)
         if isinstance(found, ReadFailure):
             _log.error("Could not read the records of %s: %s\n%s", job.response.url, found.detail, found.traceback)
-            return None
         return found
 
     async def _run(self, job: ReadJob | RecordsJob) -> Any:

@@ -7,10 +7,10 @@ from topicrawl.config.settings import Settings
 from topicrawl.frontier.requests import MAX_HOPS, Rejection
 from topicrawl.frontier.traps import Traps
 from topicrawl.plugins.calls import Plugin, wrong_result
-from topicrawl.store.corrections import Removals
-from topicrawl.store.reasons import Reason
+from topicrawl.store.corrections import Removals, Restorations
+from topicrawl.store.reasons import Guess, Reason
 from topicrawl.store.urls import Role, Standing, UrlRecord
-from topicrawl.urls.patterns import Patterns, trap_in
+from topicrawl.urls.patterns import MAX_CHARACTERS, Patterns, trap_in
 from topicrawl.urls.scope import Scope
 
 _MAX_DETAIL_CHARACTERS = 300
@@ -59,14 +59,17 @@ class ExcludeFilter:
 
 
 class TrapFilter:
-    def __init__(self, traps: Traps) -> None:
+    def __init__(self, traps: Traps, restorations: Restorations) -> None:
+        self._restorations = restorations
         self._traps = traps
 
     def reject(self, record: UrlRecord) -> Rejection | None:
         if record.is_listing and record.hops > MAX_HOPS:
             return Rejection(Reason.TRAP, f"sitemap indexes nested more than {MAX_HOPS} deep")
         trap = trap_in(record.url) or self._traps.refusal(record)
-        return Rejection(Reason.TRAP, trap) if trap else None
+        if not trap or (self._restorations.covers(record.url, Guess.TRAP) and len(record.url) <= MAX_CHARACTERS):
+            return None
+        return Rejection(Reason.TRAP, trap)
 
 
 class PathFilter:
@@ -111,6 +114,7 @@ class Filters:
         scope: Scope,
         traps: Traps,
         removals: Removals,
+        restorations: Restorations,
         plugin: Plugin | None,
         has_reached_topic: Callable[[], bool],
     ) -> None:
@@ -122,7 +126,7 @@ class Filters:
             ScopeFilter(scope),
             IncludeFilter(settings.include, wants_listings=settings.sitemaps),
             self._exclude,
-            TrapFilter(traps),
+            TrapFilter(traps, restorations),
             PathFilter(settings.max_depth, lambda: settings.focus == "hard" and has_reached_topic()),
         ]
         if self._custom:

@@ -17,7 +17,7 @@ from topicrawl.pipeline.responses import Expectation
 from topicrawl.pipeline.symptoms import Screen, Screening
 from topicrawl.store.fetches import FetchTable, Validators
 from topicrawl.store.priorities import Priority, Tier
-from topicrawl.store.reasons import JUDGED, READ, Reason
+from topicrawl.store.reasons import JUDGED, READ, UNREVEALED, Reason
 from topicrawl.store.recrawls import KnownUrl, Planned, RecrawlTable
 from topicrawl.store.urls import UrlRecord, UrlTable
 
@@ -28,7 +28,7 @@ _LINKS_IN_A_MENU = 3  # A page that more pages link to adds less to each one's w
 _PRIOR_CHANGES, _PRIOR_SECONDS = 0.5, 15 * 86_400
 _MIN_SECONDS = 600  # So that the seconds between the fetches of one run decide nothing.
 _OF_UNKEPT = 0.1
-_HELD_AS_READ = READ - {Reason.SHELL}  # A browser may make more of the same response.
+_HELD_AS_READ = READ - UNREVEALED  # A browser, or the user's cookies, may make more of the same URL.
 
 
 class RecrawlPlan:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from enum import StrEnum
 
 from topicrawl.pipeline.outcome import Verdict
-from topicrawl.store.reasons import JUDGED, READ, UNDECIDED, Reason
+from topicrawl.store.reasons import JUDGED, READ, UNDECIDED, UNREVEALED, Reason
 from topicrawl.store.urls import UrlRecord, UrlTable
 
 
@@ -23,7 +23,7 @@ class Trigger(StrEnum):
     NEWS = "news"
     """A pattern that had been ended as a trap brings something new."""
     RULE = "rule"
-    """The rule that skipped it is refuted, or the page that it stood for has gone."""
+    """The rule that skipped it or put it last is refuted, or the page that it stood for has gone."""
     REDIRECT = "redirect"
     """Another URL redirects to it."""
     ROBOTS = "robots"
@@ -39,6 +39,8 @@ class Trigger(StrEnum):
     REFRESH = "refresh"
     VERDICT = "verdict"
     """A mark, another threshold, or `reread`."""
+    RESTORE = "restore"
+    """The user overrules the guess that dropped it."""
     UNDO = "undo"
     """Of the user's own removal."""
 
@@ -48,7 +50,7 @@ _BARRED = {Trigger.REFRESH, Trigger.SETTINGS, Trigger.GIVEN}
 _STORED = {Trigger.REFRESH, Trigger.VERDICT}
 
 REOPENED_BY: dict[Reason, set[Trigger]] = {
-    Reason.WAITING: {*_FILTERED, Trigger.FILTERS, Trigger.EXAMPLES},
+    Reason.WAITING: {*_FILTERED, Trigger.FILTERS, Trigger.EXAMPLES, Trigger.RULE},
     Reason.FETCHING: set(),  # It is next in line, in this run or the next.
     Reason.OUT_OF_SCOPE: {*_FILTERED, Trigger.SCOPE},
     Reason.EXCLUDED: {*_FILTERED, Trigger.FILTERS},
@@ -56,8 +58,8 @@ REOPENED_BY: dict[Reason, set[Trigger]] = {
     Reason.HOST_LIMIT: _FILTERED,
     Reason.NOFOLLOW: _FILTERED,
     Reason.UNFOCUSED: _FILTERED,
-    Reason.TRAP: {*_FILTERED, Trigger.NEWS},
-    Reason.SKIPPED: {Trigger.RULE, Trigger.REDIRECT, Trigger.SETTINGS, Trigger.GIVEN},
+    Reason.TRAP: {*_FILTERED, Trigger.NEWS, Trigger.RESTORE},
+    Reason.SKIPPED: {Trigger.RULE, Trigger.REDIRECT, Trigger.SETTINGS, Trigger.GIVEN, Trigger.RESTORE},
     Reason.ROBOTS: {*_BARRED, Trigger.ROBOTS},
     Reason.PRIVATE_ADDRESS: _BARRED,
     Reason.ERROR: {Trigger.REFRESH, Trigger.RETRY, Trigger.GIVEN},
@@ -67,6 +69,7 @@ REOPENED_BY: dict[Reason, set[Trigger]] = {
     Reason.GONE: {Trigger.REFRESH},
     Reason.LISTING: {Trigger.REFRESH},
     Reason.SHELL: {*_STORED, Trigger.BROWSER},
+    Reason.WALL: {*_STORED, Trigger.RETRY, Trigger.GIVEN},
     Reason.EMPTY: _STORED,
     Reason.SCAN: _STORED,
     Reason.NOINDEX: _STORED,
@@ -82,13 +85,13 @@ _ANSWERED = READ | {Reason.REDIRECT, Reason.UNSUPPORTED, Reason.TOO_LARGE, Reaso
 _REFUSED = frozenset([Reason.ROBOTS, Reason.PRIVATE_ADDRESS])
 _IN_LINE = UNDECIDED | {Reason.FETCHING}
 
-# What has been read never goes back into the frontier: it stands until another answer takes its place. A shell has
-# said nothing yet.
+# What has been read never goes back into the frontier: it stands until another answer takes its place. A shell and a
+# wall have said nothing yet.
 MAY_BECOME: dict[Reason, frozenset[Reason]] = {
     **dict.fromkeys(UNDECIDED, _IN_LINE | _REFUSED | {Reason.SKIPPED, Reason.ERROR, Reason.INVALID}),
     Reason.SKIPPED: _IN_LINE | {Reason.SKIPPED},
-    **dict.fromkeys((_ANSWERED - READ) | _REFUSED | {Reason.FETCHING, Reason.SHELL}, _IN_LINE | _ANSWERED | _REFUSED),
-    **dict.fromkeys(READ - {Reason.SHELL}, _ANSWERED | {Reason.ROBOTS}),
+    **dict.fromkeys((_ANSWERED - READ) | _REFUSED | {Reason.FETCHING, *UNREVEALED}, _IN_LINE | _ANSWERED | _REFUSED),
+    **dict.fromkeys(READ - UNREVEALED, _ANSWERED | {Reason.ROBOTS}),
     Reason.INVALID: frozenset(),
 }
 
@@ -125,6 +128,10 @@ class UrlStates:
                 if alias.reason != Reason.REDIRECT and alias.id != record.id:
                     self.move(alias, Reason(alias.reason), alias.detail, record.id)
             self.move(self._urls.get(rival_id), Reason.DUPLICATE, detail, record.id)
+        for unmasked in self._urls.with_ids(list(verdict.unmasked)) if verdict.unmasked else ():
+            aliases = [alias for alias in self._urls.pointing_at(unmasked.id) if alias.reason == Reason.DUPLICATE]
+            for same in unmasked, *aliases:
+                self.move(same, verdict.reason, verdict.detail)
         self.move(record, verdict.reason, verdict.detail, verdict.target)
 
     def rejudge(self, records: list[UrlRecord], reasons: list[Reason]) -> None:

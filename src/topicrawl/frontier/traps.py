@@ -3,7 +3,9 @@
 Only a link that was found far into such pages is ever refused, so a finite list of dull pages is still fetched whole.
 """
 
+import re
 import time
+from zlib import crc32
 
 from topicrawl.pages.signatures import Signatures
 from topicrawl.store.novelty import Seen, Streaks
@@ -12,6 +14,7 @@ from topicrawl.urls.parsing import host_of
 from topicrawl.urls.scope import site_of
 from topicrawl.urls.shapes import is_calendar_step, shapes_of
 
+_DIGITS = re.compile(r"\d")
 _NEW_WORDS = 6  # Fewer may be a heading that names a month or a filter.
 _SUSPECT, _ENDLESS = 8, 48  # Pages in a row with no news.
 # The fewest pages since anything new at which a link's own pattern can end it, and at which the wider ones count too.
@@ -35,6 +38,7 @@ class Traps:
         new = self._seen.add(f"phrases {site_of(record.url)}", signatures.phrases)
         has_news = sum(map(signatures.phrases.__getitem__, new)) >= _NEW_WORDS or 2 * len(new) > len(signatures.phrases)
         parent = self._urls.get(record.parent) if record.parent else None
+        has_news |= self._has_new_figures(record, parent, signatures.readings)
         if is_copy or not has_news or (parent and is_calendar_step(record.url, parent.url, self._year)):
             record.pages_since_new += _COPY_COUNTS_AS if is_copy else 1
             self.take_miss(record)
@@ -46,6 +50,12 @@ class Traps:
         self._streaks.end(patterns)
         lengths = [self._suspects.get(pattern.partition("/")[0], {}).pop(pattern, 0) for pattern in patterns]
         return max(lengths) >= _ENDLESS
+
+    def _has_new_figures(self, record: UrlRecord, parent: UrlRecord | None, readings: list[int]) -> bool:
+        """In a numbered or dated series, known figures in a new combination are news too. Among facets they are not."""
+        if readings and parent and _DIGITS.sub("", record.url) == _DIGITS.sub("", parent.url):
+            readings = [*readings, crc32(str(readings).encode())]
+        return bool(readings and self._seen.add(f"figures {site_of(record.url)}", readings))
 
     def take_miss(self, record: UrlRecord) -> None:
         shapes = shapes_of(record.url)

@@ -2,10 +2,13 @@
 
 from topicrawl.frontier.admission import Admission
 from topicrawl.frontier.states import Trigger, UrlStates
+from topicrawl.store.corrections import Restorations
 from topicrawl.store.observations import Observation, ObservationTable
-from topicrawl.store.reasons import Reason
+from topicrawl.store.priorities import Tier
+from topicrawl.store.reasons import Guess, Reason
 from topicrawl.store.urls import Role, UrlRecord, UrlTable, key_for
 from topicrawl.urls.parsing import key_of
+from topicrawl.urls.rules.doubts import may_hide_content
 from topicrawl.urls.rules.family import Page
 from topicrawl.urls.rules.files import packed, unpacked
 from topicrawl.urls.rules.parts import Parts
@@ -26,10 +29,15 @@ class DuplicateUrlFilter:
         urls: UrlTable,
         states: UrlStates,
         admission: Admission,
+        restorations: Restorations,
         given: list[Sites],
         *,
         is_on: bool,
+        may_put_off: bool,
     ) -> None:
+        """A refresh may not put a URL off, since it never comes to the end of the frontier."""
+        self._restorations = restorations
+        self._may_put_off = may_put_off
         self._table = table
         self._urls = urls
         self._states = states
@@ -45,17 +53,25 @@ class DuplicateUrlFilter:
         self._keys: dict[int, list[int]] = {}  # By URL id.
 
     def skip(self, record: UrlRecord) -> bool:
-        """End a URL that is about to be fetched, if it is a known duplicate."""
+        """End a URL that is about to be fetched if it is a known duplicate, or put it last if it is a likely one."""
         if not self._is_on or record.is_listing or record.role != Role.LINK or record.is_counted:
+            return False
+        if self._restorations.covers(record.url, Guess.SKIPPED):
             return False
         site = site_of(record.url)
         page = _page(record.url)
-        found = self._sites.duplicate_of(site, page)
-        if not (found and page.changes and (twin := self._urls.find(key_for(found)))):
+        found = self._sites.forecast(site, page, is_cautious=True)
+        twin = self._urls.find(key_for(found.twin)) if found and found.rules else None
+        is_last_already = record.tier == Tier.LIKELY_COPY or not self._may_put_off
+        if not (found and twin) or (found.is_doubtful and is_last_already):
             return self._hold(record, page, self._sites.of(site))
-        rules = list(map(describe, page.changes))
+        rules = list(map(describe, found.rules))
         self._table.add_skip(record.id, self._sites.home_of(site), rules)
-        self._states.move(record, Reason.SKIPPED, rules[-1], self._urls.end_of(twin).id)
+        if found.is_doubtful:
+            record.tier = Tier.LIKELY_COPY
+            self._states.move(record, Reason.WAITING, f"put last, as a likely duplicate by the rule: {rules[-1]}")
+        else:
+            self._states.move(record, Reason.SKIPPED, rules[-1], self._urls.end_of(twin).id)
         return True
 
     def release(self, url_id: int) -> None:
@@ -75,8 +91,8 @@ class DuplicateUrlFilter:
             if self._saved_mirrors != len(self._sites.mirrors):
                 self._saved_mirrors = len(self._sites.mirrors)
                 self._table.add_mirrors(self._sites.mirrors)
-            for change in refuted:
-                skipped = self._urls.with_ids(self._table.take_skips(site, describe(change)))
+            for rule in refuted:
+                skipped = self._urls.with_ids(self._table.take_skips(site, describe(rule)))
                 self._admission.reopen(skipped, Trigger.RULE)
         self._table.add(record.id, site, observation)
         for source in self._urls.pointing_at(record.id):
@@ -93,7 +109,8 @@ class DuplicateUrlFilter:
         keys = {key: family for family in rules.families.values() if (key := family.twin_key(page)) is not None}
         for key in keys.keys() & self._under_way.keys():
             url_id, other = self._under_way[key]
-            if keys[key].rule_for(page, other):
+            leaf = keys[key].rule_for(page, other)
+            if leaf and not may_hide_content(keys[key].change, leaf, page.parts, other.parts):
                 self._states.move(record, Reason.SKIPPED, _HELD, url_id)
                 return True
         self._keys[record.id] = list(keys)

@@ -17,9 +17,17 @@ URL = re.compile(
     re.IGNORECASE,
 )
 _LOCAL_URL = re.compile(r"""["'\s]*((?:localhost|\d{1,3}(?:\.\d{1,3}){3})(?::\d+)?(?:/[^\s"',;]*)?)(?:["'\s,;]|$)""")
-_URL_HEADER = re.compile(
-    r"^[^/]*\b(?:urls?|links?|seeds?|(?:web)?sites?|address|domains?|pages?)\b[^/]*$", re.IGNORECASE
-)
+_URL_HEADERS = [  # The plainest name first, as "url" goes before "source url", and that before "page".
+    re.compile(name, re.IGNORECASE)
+    for name in (
+        r"(?:(?:seed|start|target|page) ?)?ur[il]s? ?\d*",
+        r"(?!.*(?:source|refer|parent|found|from|image|logo)).*\b(?:ur[il]s?|links?|seeds?|href)\b.*",
+        r".*\b(?:ur[il]s?|links?|(?:web)?sites?|address|domains?|(?:home)?pages?)\b.*",
+    )
+]
+_MAX_HEAD_LINES = 5
+_RULE = re.compile(r"\s*(?:```\w*|[-|: ]{3,})\s*")  # A Markdown fence, or the line under a table's header.
+_BETWEEN_URLS = re.compile(r"[,;|]?\s+(?=https?://)|[,;|](?=https?://)", re.IGNORECASE)
 _QUOTED = re.compile(r'\s*"([^"]+)"\s*[\t,;|]')
 _SEPARATORS = "\t,;| "
 LINE_END = re.compile(r"\r\n|[\r\n]")
@@ -54,24 +62,59 @@ def stream_urls(stream: io.BufferedIOBase) -> Iterator[list[tuple[int, str, str 
 
 
 def urls_in(path: Path) -> tuple[list[str], list[tuple[int, str]]]:
-    """A list's URLs, and its numbered lines that have none. A header is not among those."""
-    lines = _meant(LINE_END.split(read_text(path)), 1)
-    has_header = bool(lines and _URL_HEADER.search(lines[0][1]))
-    heading = [own for own in _SEPARATORS.strip(" ") if has_header and own in lines[0][1]]
-    separator = heading[0] if heading else _separator([line for _, line in lines], least_share=0.5)
-    found = [(number, line, _url_in(line, separator) or _first_url(line)) for number, line in lines]
-    found = [
-        (number, line, url if url and resolve(url if "://" in url else f"http://{url}") else None)
-        for number, line, url in found
-    ]
-    bad = [(n, line) for n, line, url in found if not url and not (has_header and n == lines[0][0])]
-    return [url for _, _, url in found if url], bad
+    """A list's URLs, and its numbered lines that have none. A header, and a title above it, are not among those."""
+    lines = [row for row in _meant(LINE_END.split(read_text(path)), 1) if not _RULE.fullmatch(row[1])]
+    start, separator, columns = _header(lines)
+    rows = lines[start:]
+    separator = separator or _separator([line for _, line in rows], least_share=0.5)
+    urls, bad = [], []
+    for number, line in rows:
+        found = _urls_of_row(line, separator, columns)
+        usable = [url for url in found if resolve(url if "://" in url else f"http://{url}")]
+        urls += usable
+        if not found or usable != found:
+            bad.append((number, line))
+    return urls, bad
 
 
-def _first_url(line: str) -> str | None:
-    """Of a line that is not like the others."""
-    local = _LOCAL_URL.match(line)
-    return local[1] if local else _url_in(re.split("[\t,;|]", line)[0], "")
+def _header(lines: list[tuple[int, str]]) -> tuple[int, str, list[int]]:
+    """How many lines come before the data, the separator, and the columns that are headed as those of URLs."""
+    best: tuple[int, str, list[int]] = 0, "", []
+    for place, (_, line) in enumerate(lines[:_MAX_HEAD_LINES]):
+        separator = next((sign for sign in _SEPARATORS.strip(" ") if sign in line), "")
+        cells = [cell.replace("_", " ") for cell in (_cells(line, separator) if separator else [line.strip(' "')])]
+        if "://" in line or _urls_of_row(line, separator, []):
+            break
+        for name in _URL_HEADERS:
+            if columns := [column for column, cell in enumerate(cells) if name.fullmatch(cell)]:
+                has_urls = [column for column in columns if _has_urls(lines[place + 1 :], separator, column)]
+                if name is _URL_HEADERS[0] and separator:  # With an empty column, no other must take its place.
+                    has_urls = columns
+                best = place + 1, separator, has_urls
+                if has_urls:
+                    break
+    return best
+
+
+def _has_urls(rows: list[tuple[int, str]], separator: str, column: int) -> bool:
+    return bool(separator) and any(_urls_of_row(line, separator, [column]) for _, line in rows[:SAMPLE_LINES])
+
+
+def _urls_of_row(line: str, separator: str, columns: list[int]) -> list[str]:
+    """With no column named, all that have a scheme. A bare host beside them, or after another, may be a mere name."""
+    quoted = _QUOTED.match(line)
+    cells = _cells(line, separator) if separator else [quoted[1] if quoted else line.strip().strip("\"'<>")]
+    if columns:
+        cells = [cells[column] for column in columns if column < len(cells)]
+    pieces = [piece for cell in cells for piece in _BETWEEN_URLS.split(cell)]
+    found = [piece for piece in pieces if URL.fullmatch(piece) or _LOCAL_URL.fullmatch(piece)]
+    if len(found) == len(pieces) and (columns or not any("://" in url for url in found)):
+        return found
+    if found or columns:
+        return [url for url in found if "://" in url] or found[:1]
+    # The line is not like the others.
+    first = _LOCAL_URL.match(line)
+    return [first[1]] if first else list(filter(URL.fullmatch, [re.split("[\t,;|]", line)[0].strip(" \"'<>")]))
 
 
 def _url_in(line: str, separator: str) -> str | None:
@@ -101,7 +144,7 @@ def _separator(lines: list[str], least_share: float = 0.0) -> str:
 
 def _cells(line: str, separator: str) -> list[str]:
     if separator == " ":
-        return [cell.strip('"') for cell in line.split()]
+        return [cell.rstrip(",;").strip('"') for cell in line.split()]
     cells = line.split(separator)
     if '"' in line and len(line) < csv.field_size_limit():
         cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))

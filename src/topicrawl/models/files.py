@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from topicrawl.errors import FolderError, InputError
+from topicrawl.models.drafts import replacing
 
 Arrays = dict[str, NDArray[Any]]
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, LookupError, AttributeError, TypeError, ValueError)
@@ -57,12 +58,8 @@ def read_model(path: str | os.PathLike[str], what: str = "model") -> bytes:
 
 def write_model(path: str | os.PathLike[str], data: bytes, what: str = "model") -> None:
     """An earlier model there is replaced only when the new one is whole."""
-    place = Path(path).expanduser()
-    draft = place.parent / f".{place.name}.part"
     try:
-        draft.write_bytes(data)
-        draft.replace(place)
+        with replacing(Path(path).expanduser()) as draft:
+            draft.write_bytes(data)
     except OSError as error:
-        if draft.is_file():
-            draft.unlink()
         raise FolderError(f"Cannot write the {what} {path}: {error.strerror}. Give another place.") from error

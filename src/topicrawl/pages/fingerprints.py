@@ -1,4 +1,4 @@
-"""Fingerprints of a page's text, for finding exact and near duplicates. They depend on that page alone."""
+"""Fingerprints of a page's text, for finding its likely duplicates. They depend on that page alone."""
 
 import hashlib
 import zlib
@@ -13,8 +13,7 @@ _HASHES = 128
 _BANDS, _BAND_HASHES = 20, 3  # Pages half alike share a band 93% of the time, pages 70% alike 99.98%.
 _MULTIPLIERS = np.array([xxh3_64_intdigest(bytes([n])) & 0xFFFFFFFF | 1 for n in range(_HASHES)], np.uint32)[:, None]
 
-# Below this, a changed price or name is a large part of what a page says.
-_MIN_WORDS_FOR_NEAR = 50
+_MIN_WORDS_FOR_SKETCH = 50
 # Least estimated share of common shingles. Pages with different titles must be more alike.
 _NEAR, _NEAR_WITH_SAME_TITLE = 0.7, 0.6
 # Under one title, less is enough if nearly all of one text is in the other, as when that has comments below it.
@@ -32,15 +31,19 @@ class Fingerprint:
     """The number of distinct shingles in the sketch."""
 
     def buckets(self) -> list[int]:
-        """Signed 64-bit keys, one of which a duplicate almost surely shares."""
+        """Signed 64-bit keys, one of which a duplicate almost surely shares.
+
+        Where many pages share their boilerplate the bands are full, and the two keys with the title find it.
+        """
         size = 2 * _BAND_HASHES
         bands = [bytes([n]) + self.sketch[n * size : (n + 1) * size] for n in range(_BANDS)] if self.sketch else []
-        return [xxh3_64_intdigest(key) - 2**63 for key in bands or [f"{self.content_hash}{self.title}".encode()]]
+        keys = [f"{self.content_hash}{self.title}".encode(), self.title.encode(), *bands]
+        return [xxh3_64_intdigest(key) - 2**63 for key in keys]
 
     def resemblance(self, other: "Fingerprint") -> float:
-        """The share of text in common if the pages are duplicates, else 0."""
+        """The share of text in common if the pages may be duplicates, else 0. Short ones may be by their title."""
         if not self.sketch or not other.sketch:
-            return float((self.content_hash, self.title) == (other.content_hash, other.title))
+            return float(self.title == other.title and self.sketch == other.sketch)
         share = np.count_nonzero(np.frombuffer(self.sketch, "<u2") == np.frombuffer(other.sketch, "<u2")) / _HASHES
         return float(share) if share >= self._least_share(other, float(share)) else 0.0
 
@@ -53,7 +56,7 @@ class Fingerprint:
 
 
 def fingerprint(title: str, text: str, text_words: list[str]) -> Fingerprint:
-    sketch, size = _sketch(text_words) if len(text_words) >= _MIN_WORDS_FOR_NEAR else (b"", 0)
+    sketch, size = _sketch(text_words) if len(text_words) >= _MIN_WORDS_FOR_SKETCH else (b"", 0)
     return Fingerprint(hashlib.sha256(text.encode()).hexdigest(), sketch, title, size)
 
 

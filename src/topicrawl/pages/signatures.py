@@ -5,13 +5,12 @@ from dataclasses import dataclass
 from zlib import crc32
 
 from topicrawl.pages.page import Page
-from topicrawl.pages.soft_404 import is_wall
+from topicrawl.pages.readings import readings_in
+from topicrawl.pages.volatile import without_volatile
 from topicrawl.text.words import paired_words
 from topicrawl.urls.parsing import readable, resolve
 
 _MIN_WORDS = 20
-# A page may say when it was made and how long that took. A timetable has more than this many times.
-_CLOCK, _MAX_CLOCKS = re.compile(r"\d(?:\d?:\d\d:\d\d(?:\.\d+)?|\d{0,3}\.\d{1,9} ?(?:ms|s|sec|seconds)\b)"), 2
 _PHRASE_END = re.compile(r"[.!?,;|\n\t।。]")
 _PHRASES, _MAX_PHRASES, _MAX_PHRASE_CHARACTERS = 24, 400, 300
 _MAX_ITEMS = 500
@@ -30,16 +29,18 @@ class Signatures:
     canonical: str
     """The URL that the page declares to be its own, or else the one that it came from."""
     is_weak: bool
-    """Little text, or a login wall."""
+    """It has little text."""
     phrases: dict[int, int]
     """A sample of the body's phrases with their lengths in words, without numbers and without the URL's words."""
+    readings: list[int]
+    """A sample of the body's lines that have figures, with those."""
     items: list[int]
     """Anchor texts, and the text around links."""
 
 
 def signatures_of(page: Page, url: str, text_words: list[str]) -> Signatures:
-    clocks = _CLOCK.findall(page.text)
-    passing = paired_words(" ".join(clocks)) if len(clocks) <= _MAX_CLOCKS else []
+    text = without_volatile(page.text)
+    lasting = text_words if text == page.text else paired_words(text)
     title = crc32(page.title.encode())
     declared = page.declarations.links.get("canonical")
     anchors = list(dict.fromkeys(link.text for link in page.links))
@@ -50,11 +51,12 @@ def signatures_of(page: Page, url: str, text_words: list[str]) -> Signatures:
     }
     return Signatures(
         title,
-        title * 2**30 + _bag(text_words) - _bag(passing),
-        _bag(_numbers(text_words)) - _bag(_numbers(passing)),
+        title * 2**30 + _bag(lasting),
+        _bag(_numbers(lasting)),
         (declared and resolve(declared[0], page.base)) or url,
-        len(text_words) < _MIN_WORDS or is_wall(page, len(text_words)),
-        _phrases(f"{page.title}\n{page.text or chr(10).join(anchors)}", url),
+        len(text_words) < _MIN_WORDS,
+        _phrases(f"{page.title}\n{text or chr(10).join(anchors)}", url),
+        readings_in(text, url),
         sorted(map(crc32, map(str.encode, [*anchors, *around])))[:_MAX_ITEMS],
     )
 

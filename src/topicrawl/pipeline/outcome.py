@@ -26,6 +26,8 @@ class Verdict:
     target: int | None = None
     """The page that it duplicates."""
     displaced: Sequence[Displaced] = ()
+    unmasked: Sequence[int] = ()
+    """The pages that were taken for real ones, and have turned out to be the same stand-in."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,6 +9,7 @@ from topicrawl.focus.topic import Judgement
 from topicrawl.net.messages import Response
 from topicrawl.pages.shells import Emptiness
 from topicrawl.pages.signatures import Signatures
+from topicrawl.pages.stand_ins import StandIn
 from topicrawl.records.crawled import PageRecords
 from topicrawl.records.segmentation.recognition import ListSign
 from topicrawl.store.pages import Content
@@ -49,6 +50,7 @@ class ParsedPage:
     """The page in other languages, as its head declares them."""
     list_sign: ListSign | None
     emptiness: Emptiness
+    stand_in: StandIn | None
     note: str | None
     """For the URL's detail."""
     records: PageRecords | None = None
@@ -59,6 +61,11 @@ class ParsedPage:
     @property
     def is_shell(self) -> bool:
         return self.emptiness == Emptiness.SHELL
+
+    @property
+    def wall(self) -> str | None:
+        """What kind of wall it is, once it has been prepared."""
+        return self.stand_in.kind if self.stand_in and self.stand_in.chance == 1 else None
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,13 +4,16 @@ from collections.abc import Iterable, Sequence
 
 from topicrawl.focus.link_features import Parent
 from topicrawl.focus.topic import Judgement
+from topicrawl.pages.stand_ins import Kind
 from topicrawl.pipeline.content_clusters import ContentClusters
+from topicrawl.pipeline.copies import Copies
 from topicrawl.pipeline.dedup import NearDuplicateFilter
 from topicrawl.pipeline.outcome import Lesson, Links, Outcome, Verdict
 from topicrawl.pipeline.parsed import Document, Outlink, ParsedListing, ParsedPage, ReadFailure, Redirect
 from topicrawl.pipeline.relevance import Relevance
+from topicrawl.pipeline.stand_ins import StandIns
 from topicrawl.pipeline.versions import Versions
-from topicrawl.store.reasons import JUDGED, Reason
+from topicrawl.store.reasons import JUDGED, SAYS_NOT_FOUND, Reason
 from topicrawl.store.records import RecordTable
 from topicrawl.store.urls import Role, Standing, UrlRecord
 
@@ -25,12 +28,16 @@ class PagePipeline:
         self,
         versions: Versions,
         relevance: Relevance,
+        stand_ins: StandIns,
+        copies: Copies,
         dedup: NearDuplicateFilter,
         clusters: ContentClusters,
         records: RecordTable,
     ) -> None:
         self._versions = versions
         self._relevance = relevance
+        self._stand_ins = stand_ins
+        self._copies = copies
         self._dedup = dedup
         self._clusters = clusters
         self._records = records
@@ -59,17 +66,31 @@ class PagePipeline:
         match parsed := document.parsed:
             case ParsedPage():
                 assert document.judgement
+                if (unmasked := self._stand_ins.confirm(record, parsed)) is not None:
+                    return self._take_stand_in(record, parsed, unmasked)
                 return self._take_page(record, parsed, document.judgement)
             case ParsedListing():
                 return Outcome(Verdict(Reason.LISTING, parsed.note), links=Links(parsed.links, Standing.ENDORSED))
             case Redirect():
                 return Outcome(Verdict(Reason.REDIRECT), redirect=parsed.url)
         assert isinstance(parsed, ReadFailure)
-        is_first_fetch = record.reason == Reason.FETCHING
-        was_never_there = parsed.reason == Reason.GONE and (is_first_fetch or record.reason == Reason.ERROR)
-        verdict = Verdict(Reason.ERROR if was_never_there else parsed.reason, parsed.detail)
-        is_miss = is_first_fetch and not record.is_listing and parsed.reason != Reason.UNSUPPORTED
-        return Outcome(verdict, is_miss=is_miss)
+        return _failure(record, parsed)
+
+    def _take_stand_in(self, record: UrlRecord, page: ParsedPage, unmasked: list[int]) -> Outcome:
+        assert page.stand_in
+        self.forget(unmasked)
+        if page.stand_in.kind == Kind.NOT_FOUND:
+            return _failure(record, ReadFailure(Reason.GONE, f"HTTP 200, but {SAYS_NOT_FOUND}"), unmasked)
+        # A login form may stand in the site's own frame, whose links are as good as any.
+        standing = Standing.LINKED if record.role == Role.LINK else Standing.ENDORSED
+        parent = Parent(0.0, 0, page.content.language)
+        links = Links(page.links, standing if page.content.rights.may_follow else Standing.NOFOLLOW, parent)
+        outcome = Outcome(Verdict(Reason.WALL, page.stand_in.kind, unmasked=unmasked), links=links)
+        if self._clusters.is_new(record):
+            outcome.lesson = Lesson(
+                page.signatures, *self._clusters.place(record.id, page, []), is_copy=True, worth=0.0
+            )
+        return outcome
 
     def _take_page(self, record: UrlRecord, page: ParsedPage, judgement: Judgement) -> Outcome:
         # A page that is read again teaches nothing: it would pass for a copy of itself.
@@ -79,13 +100,13 @@ class PagePipeline:
         if judgement.revision not in (None, self._relevance.topic.revision):  # An example has changed the topic.
             judgement = self._relevance.topic.judge(page.features)
         judgement = self._relevance.with_users_word(record, judgement)
-        resembling = self._dedup.resembling(page)
-        placed = self._clusters.place(record.id, page, resembling) if is_new else None
+        copies = self._copies.of(record, page.content)
+        placed = self._clusters.place(record.id, page, copies) if is_new else None
         reason = self._relevance.reason(record, judgement.relevance, page.content.language)
-        outcome = Outcome(self._dedup.store(record, page, judgement, reason, resembling))
+        outcome = Outcome(self._dedup.store(record, page, judgement, reason, copies))
         self._records.add(record, page.records, judgement.relevance)
 
-        is_copy = bool(resembling)
+        is_copy = bool(copies)
         is_foreign = outcome.verdict.reason == Reason.OTHER_LANGUAGE
         if placed:
             is_worthy = outcome.verdict.reason in JUDGED and not is_copy and not is_foreign
@@ -96,6 +117,14 @@ class PagePipeline:
             links = _with_translations(page, self._relevance.languages.wanted)
             outcome.links = Links(links, _standing(record, page, judgement), parent, page.unusable_links)
         return outcome
+
+
+def _failure(record: UrlRecord, failure: ReadFailure, unmasked: Sequence[int] = ()) -> Outcome:
+    is_first_fetch = record.reason == Reason.FETCHING
+    was_never_there = failure.reason == Reason.GONE and (is_first_fetch or record.reason == Reason.ERROR)
+    verdict = Verdict(Reason.ERROR if was_never_there else failure.reason, failure.detail, unmasked=unmasked)
+    is_miss = is_first_fetch and not record.is_listing and failure.reason != Reason.UNSUPPORTED
+    return Outcome(verdict, is_miss=is_miss)
 
 
 def _standing(record: UrlRecord, page: ParsedPage, judgement: Judgement) -> Standing:

@@ -13,6 +13,7 @@ from topicrawl.pipeline.parsed import Document, ForCustomReader, Parsed, ParsedP
 from topicrawl.pipeline.readers import convert
 from topicrawl.pipeline.records import RecordStage
 from topicrawl.pipeline.render import Renderer
+from topicrawl.pipeline.stand_ins import StandIns
 from topicrawl.pipeline.symptoms import Screen
 from topicrawl.plugins.calls import Plugin
 
@@ -24,12 +25,14 @@ class Preparation:
         self,
         read: Callable[[Response], Awaitable[Parsed]],
         readers: Mapping[str, Plugin],
+        stand_ins: StandIns,
         renderer: Renderer | None,
         records: RecordStage,
         judge: PageJudge,
     ) -> None:
         self._read = read
         self._readers = readers
+        self._stand_ins = stand_ins
         self._renderer = renderer
         self._records = records
         self._judge = judge
@@ -40,20 +43,27 @@ class Preparation:
         response, parsed = document.response, document.parsed
         if isinstance(parsed, ForCustomReader):
             response, parsed = await self._convert(response, parsed.media_type)
-        if isinstance(parsed, ParsedPage) and self._renderer and may_render:
+        parsed = self._screened(response, parsed)
+        # To run a wall's scripts would be to get around it.
+        if isinstance(parsed, ParsedPage) and not parsed.wall and self._renderer and may_render:
             response, parsed = await self._renderer.improve(response, parsed)
+            parsed = self._screened(response, parsed)
         if isinstance(parsed, ReadFailure) and parsed.traceback:
             _log.error("Could not read %s\n%s", response.url, parsed.traceback)
         symptom = screen.symptom_of(response.url, parsed) if screen else None
         if not isinstance(parsed, ParsedPage) or symptom or (screen and screen.is_probe):
             return replace(document, response=response, parsed=parsed, symptom=symptom)
-        parsed = await self._records.with_records(response, parsed)
+        if not parsed.wall:
+            parsed = await self._records.with_records(response, parsed)
         self.at_judge += 1
         try:
             judgement = await self._judge.judge(response.url, parsed)
         finally:
             self.at_judge -= 1
         return replace(document, response=response, parsed=parsed, judgement=judgement)
+
+    def _screened(self, response: Response, parsed: Parsed) -> Parsed:
+        return self._stand_ins.screen(response, parsed) if isinstance(parsed, ParsedPage) else parsed
 
     async def _convert(self, response: Response, media_type: str) -> tuple[Response, Parsed]:
         converted = await convert(response, media_type, self._readers)

@@ -21,7 +21,7 @@ from topicrawl.pages.selectors import Selectors
 from topicrawl.pages.shells import Emptiness, emptiness_of
 from topicrawl.pages.signatures import signatures_of
 from topicrawl.pages.sitemaps import MAX_ENTRIES, Listing, read_listing
-from topicrawl.pages.soft_404 import says_not_found
+from topicrawl.pages.stand_ins import stand_in_of
 from topicrawl.pages.template import key_of_block
 from topicrawl.pipeline.parsed import Outlink, Parsed, ParsedListing, ParsedPage, ReadFailure, Redirect
 from topicrawl.pipeline.readers import reader_for
@@ -117,8 +117,6 @@ def _read_page(page: Page, source: str | Plain, response: Response, agent: str) 
         if len(text_words) <= _MAX_STUB_WORDS and not declared.refresh_needs_no_script:
             return Redirect(url)
         links.append(Outlink.to(url))
-    if path_of(response.url) + response.url.partition("?")[2] != "/" and says_not_found(page, len(text_words)):
-        return ReadFailure(Reason.GONE, f"HTTP {response.status}, but it says that the page was not found")
     signatures = signatures_of(page, response.url, text_words)
     feeds = filter(None, (resolve(href, page.base) for href in declared.feeds[:_MAX_FEEDS]))
     links = _distinct([*(Outlink.to(feed, is_listing=True) for feed in feeds), *links])
@@ -161,6 +159,7 @@ def _read_page(page: Page, source: str | Plain, response: Response, agent: str) 
         translations,
         list_sign(page.blocks, declared) if is_html else None,
         emptiness_of(page, source, len(text_words)) if isinstance(source, str) else Emptiness.FULL,
+        stand_in_of(page, source, len(text_words)) if isinstance(source, str) else None,
         "; ".join(filter(None, notes)) or None,
     )
 

@@ -1,12 +1,14 @@
 """Has a crawl's list pages read by their templates' wrappers, each learnt once."""
 
 import asyncio
+import warnings
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 from weakref import WeakValueDictionary
 
+from topicrawl.errors import InputWarning
 from topicrawl.net.messages import Response
-from topicrawl.pipeline.parsed import ParsedPage
+from topicrawl.pipeline.parsed import ParsedPage, ReadFailure
 from topicrawl.pipeline.readers import html_of
 from topicrawl.records.crawled import PageRecords, page_records
 from topicrawl.records.segmentation.recognition import ListSign
@@ -16,6 +18,9 @@ from topicrawl.urls.parsing import host_of
 # Tries at learning, successful or not. A template's pages may differ in ways that its key does not show.
 _MAX_TRIES_A_TEMPLATE = 3
 _MAX_TRIES_A_HOST = 200
+
+RecordsResult = PageRecords | ReadFailure | None
+"""None for a page that is no list after all."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,7 +37,7 @@ def read_records(job: RecordsJob) -> PageRecords | None:
 
 
 class RecordStage:
-    def __init__(self, table: RecordTable, run: Callable[[RecordsJob], Awaitable[PageRecords | None]]) -> None:
+    def __init__(self, table: RecordTable, run: Callable[[RecordsJob], Awaitable[RecordsResult]]) -> None:
         self._table = table
         self._run = run
         self._learning: WeakValueDictionary[tuple[str, str], asyncio.Lock] = WeakValueDictionary()
@@ -50,6 +55,15 @@ class RecordStage:
                 newer = self._table.wrappers(*key)[len(known) :]
                 if may_learn or newer:
                     found = await self._run(RecordsJob(response, sign, newer, may_learn))
-                if may_learn and not (found and found.wrapper in newer):
+                if may_learn and not isinstance(found, ReadFailure) and not (found and found.wrapper in newer):
                     self._table.add_try(*key, found.wrapper if found else None)
+        if isinstance(found, ReadFailure):
+            return _without_records(response.url, page, found)
         return replace(page, records=found)
+
+
+def _without_records(url: str, page: ParsedPage, failure: ReadFailure) -> ParsedPage:
+    note = f"its list gave no records, as {failure.detail}"
+    advice = "Its text is whole. `topicrawl records` with that URL has no time limit."
+    warnings.warn(InputWarning(f"{url}: {note}. {advice}"), stacklevel=1)
+    return replace(page, note="; ".join(filter(None, [page.note, note])))

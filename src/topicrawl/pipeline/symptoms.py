@@ -38,7 +38,7 @@ class Screening:
             return Symptom(kind, parsed.url.partition("?")[0])
         if isinstance(parsed, ReadFailure):
             return Symptom(_KIND_OF_FAILURE[parsed.reason]) if parsed.reason in _KIND_OF_FAILURE else None
-        if not isinstance(parsed, ParsedPage):
+        if not isinstance(parsed, ParsedPage) or parsed.wall:  # A wall is never taken in, so it need not be held.
             return None
         record = self._urls.get(url_id)
         if not parsed.content.rights.may_keep:

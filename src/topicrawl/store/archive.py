@@ -58,6 +58,10 @@ class Archive:
                 os.fsync(file.fileno())
             self._held.clear()
 
+    def read(self, position: Position) -> Response:
+        self.sync()
+        return read_archived(self._folder, position)
+
     def _hold(self, records: bytes) -> Position:
         start, self.end = self.end, Position(self.end.file, self.end.offset + len(records))
         self._held.append(records)

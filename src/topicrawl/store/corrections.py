@@ -1,4 +1,4 @@
-"""What the user has put right. It is queued in `feedback.db`, and holds once it has been taken into `crawl.db`."""
+"""What the user has put right. It holds once it is in `crawl.db`, and for a running crawl queues in `feedback.db`."""
 
 import sqlite3
 from collections.abc import Iterable
@@ -8,7 +8,9 @@ from typing import NamedTuple
 from topicrawl.store.changes import note_changes
 from topicrawl.store.feedback import open_feedback
 from topicrawl.store.folder import Folder
+from topicrawl.store.reasons import Guess
 from topicrawl.store.state import CrawlState
+from topicrawl.store.urls import key_for
 from topicrawl.urls.parsing import host_of
 
 
@@ -19,6 +21,8 @@ class Kind(StrEnum):
     SITE_REMOVAL = "site removal"
     COLUMN_NAME = "column name"
     ANNOTATION = "annotation"
+    PAGE_RESTORATION = "page restoration"
+    GROUP_RESTORATION = "group restoration"
 
 
 _LISTING_PAGES = "SELECT DISTINCT page FROM sightings"
@@ -35,7 +39,7 @@ class Correction(NamedTuple):
     subject: int | str
     """A URL's key, the start of URLs, a host, or a wrapper's id."""
     name: str
-    """Of a column, as it was learnt, or of an annotation."""
+    """Of a column, as it was learnt, of an annotation, or of a guess."""
     value: str | None
     """None takes it back. A mark is "on" or "off", and an empty text drops a column or an annotation."""
 
@@ -88,6 +92,25 @@ class Marks:
     def by_prefix(self, url: str) -> bool | None:
         """The longest one holds."""
         return next((is_on for prefix, is_on in self.prefixes.items() if url.startswith(prefix)), None)
+
+
+class Restorations:
+    """The URLs that no guess may drop, and the guesses that the user has overruled for a whole host."""
+
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+        self.reload()
+
+    def reload(self) -> None:
+        query = "SELECT subject, name FROM corrections WHERE kind = ?"
+        self.keys: set[int] = {key for key, _ in self._db.execute(query, [Kind.PAGE_RESTORATION])}
+        self.groups: set[tuple[str, str]] = set(self._db.execute(query, [Kind.GROUP_RESTORATION]))
+
+    def names(self, url: str) -> bool:
+        return bool(self.keys) and key_for(url) in self.keys
+
+    def covers(self, url: str, guess: Guess) -> bool:
+        return self.names(url) or bool(self.groups and (host_of(url), guess) in self.groups)
 
 
 class Removals:

@@ -84,9 +84,16 @@ class FetchTable:
         lost = "archive_file = NULL, archive_offset = NULL, etag = NULL, last_modified = NULL, body_hash = NULL"
         self._db.execute(f"UPDATE fetches SET {lost} WHERE {where}", position)
 
+    def position(self, url_id: int) -> Position | None:
+        query = "SELECT archive_file, archive_offset FROM fetches WHERE id = ? AND archive_file IS NOT NULL"
+        row = self._db.execute(query, [url_id]).fetchone()
+        return Position(*row) if row else None
+
     def archived(self) -> dict[int, Position]:
-        """Where the response is, for each URL that was read as a page."""
+        """Where the response is, for each URL that was read as a page, or only said that it was not found."""
         query = f"""SELECT id, archive_file, archive_offset FROM fetches CROSS JOIN urls USING (id)
-            WHERE reason IN {sql_list(READ - {Reason.LISTING})} AND archive_file IS NOT NULL AND status != 304
+            WHERE archive_file IS NOT NULL AND status != 304 AND (
+                reason IN {sql_list(READ - {Reason.LISTING})} OR (reason = 'error' AND id IN (SELECT id FROM dropped))
+            )
             ORDER BY id"""
         return {url_id: Position(*place) for url_id, *place in self._db.execute(query)}

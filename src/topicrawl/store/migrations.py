@@ -55,10 +55,20 @@ CREATE TABLE settlements (
 );
 DELETE FROM state WHERE name IN ('marks', 'link_weights');
 """
-# Pages get these when they are next read.
+# Pages get their new columns when they are next read.
 _TO_4 = """
 ALTER TABLE pages ADD COLUMN structured_data TEXT NOT NULL DEFAULT '[]';
 ALTER TABLE pages ADD COLUMN outline BLOB NOT NULL DEFAULT x'';
+CREATE TABLE notices (key INTEGER PRIMARY KEY, first INTEGER NOT NULL, is_confirmed INTEGER NOT NULL);
+CREATE TABLE dropped (id INTEGER PRIMARY KEY, host TEXT NOT NULL, guess TEXT NOT NULL);
+CREATE INDEX dropped_by_group ON dropped (host, guess);
+INSERT INTO dropped
+SELECT id, substr(rest, 1, instr(rest, '/') - 1), iif(reason IN ('error', 'gone'), 'not_found', reason)
+FROM (SELECT *, substr(url, instr(url, '//') + 2) AS rest FROM urls)
+WHERE NOT is_listing AND (
+    reason IN ('skipped', 'trap') OR (reason = 'duplicate' AND detail IS NOT 'the same text')
+    OR (reason IN ('error', 'gone') AND detail LIKE '%it says that the page was not found')
+);
 """
 _STEPS = {2: _TO_2, 3: _TO_3, 4: _TO_4}
 

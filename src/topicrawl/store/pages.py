@@ -4,6 +4,7 @@ import json
 import sqlite3
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from topicrawl.focus.topic import Judgement
 from topicrawl.pages.facts.annotations import Annotation
@@ -50,13 +51,23 @@ class Stored:
     unreadable: str | None
 
 
+class Candidate(NamedTuple):
+    """A stored page whose fingerprint is like that of a new one."""
+
+    id: int
+    url: str
+    host: int
+    title: str
+    is_identical: bool
+    share: float
+
+
 @dataclass(frozen=True, slots=True)
 class Duplicate:
     id: int
     relevance: float
     """By itself, or by the user's word: what its site has added depends on when it came."""
     is_canonical: bool
-    resemblance: float
     size: int
 
 
@@ -134,22 +145,17 @@ class PageTable:
         note_changes(self._db, [record.id])
         if judgement.evidence:
             self.evidence.put(record.id, judgement.evidence, judgement.relevance)
+        self._add_fingerprint(content.fingerprint, record.id)
 
-    def remove(self, url_id: int, *, successor: int | None) -> None:
-        """Remove a page, and let another, or none, stand for the texts that it stood for."""
-        self.evidence.remove(url_id)
-        self._db.execute("DELETE FROM pages WHERE id = ?", [url_id])
-        self._db.execute("UPDATE fingerprints SET page = ? WHERE page = ?", [successor, url_id])
-
-    def add_fingerprint(self, fingerprint: Fingerprint, page: int) -> None:
+    def _add_fingerprint(self, fingerprint: Fingerprint, page: int) -> None:
         row = [page, fingerprint.content_hash, fingerprint.sketch, fingerprint.title, fingerprint.size]
         number = self._db.execute("INSERT INTO fingerprints VALUES (NULL, ?, ?, ?, ?, ?)", row).lastrowid
         self._db.executemany(
             "INSERT OR IGNORE INTO buckets VALUES (?, ?)", [(b, number) for b in fingerprint.buckets()]
         )
 
-    def resembling(self, fingerprint: Fingerprint) -> dict[int, float]:
-        """The stored pages that say the same, with the share of text in common."""
+    def candidates(self, fingerprint: Fingerprint) -> list[Candidate]:
+        """The stored pages that may say the same, the likeliest first."""
         rows = self._db.execute(
             f"""
             SELECT DISTINCT f.page, f.content_hash, f.sketch, f.title, f.size FROM json_each(?) AS wanted
@@ -159,15 +165,23 @@ class PageTable:
             """,
             [str(fingerprint.buckets())],
         )
-        best: dict[int, float] = {}
+        shares: dict[int, float] = {}
         for page, *other in rows.fetchall():
-            if resemblance := fingerprint.resemblance(Fingerprint(*other)):
-                best[page] = max(resemblance, best.get(page, 0.0))
-        return best
+            if share := fingerprint.resemblance(Fingerprint(*other)):
+                shares[page] = max(share, shares.get(page, 0.0))
+        if not shares:
+            return []
+        query = """
+            SELECT id, url, pages.host, title, (content_hash, title) = (?, ?) FROM pages CROSS JOIN urls USING (id)
+            WHERE id IN (SELECT value FROM json_each(?))
+        """
+        values = [fingerprint.content_hash, fingerprint.title, str(list(shares))]
+        found = [Candidate._make((*row, shares[row[0]])) for row in self._db.execute(query, values)]
+        return sorted(found, key=lambda candidate: -candidate.share)
 
-    def duplicate(self, page: int, resemblance: float) -> Duplicate:
+    def duplicate(self, page: int) -> Duplicate:
         largest = "SELECT max(size) FROM fingerprints WHERE page = pages.id"
         unsettled = "iif(relevance IN (0, 1), relevance, coalesce(alone, relevance))"
         query = f"SELECT {unsettled}, is_canonical, ({largest}) FROM pages LEFT JOIN evidence USING (id) WHERE id = ?"
         relevance, is_canonical, size = self._db.execute(query, [page]).fetchone()
-        return Duplicate(page, relevance, bool(is_canonical), resemblance, size)
+        return Duplicate(page, relevance, bool(is_canonical), size)

@@ -7,6 +7,8 @@ from typing import NamedTuple
 class Tier(IntEnum):
     """Higher goes first. The numbers are stored, and have gaps so that a tier can be put between two."""
 
+    LIKELY_COPY = 5
+    """A link that a URL rule takes for a duplicate, though it could be another version, language or folder."""
     SPARE_LISTING = 10
     """A sitemap or feed of a host that has had its share of them."""
     FILE = 20

@@ -17,6 +17,7 @@ class Reason(StrEnum):
     DUPLICATE = "duplicate"
     EMPTY = "empty"
     SHELL = "shell"
+    WALL = "wall"
     SCAN = "scan"
     NOINDEX = "noindex"
     LISTING = "listing"
@@ -53,6 +54,7 @@ _MEANINGS = {
     Reason.DUPLICATE: "says the same as another page",
     Reason.EMPTY: "has no text",
     Reason.SHELL: "has no text until its JavaScript is run",
+    Reason.WALL: "a bot check, login form or cookie notice in the place of the page",
     Reason.SCAN: "a scanned PDF, with pictures and no text",
     Reason.NOINDEX: "asks not to be indexed",
     Reason.LISTING: "a sitemap or feed, read for its links",
@@ -91,8 +93,48 @@ UNDECIDED = frozenset(
 JUDGED = frozenset([Reason.KEPT, Reason.OFF_TOPIC, Reason.OTHER_LANGUAGE, Reason.REMOVED])
 """The page is stored."""
 
-READ = frozenset([*JUDGED, Reason.DUPLICATE, Reason.EMPTY, Reason.SHELL, Reason.SCAN, Reason.NOINDEX, Reason.LISTING])
+UNREVEALED = frozenset([Reason.SHELL, Reason.WALL])
+"""The URL has answered, but not with its content."""
+
+READ = frozenset([*JUDGED, *UNREVEALED, Reason.DUPLICATE, Reason.EMPTY, Reason.SCAN, Reason.NOINDEX, Reason.LISTING])
 """The URL was fetched and understood."""
+
+SAME_TEXT = "the same text"
+SAYS_NOT_FOUND = "it says that the page was not found"
+"""Two details that are stored, and that `guess_of` goes by."""
+BEHIND_WALL = "the site has put it behind"
+
+
+class Guess(StrEnum):
+    """Why a URL was left out, where topicrawl could be wrong."""
+
+    DUPLICATE = "duplicate"
+    SKIPPED = "skipped"
+    TRAP = "trap"
+    WALL = "wall"
+    NOT_FOUND = "not_found"
+
+    @property
+    def meaning(self) -> str:
+        return _GUESSES[self]
+
+
+_GUESSES = {
+    Guess.DUPLICATE: "nearly the same as another page",
+    Guess.SKIPPED: Reason.SKIPPED.meaning,
+    Guess.TRAP: Reason.TRAP.meaning,
+    Guess.WALL: Reason.WALL.meaning,
+    Guess.NOT_FOUND: "has status 200, but says that the page was not found",
+}
+
+
+MAY_BE_GUESSED = frozenset([Reason.DUPLICATE, Reason.SKIPPED, Reason.TRAP, Reason.WALL, Reason.ERROR, Reason.GONE])
+
+
+def guess_of(reason: str, detail: str | None) -> Guess | None:
+    if reason in (Reason.ERROR, Reason.GONE):
+        return Guess.NOT_FOUND if (detail or "").endswith(SAYS_NOT_FOUND) else None
+    return Guess(reason) if reason in MAY_BE_GUESSED and detail != SAME_TEXT else None
 
 
 def sql_list(reasons: Iterable[Reason]) -> str:
@@ -111,6 +153,7 @@ class Ending(StrEnum):
     HOSTS_PAUSED = "hosts_paused"
     NO_START = "no_start"
     REFRESHED = "refreshed"
+    RESTORED = "restored"
     IMPORTED = "imported"
     INTERRUPTED = "interrupted"
     KILLED = "killed"
@@ -129,6 +172,7 @@ _ENDINGS = {
     Ending.HOSTS_PAUSED: "all remaining links are on hosts that are down or have asked for a long pause",
     Ending.NO_START: "no page to start from could be fetched",
     Ending.REFRESHED: "it was refreshed",
+    Ending.RESTORED: "it has taken back pages that were dropped",
     Ending.IMPORTED: "it has read all the files that it was given",
     Ending.INTERRUPTED: "it was interrupted",
     Ending.KILLED: "it was killed or it crashed",

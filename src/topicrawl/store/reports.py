@@ -57,6 +57,13 @@ class Reports:
         url, detail = self._db.execute("SELECT url, detail FROM urls WHERE reason = 'shell' LIMIT 1").fetchone()
         return url, detail
 
+    def walls_of(self, host: str) -> tuple[int, str]:
+        """The host's fetched pages, and its commonest kind of wall."""
+        query = """SELECT (SELECT pages FROM hosts WHERE name = :host), detail FROM dropped CROSS JOIN urls USING (id)
+            WHERE dropped.host = :host AND guess = 'wall' GROUP BY detail ORDER BY count(*) DESC LIMIT 1"""
+        pages, kind = self._db.execute(query, {"host": host}).fetchone()
+        return pages, kind
+
     def most_relevant(self) -> tuple[str, float] | None:
         query = "SELECT url, relevance FROM pages JOIN urls USING (id) ORDER BY relevance DESC LIMIT 1"
         row: tuple[str, float] | None = self._db.execute(query).fetchone()

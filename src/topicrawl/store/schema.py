@@ -85,6 +85,10 @@ CREATE INDEX aliases ON urls (target) WHERE target IS NOT NULL;
 -- The number of URLs with each reason, so that no report has to scan them all.
 CREATE TABLE tally (reason TEXT PRIMARY KEY, count INTEGER NOT NULL) WITHOUT ROWID;
 
+-- The URLs that are left out on a guess. See `store.guesses`.
+CREATE TABLE dropped (id INTEGER PRIMARY KEY, host TEXT NOT NULL, guess TEXT NOT NULL);
+CREATE INDEX dropped_by_group ON dropped (host, guess);
+
 -- The ids of the URLs that a URL links to, as little-endian 64-bit integers.
 CREATE TABLE links (source INTEGER PRIMARY KEY, targets BLOB NOT NULL);
 
@@ -153,7 +157,7 @@ CREATE TABLE settlements (
     changes INTEGER NOT NULL DEFAULT 1
 );
 
--- The fingerprint of each distinct text, and the id of the page that stands for it, if one does.
+-- The fingerprint of each stored page. Earlier formats left some with no page, and gave a page those of its duplicates.
 CREATE TABLE fingerprints (
     id INTEGER PRIMARY KEY,
     page INTEGER,
@@ -213,7 +217,9 @@ CREATE TABLE given_rules (site TEXT PRIMARY KEY, families TEXT NOT NULL);
 CREATE TABLE skips (id INTEGER, rule TEXT, site TEXT NOT NULL, PRIMARY KEY (id, rule)) WITHOUT ROWID;
 CREATE INDEX skips_by_rule ON skips (site, rule);
 
--- Hashes of the phrases and anchor texts that have been seen.
+-- The messages of doubtful walls, by a hash with their site, and the id of the URL that first showed each.
+CREATE TABLE notices (key INTEGER PRIMARY KEY, first INTEGER NOT NULL, is_confirmed INTEGER NOT NULL);
+-- Hashes of the phrases, figures and anchor texts that have been seen.
 CREATE TABLE seen (hash INTEGER PRIMARY KEY);
 -- For a URL pattern, how many of its latest pages in a row brought nothing new.
 CREATE TABLE streaks (pattern TEXT PRIMARY KEY, length INTEGER NOT NULL) WITHOUT ROWID;

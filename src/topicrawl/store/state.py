@@ -51,6 +51,9 @@ class RefreshState:
     outages: list[str] = field(default_factory=list)
     is_nearly_confirmed: bool = False
     confirmed: list[str] = field(default_factory=list)
+    walled: int = 0
+    """Of the failed URLs, those that answered with a wall."""
+    walled_host: str | None = None
 
 
 @dataclass(slots=True)
@@ -90,6 +93,8 @@ class CrawlState(State):
     sweep_cursor = Value[int](0)
     reconsidering = Value[SweepState]({}, lambda stored: SweepState(**stored))
     refresh = Value[RefreshState | None](None, lambda stored: stored and RefreshState(**stored))
+    retakes = Value[list[int]]([])
+    """The URLs whose archived responses have yet to be read again."""
 
     taxonomy = Value[list[Any]]([])
     examples = Value[list[Any]]([])

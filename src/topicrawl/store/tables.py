@@ -6,9 +6,10 @@ from contextlib import closing, contextmanager
 
 from topicrawl.store.anchors import AnchorTable
 from topicrawl.store.changes import log_page_changes
-from topicrawl.store.corrections import Marks, Removals
+from topicrawl.store.corrections import Marks, Removals, Restorations
 from topicrawl.store.fetches import FetchTable
 from topicrawl.store.hosts import HostTable
+from topicrawl.store.notices import NoticeTable
 from topicrawl.store.novelty import Seen, Streaks
 from topicrawl.store.observations import ObservationTable
 from topicrawl.store.pages import PageTable
@@ -39,9 +40,11 @@ class Tables:
         self.records = RecordTable(db)
         self.renderings = RenderingTable(db)
         self.observations = ObservationTable(db)
+        self.notices = NoticeTable(db)
         self.seen = Seen(db)
         self.streaks = Streaks(db)
         self.removals = Removals(db)
+        self.restorations = Restorations(db)
         self.marks = Marks(db)
 
     def commit(self) -> None:

@@ -15,8 +15,8 @@ from topicrawl.focus.link_features import LinkFeatures
 from topicrawl.protocols import Candidate
 from topicrawl.store.changes import note_changes
 from topicrawl.store.priorities import Priority, Tier
-from topicrawl.store.reasons import READ, Reason, sql_list
-from topicrawl.urls.parsing import key_of
+from topicrawl.store.reasons import MAY_BE_GUESSED, READ, Reason, guess_of, sql_list
+from topicrawl.urls.parsing import host_of, key_of
 
 _MAX_ROWS_A_SCAN = 50_000  # Some milliseconds, where none of them matches.
 _NO_TOP = (0, 0.0, 0)
@@ -150,6 +150,8 @@ class UrlTable:
     def save(self, records: Iterable[UrlRecord]) -> None:
         added, changed, decided = [], [], []
         for record in records:
+            if record.reason in MAY_BE_GUESSED or record.stored_reason in MAY_BE_GUESSED:
+                self._note_guess(record)
             if record.stored_reason is None:
                 added.append(_INSERTED(record))
             else:
@@ -268,6 +270,12 @@ class UrlTable:
         """Those of its links that might be brought closer by a way of this length, or a listing by one less."""
         where = "id IN (SELECT value FROM json_each(?)) AND depth + (parent IS NULL) + is_listing > ?"
         return self._select(where, [str(list(targets)), depth]) if (targets := self.links_of(source)) else []
+
+    def _note_guess(self, record: UrlRecord) -> None:
+        if not record.is_listing and (guess := guess_of(record.reason, record.detail)):
+            self._db.execute("INSERT OR REPLACE INTO dropped VALUES (?, ?, ?)", [record.id, host_of(record.url), guess])
+        else:
+            self._db.execute("DELETE FROM dropped WHERE id = ?", [record.id])
 
     def _keep_tops(self, record: UrlRecord) -> None:
         if tops := self._tops.get(place := (record.host, record.is_listing)):

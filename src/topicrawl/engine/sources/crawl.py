@@ -114,8 +114,10 @@ class CrawlSource:
     def step(self) -> None:
         if not self._examples.is_over:
             self._examples.end_if_read(is_moving=self._fetching.is_moving)
-            self._fetching.floor = min(Tier) if self._examples.is_over else Tier.EXAMPLE
+            self._fetching.floor = Tier.SPARE_LISTING if self._examples.is_over else Tier.EXAMPLE
         self._fetching.step()
+        if self._examples.is_over and not self._fetching.is_moving:  # Likely copies get only what no host needs.
+            self._fetching.floor = Tier.LIKELY_COPY
 
     def ending(self) -> Ending | None:
         if not self._examples.is_over:

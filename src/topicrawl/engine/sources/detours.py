@@ -10,8 +10,8 @@ from topicrawl.frontier.filters import Filters
 from topicrawl.frontier.politeness import Hosts
 from topicrawl.frontier.recrawl import RecrawlQueue
 from topicrawl.frontier.requests import MAX_HOPS, RecrawlRequest, Rejection
-from topicrawl.pipeline.parsed import Document, ReadFailure, Redirect
-from topicrawl.store.reasons import READ, Reason
+from topicrawl.pipeline.parsed import Document, ParsedPage, ReadFailure, Redirect
+from topicrawl.store.reasons import BEHIND_WALL, READ, Reason
 from topicrawl.store.recrawls import Symptom, SymptomKind
 from topicrawl.store.urls import Standing, UrlRecord, key_for
 from topicrawl.urls.parsing import origin_of
@@ -58,6 +58,8 @@ class Detours:
         return _failed(first, f"it redirects to {request.url[:200]}: {rejection}")
 
     def _at_end(self, first: Document, end: Document) -> Document:
+        if isinstance(end.parsed, ParsedPage) and end.parsed.wall:
+            return Document(first.response, ReadFailure(Reason.ERROR, f"{BEHIND_WALL} {end.parsed.wall}"))
         if _is_temporary(first):
             answer = first
         elif isinstance(end.parsed, ReadFailure) and end.parsed.reason == Reason.ERROR:

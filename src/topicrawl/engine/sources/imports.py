@@ -6,7 +6,8 @@ from topicrawl.engine.chores import Chores
 from topicrawl.engine.clock import Clock
 from topicrawl.engine.progress import Counts
 from topicrawl.engine.sources.in_order import InOrder
-from topicrawl.engine.work import Event, Replay
+from topicrawl.engine.sources.retakes import Retakes
+from topicrawl.engine.work import Event, Replay, Replayed
 from topicrawl.frontier.admission import Admission
 from topicrawl.frontier.budget import Budget
 from topicrawl.frontier.claims import Claims
@@ -42,16 +43,19 @@ class Captures:
     def is_news(self, response: Response) -> bool:
         return self._displaces(response, self._admission.record_for(response.url, 0))
 
-    def take(self, document: Document) -> None:
+    def take(self, document: Document) -> list[int]:
+        """Returns the ids of the duplicates of what the URL used to say."""
         response = document.response
         record = self._admission.record_for(response.url, 0)
         if not self._displaces(response, record) or _is_worse(document, record):
-            return
+            return []
         if record.reason not in READ:
             record.url = response.url
             record.standing = Standing.ENDORSED
             self._claims.claim(record, is_free=not self._is_page(response))
-        self._frontier.report(record, self._pipeline.process(record, document), follows_redirect=False)
+        outcome = self._pipeline.process(record, document)
+        self._frontier.report(record, outcome, follows_redirect=False)
+        return outcome.orphans
 
     def _displaces(self, response: Response, record: UrlRecord) -> bool:
         """A redirect or an error does not displace a page, and a page displaces a redirect of any age."""
@@ -66,19 +70,27 @@ class Captures:
 
 
 def _is_worse(document: Document, record: UrlRecord) -> bool:
-    """What a URL has said stands if its later capture cannot be read."""
+    """What a URL has said stands if its later capture cannot be read, or is a wall."""
     parsed = document.parsed
     if isinstance(parsed, ReadFailure):
         return record.reason in READ and parsed.reason in (Reason.ERROR, Reason.TOO_LARGE)
-    return isinstance(parsed, ParsedPage) and parsed.is_shell and record.reason in JUDGED
+    is_unrevealed = isinstance(parsed, ParsedPage) and (parsed.is_shell or bool(parsed.wall))
+    return is_unrevealed and record.reason in (*JUDGED, Reason.DUPLICATE)
 
 
 class ImportSource:
     def __init__(
-        self, responses: Iterable[Response], captures: Captures, chores: Chores, budget: Budget, clock: Clock
+        self,
+        responses: Iterable[Response],
+        captures: Captures,
+        retakes: Retakes,
+        chores: Chores,
+        budget: Budget,
+        clock: Clock,
     ) -> None:
         self._replays = InOrder(map(Replay, responses))
         self._captures = captures
+        self._retakes = retakes
         self._chores = chores
         self._budget = budget
         self._clock = clock
@@ -87,17 +99,21 @@ class ImportSource:
         self._chores.step(self._clock())
 
     def ending(self) -> Ending | None:
-        return Ending.IMPORTED if self._replays.is_over else None
+        return Ending.IMPORTED if self._replays.is_over and not len(self._retakes) else None
 
     def next_job(self) -> Replay | None:
+        if replay := self._retakes.next_replay():
+            return replay
         return self._replays.next_replay(lambda replay: self._captures.is_news(replay.response))
 
     def next_time(self) -> None:
         return None
 
     def report(self, event: Event) -> None:
-        for _, document in self._replays.take(event):
-            self._captures.take(document)
+        assert isinstance(event, Replayed)
+        if not self._retakes.take(event):
+            for _, document in self._replays.take(event):
+                self._retakes.add(self._captures.take(document))
 
     def last_jobs(self, ending: Ending) -> Iterable[Replay]:
         return ()

@@ -17,11 +17,12 @@ from topicrawl.pipeline.parsed import Document, Parsed, ParsedPage, ReadFailure,
 from topicrawl.pipeline.pipeline import PagePipeline
 from topicrawl.pipeline.symptoms import Screening
 from topicrawl.store.fetches import FetchTable
-from topicrawl.store.reasons import JUDGED, Reason
+from topicrawl.store.reasons import BEHIND_WALL, JUDGED, READ, UNREVEALED, Reason
 from topicrawl.store.recrawls import Suspect, SuspectTable, Symptom, SymptomKind
 from topicrawl.store.state import RefreshState
 from topicrawl.store.urls import UrlRecord, UrlTable, key_for
 from topicrawl.store.warc import exchange_records, unpacked_response
+from topicrawl.urls.parsing import host_of
 
 
 class Updates:
@@ -56,6 +57,9 @@ class Updates:
     def note_failed(self, record: UrlRecord, problem: str) -> None:
         self._suspects.clear(record.id)
         self._refresh.failed += 1
+        if BEHIND_WALL in problem:
+            self._refresh.walled += 1
+            self._refresh.walled_host = host_of(record.url)
         self._refresh.problem = self._refresh.problem or f"{record.url}: {problem}"
 
 
@@ -124,7 +128,7 @@ class RecrawlResults:
         if isinstance(parsed, ReadFailure):
             return parsed.reason == record.reason
         if isinstance(parsed, ParsedPage):
-            return parsed.is_shell and record.reason == Reason.SHELL
+            return record.reason == (Reason.WALL if parsed.wall else Reason.SHELL if parsed.is_shell else None)
         return isinstance(parsed, Unchanged)
 
     def _note_check(self, record: UrlRecord) -> int | None:
@@ -144,6 +148,8 @@ class RecrawlResults:
 
 def fault_in(record: UrlRecord, parsed: Parsed) -> str | None:
     """What makes an answer useless. A page goes only if its site says so: a refusal or a fault may pass."""
+    if isinstance(parsed, ParsedPage) and parsed.wall:
+        return f"{BEHIND_WALL} {parsed.wall}" if record.reason in READ - UNREVEALED else None
     if isinstance(parsed, ParsedPage):
         return Reason.SHELL.meaning if parsed.is_shell and record.reason in JUDGED else None
     was_never_answered = record.reason in (Reason.ROBOTS, Reason.PRIVATE_ADDRESS)

@@ -18,6 +18,9 @@ _WILD, _NOVELTY = 5, 0.15  # A key is a wildcard at this many values, or this ma
 # that has never failed in any context, but never to nothing.
 _CHECKS, _MIN_CHECKS = 2.5, 0.01
 _MAX_REMEMBERED = 1000
+# Two facts that follow from the others, and let one split say what would take several: the parameters that two URLs
+# differ in, with both their values, and the names of those that they have in common.
+PAIR, SHARED = "pair", "shared"
 
 
 class Trial(NamedTuple):
@@ -26,6 +29,22 @@ class Trial(NamedTuple):
     """The pair's remainder. Pairs that share it are not independent."""
     content: int
     is_same: bool
+
+
+@dataclass(slots=True)
+class Checks:
+    """Spreads a rule's checks evenly over the URLs that it would skip."""
+
+    debt: float = 0.0
+
+    def is_due(self, support: float, *, is_unconditional: bool = False) -> bool:
+        share = _CHECKS / support
+        if is_unconditional:
+            share *= min(1, _SUPPORT / support)
+        self.debt += max(share, _MIN_CHECKS)
+        is_due = self.debt >= 1
+        self.debt -= is_due
+        return is_due
 
 
 @dataclass(slots=True)
@@ -38,7 +57,7 @@ class Leaf:
     groups: set[int] = field(default_factory=set)
     contents: set[int] = field(default_factory=set)
     values: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
-    debt: float = 0.0
+    checking: Checks = field(default_factory=Checks)
 
     def add(self, trial: Trial) -> None:
         self.failures += not trial.is_same
@@ -63,16 +82,13 @@ class Leaf:
         if facts.get("origin") not in self.values.get("origin", ()):
             return False
         wild = max(_WILD, _NOVELTY * min(self.successes, 100))
-        return all(value in (seen := self.values.get(key, ())) or len(seen) >= wild for key, value in facts.items())
+        return all(
+            value in (seen := self.values.get(key, ())) or len(seen) >= wild or key in (PAIR, SHARED)
+            for key, value in facts.items()
+        )
 
     def wants_check(self) -> bool:
-        share = _CHECKS / self.support
-        if not self.depth:
-            share *= min(1, _SUPPORT / self.support)
-        self.debt += max(share, _MIN_CHECKS)
-        is_due = self.debt >= 1
-        self.debt -= is_due
-        return is_due
+        return self.checking.is_due(self.support, is_unconditional=not self.depth)
 
 
 class Split(NamedTuple):
@@ -100,7 +116,9 @@ def grow(trials: Sequence[Trial], depth: int = 0) -> Leaf | Split:
         key, value = best
         equal = [trial for trial in trials if trial.facts.get(key) == value]
         other = [trial for trial in trials if trial.facts.get(key) != value]
-        return Split(key, value, grow(equal, depth + 1), grow(other, depth + 1))
+        # To set aside one case that holds is no choice among the rest, so any number of such cases can be found.
+        is_set_aside = all(trial.is_same for trial in equal)
+        return Split(key, value, grow(equal, depth + 1), grow(other, depth if is_set_aside else depth + 1))
     leaf = Leaf(depth, failures=len(trials) - good)
     for trial in () if leaf.failures else trials:
         leaf.add(trial)
@@ -111,10 +129,13 @@ def _best_split(trials: Sequence[Trial], good: int) -> tuple[str, str] | None:
     same = Counter(chain.from_iterable(trial.facts.items() for trial in trials if trial.is_same))
     differ = Counter(chain.from_iterable(trial.facts.items() for trial in trials if not trial.is_same))
     bad = len(trials) - good
+    counts = same + differ
+    variety = Counter(key for key, _ in counts)
+    # One id among many explains nothing, or each failure of a rule would be put down to its own URL.
     costs = {
         item: _entropy(same[item], differ[item]) + _entropy(good - same[item], bad - differ[item])
-        for item, count in (same + differ).items()
-        if 2 <= count < len(trials)
+        for item, count in counts.items()
+        if (2 if variety[item[0]] < _WILD else _SUPPORT) <= count < len(trials)
     }
     best = min(sorted(costs), key=costs.__getitem__, default=None)
     return best if best and _entropy(good, bad) - costs[best] >= _MIN_GAIN else None

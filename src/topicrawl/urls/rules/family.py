@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from itertools import islice
 
 from topicrawl.urls.rules.changes import Change
-from topicrawl.urls.rules.contexts import Leaf, Split, Trial, grow, has_rules, leaf_for
+from topicrawl.urls.rules.contexts import PAIR, SHARED, Leaf, Split, Trial, grow, has_rules, leaf_for
 from topicrawl.urls.rules.parts import Facts, Parts
 
 _TWINS = 3
 _LATEST_TRIALS, _LATEST_FAILURES = 400, 100
-_GROWTH = 1.3
+_GROWTH = 1.2  # The tree is grown anew when its successes have grown by this factor.
 
 
 @dataclass(slots=True, eq=False)
@@ -44,7 +44,7 @@ class Family:
             self._remember(trial)
         self.tree: Leaf | Split = grow(self.trials)
         self._has_rules = has_rules(self.tree)
-        self._count = self._grown_at = len(self._trials)
+        self._successes = self._grown_at = sum(trial.is_same for trial in self._trials)
         self._latest: tuple[Page | None, int] = None, 0
 
     @property
@@ -63,10 +63,10 @@ class Family:
                 is_same = page.cluster == other.cluster
                 if not (is_same and (page.is_weak or other.is_weak)) and self.change.is_needed(page.parts, other.parts):
                     is_refuted |= self._try(Trial(_facts(page, other), group, hash(page.cluster), is_same))
-            # A tree that is one rule with no failure has nothing to gain from growing.
+            # Only successes can make a new rule, and a tree that is one rule with no failure has nothing to gain.
             is_settled = isinstance(self.tree, Leaf) and not self.tree.failures
-            if is_refuted or (self._count > _GROWTH * self._grown_at + 5 and not is_settled):
-                self.tree, self._grown_at = grow(self.trials), self._count
+            if is_refuted or (self._successes > _GROWTH * self._grown_at and not is_settled):
+                self.tree, self._grown_at = grow(self.trials), self._successes
                 self._has_rules = has_rules(self.tree)
         if len(others) < _TWINS:
             others.append(page)
@@ -99,7 +99,7 @@ class Family:
 
     def _try(self, trial: Trial) -> bool:
         self._remember(trial)
-        self._count += 1
+        self._successes += trial.is_same
         leaf = leaf_for(self.tree, trial.facts)
         if (was_trusted := leaf.is_trusted) and leaf.covers(trial.facts):
             self.checks += 1
@@ -115,10 +115,14 @@ class Family:
 
 
 def _facts(page: Page, other: Page) -> Facts:
-    own, theirs = page.facts, other.facts
-    facts = own.copy()
-    for key in own | theirs:
-        if own.get(key) != theirs.get(key):
-            facts[f"twin {key}"] = theirs.get(key, "")
-            facts.setdefault(key, "")
+    mine, theirs = page.facts, other.facts
+    facts = mine.copy()
+    differing = [key for key in mine | theirs if mine.get(key) != theirs.get(key)]
+    for key in differing:
+        facts[f"twin {key}"] = theirs.get(key, "")
+        facts.setdefault(key, "")
+    if names := sorted(key for key in differing if key[0] == "?"):
+        sides = ("&".join(f"{key[1:]}={side[key]}" for key in names if key in side) for side in (mine, theirs))
+        facts[PAIR] = " | ".join(sorted(sides))
+        facts[SHARED] = " ".join(name for name in page.parts.query if f"?{name}" not in names)
     return facts

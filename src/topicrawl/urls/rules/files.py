@@ -9,20 +9,24 @@ from topicrawl.models.files import read_model
 from topicrawl.urls.rules.changes import Change, Kind
 from topicrawl.urls.rules.contexts import Trial
 from topicrawl.urls.rules.family import Family
+from topicrawl.urls.rules.fixed_pages import FixedPage, Place
 from topicrawl.urls.rules.moves import is_move
 from topicrawl.urls.rules.site import SiteRules
 from topicrawl.urls.rules.sites import Sites
 from topicrawl.urls.rules.wording import describe, rule_of
 
-FORMAT_KEY, FORMAT_VERSION = "topicrawl_url_rules", 1
+FORMAT_KEY, FORMAT_VERSION = "topicrawl_url_rules", 2  # Format 1 had no fixed pages.
+_COUNTS = ("support", "saved", "checks", "failed_checks")
 
 
 def packed(site: str, rules: SiteRules) -> list[dict[str, Any]]:
-    return [_packed(family) for family in rules.families.values() if rule_of(site, family)]
+    families = [_packed(family) for family in rules.families.values() if rule_of(site, family)]
+    return families + [_packed_fixed(rule) for rule in rules.fixed_pages if rule.has_held]
 
 
-def unpacked(families: list[dict[str, Any]]) -> SiteRules:
-    return SiteRules(map(_unpacked, families))
+def unpacked(rules: list[dict[str, Any]]) -> SiteRules:
+    families = [_unpacked(rule) for rule in rules if "change" in rule]
+    return SiteRules(families, [_unpacked_fixed(rule) for rule in rules if "change" not in rule])
 
 
 def to_json(sites: Sites) -> bytes:
@@ -53,6 +57,30 @@ def _packed(family: Family) -> dict[str, Any]:
     ]
     counts = {"saved": family.saved, "checks": family.checks, "failed_checks": family.failed_checks}
     return {"rule": describe(family.change), "change": family.change._asdict(), **counts, "pairs": pairs}
+
+
+def _packed_fixed(rule: FixedPage) -> dict[str, Any]:
+    parameters = {
+        name: {"first": value, "values": sorted(rule.values[name]), "stems": sorted(rule.stems[name])}
+        for name, value in rule.first.items()
+    }
+    place = {"origin": rule.place.origin, "path": rule.place.path, "parameters": parameters, "free": rule.free_names}
+    counts = {name: getattr(rule, name) for name in _COUNTS}
+    return {"rule": describe(rule), **place, "is_refuted": rule.is_refuted, **counts}
+
+
+def _unpacked_fixed(found: dict[str, Any]) -> FixedPage:
+    parameters = dict(sorted(found["parameters"].items()))
+    place = Place(str(found["origin"]), tuple(map(str, found["path"])), tuple(parameters))
+    rule = FixedPage(place, None, {name: str(parameter["first"]) for name, parameter in parameters.items()})
+    rule.values = {name: set(map(str, parameter["values"])) for name, parameter in parameters.items()}
+    rule.stems = {name: set(map(str, parameter["stems"])) for name, parameter in parameters.items()}
+    rule.free_names = [name for name in parameters if name in found["free"]]
+    rule.is_refuted = bool(found["is_refuted"])
+    rule.support, rule.saved, rule.checks, rule.failed_checks = (int(found[name]) for name in _COUNTS)
+    if rule.support < 1:
+        raise ValueError(rule.support)
+    return rule
 
 
 def _unpacked(found: dict[str, Any]) -> Family:

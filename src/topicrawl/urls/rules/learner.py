@@ -10,7 +10,7 @@ from topicrawl.urls.rules.family import Page
 from topicrawl.urls.rules.files import read_rules, to_json
 from topicrawl.urls.rules.parts import Parts
 from topicrawl.urls.rules.sites import Sites
-from topicrawl.urls.rules.wording import UrlRule, rule_of
+from topicrawl.urls.rules.wording import UrlRule, rules_of
 from topicrawl.urls.scope import site_of
 
 
@@ -32,9 +32,9 @@ class UrlRules:
     def duplicate_of(self, url: str) -> str | None:
         """An observed URL with the same content, or None for "fetch it", which is also how rules are tested again."""
         asked = _read(url)
-        twin = self._sites.duplicate_of(*asked)
-        self._asked = None if twin else asked
-        return twin
+        found = self._sites.forecast(*asked)
+        self._asked = None if found else asked
+        return found.twin if found else None
 
     def normalize(self, url: str) -> str:
         """The shortest known URL with the same content, or else the plainest that the rules make of this one."""
@@ -43,8 +43,8 @@ class UrlRules:
 
     def rules(self) -> list[UrlRule]:
         """Those that hold or have held, by site, with the most useful first."""
-        found = (rule_of(site, family) for site, own in self._sites.rules.items() for family in own.families.values())
-        return sorted(filter(None, found), key=lambda rule: (rule.site, -rule.saved, -rule.support))
+        found = (rule for site, rules in self._sites.rules.items() for rule in rules_of(site, rules))
+        return sorted(found, key=lambda rule: (rule.site, -rule.saved, -rule.support))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the rules as JSON, without the observed pages."""

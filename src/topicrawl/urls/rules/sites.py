@@ -3,9 +3,8 @@
 from collections import Counter, OrderedDict
 from collections.abc import Callable, Hashable
 
-from topicrawl.urls.rules.changes import Change
 from topicrawl.urls.rules.family import Page
-from topicrawl.urls.rules.site import SiteRules
+from topicrawl.urls.rules.site import Forecast, Rule, SiteRules
 
 _MAX_PAGES = 50_000
 _MIRRORED_PAGES = 3  # Two sites share their rules once they have the same content at so many of the same paths.
@@ -34,7 +33,7 @@ class Sites:
             self.rules[site] = SiteRules() if hash(site) in self._forgotten else self._make(site)
         return self.rules[site]
 
-    def observe(self, site: str, page: Page, cluster: Hashable, *, is_weak: bool) -> list[Change]:
+    def observe(self, site: str, page: Page, cluster: Hashable, *, is_weak: bool) -> list[Rule]:
         page.cluster, page.is_weak = cluster, is_weak
         if not is_weak:
             self._look_for_mirror(self.home_of(site), page)
@@ -42,10 +41,10 @@ class Sites:
         self._count(self.home_of(site))
         return refuted
 
-    def duplicate_of(self, site: str, page: Page) -> str | None:
-        twin = self.of(site).duplicate_of(page)
+    def forecast(self, site: str, page: Page, *, is_cautious: bool = False) -> Forecast | None:
+        found = self.of(site).forecast(page, is_cautious=is_cautious)
         self._count(self.home_of(site))
-        return twin
+        return found
 
     def _look_for_mirror(self, site: str, page: Page) -> None:
         key = hash((page.cluster, page.parts.path, page.parts.items))
@@ -75,6 +74,6 @@ class Sites:
                 self._sizes[oldest], self._total = size - 1, self._total - 1
                 continue
             del self._sizes[oldest]
-            if not self.rules[oldest].families:
+            if not (self.rules[oldest].families or any(rule.is_trusted for rule in self.rules[oldest].fixed_pages)):
                 del self.rules[oldest]
                 self._forgotten.add(hash(oldest))

@@ -4,10 +4,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from topicrawl.urls.rules.changes import Change
-from topicrawl.urls.rules.contexts import Leaf, Split
+from topicrawl.urls.rules.contexts import PAIR, SHARED, Leaf, Split
 from topicrawl.urls.rules.family import Family
+from topicrawl.urls.rules.fixed_pages import FixedPage
+from topicrawl.urls.rules.site import Rule, SiteRules
 
 _KEYS = {"origin": "the host", "depth": "the path's depth", "names": "the list of parameters"}
+_KEYS |= {PAIR: "the difference", SHARED: "the list of other parameters"}
 _MAX_VALUES = 4
 
 Test = tuple[str, str, str]
@@ -31,6 +34,12 @@ class UrlRule:
     """Fetches."""
 
 
+def rules_of(site: str, rules: SiteRules) -> list[UrlRule]:
+    """Those that hold or have held."""
+    general = filter(None, (rule_of(site, family) for family in rules.families.values()))
+    return [*general, *(_rule_of_fixed(site, rule) for rule in rules.fixed_pages if rule.has_held)]
+
+
 def rule_of(site: str, family: Family) -> UrlRule | None:
     """None if it has never held."""
     trusted = list(_trusted(family.tree, []))
@@ -47,7 +56,31 @@ def rule_of(site: str, family: Family) -> UrlRule | None:
     )
 
 
-def describe(change: Change) -> str:
+def _rule_of_fixed(site: str, rule: FixedPage) -> UrlRule:
+    conditions = [
+        f"{name} starts with {' or '.join(map(_shown, sorted(stems)))}"
+        for name in rule.free_names
+        if (stems := rule.required_stems(name)) and "" not in stems
+    ]
+    return UrlRule(
+        site,
+        describe(rule),
+        (", and ".join(conditions) or "everywhere",) if rule.is_trusted else (),
+        rule.support if rule.is_trusted else 0,
+        rule.checks,
+        1 - rule.failed_checks / rule.checks if rule.checks else None,
+        rule.saved,
+    )
+
+
+def describe(rule: Rule) -> str:
+    if isinstance(rule, Change):
+        return _describe_change(rule)
+    query = "&".join(f"{name}={'*' if name in rule.free_names else rule.first[name]}" for name in rule.place.names)
+    return f"/{'/'.join(rule.place.path)}?{query.encode(errors='replace').decode()} is one page"
+
+
+def _describe_change(change: Change) -> str:
     host = ["the host or scheme"] * change.origin
     if change.path == "move":
         return f"{change.text} is the same as {change.end}" + ", on another host" * change.origin

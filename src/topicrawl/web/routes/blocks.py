@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from fastapi import APIRouter, Request, Response
 
 from topicrawl.corpus.teaching import corrections_in
-from topicrawl.corpus.writers import replacing, writing_to
+from topicrawl.corpus.writers import writing_to
 from topicrawl.errors import InputError
+from topicrawl.models.drafts import replacing
 from topicrawl.pages.labels import LABELS
 from topicrawl.pages.training.corrections import Corrections, corrections_of, write_corrections
 from topicrawl.web.actions import Asked, action

@@ -1,0 +1,161 @@
+"""Compares two pages that look alike by what is particular to each: title, figures, fields and passages.
+
+Fingerprints only say how much text two pages share, and twenty products may share all but a price.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from enum import Enum, auto
+from functools import cached_property
+from itertools import groupby
+
+import regex
+
+from topicrawl.pages.volatile import without_volatile
+from topicrawl.text.words import paired_words
+
+Words = tuple[str, ...]
+_RUN_WORDS = 3
+# By judgement: a light edit changes a word here and there, and about a sentence is something else to say.
+_PASSAGE_WORDS = 10
+_MAX_FIELD_WORDS = 3  # Of a label and of its value. With more, the colon is that of a heading.
+_SIGNS = regex.compile(r"\p{S}|-(?=\d)")
+_MIN_WORDS_FOR_EDITS = 50  # Below this, any word is a large part of what a page says.
+
+
+class Likeness(Enum):
+    DISTINCT = auto()
+    SAME = auto()
+    FULLER = auto()
+    """It says all that the other does, and more."""
+    POORER = auto()
+
+
+class Particulars:
+    def __init__(self, title: str, text: str, outside_template: str | None = None) -> None:
+        """`outside_template` is the text without what its site repeats."""
+        self.title = title_words(title)
+        self._text = text
+        self._outside_template = text if outside_template is None else outside_template
+
+    @cached_property
+    def lines(self) -> dict[str, Words]:
+        return _lines(self._text)
+
+    @cached_property
+    def particular_lines(self) -> dict[str, Words]:
+        return self.lines if self._outside_template == self._text else _lines(self._outside_template)
+
+    @cached_property
+    def words(self) -> list[str]:
+        return [word for line in self.lines.values() for word in line]
+
+    @cached_property
+    def runs(self) -> set[Words]:
+        return set(_runs(self.words))
+
+
+def title_words(title: str) -> list[str]:
+    """With the signs that tell C from C++ and C#."""
+    return [*paired_words(without_volatile(title)), *(sign for sign in title if sign in "+#")]
+
+
+def compare(one: Particulars, other: Particulars, *, is_one_site: bool) -> Likeness:
+    """How `one` stands to `other`.
+
+    A reprint on another site may have a new headline, and some of that site's furniture. Within a site, both differ.
+    """
+    is_retitled = one.title != other.title
+    in_title, in_other = _figures(one.title), _figures(other.title)
+    if is_retitled and (is_one_site or (in_title - in_other and in_other - in_title)):
+        return Likeness.DISTINCT
+    mine, theirs = _Surplus(one, other), _Surplus(other, one)
+    if min(len(one.words), len(other.words)) < _MIN_WORDS_FOR_EDITS:
+        return Likeness.DISTINCT if is_retitled or Counter(one.words) != Counter(other.words) else Likeness.SAME
+    if mine.statements & theirs.statements or (is_retitled and mine.names_its_title and theirs.names_its_title):
+        return Likeness.DISTINCT
+    if not (is_one_site or is_retitled):
+        return Likeness.SAME
+    if mine.says_more:
+        return Likeness.DISTINCT if theirs.says_more else Likeness.FULLER
+    if mine.has_new_line and theirs.has_new_line:
+        return Likeness.DISTINCT
+    return Likeness.POORER if theirs.says_more else Likeness.SAME
+
+
+class _Surplus:
+    """What a page has and another lacks."""
+
+    def __init__(self, page: Particulars, other: Particulars) -> None:
+        self._page = page
+        self._other = other
+        self._lines = {line: found for line, found in page.lines.items() if line not in other.lines}
+
+    @cached_property
+    def statements(self) -> set[Words]:
+        """What it gives values for that the other does not: the words around figures, and the labels of fields."""
+        lacking = {line: found for line, found in self._other.lines.items() if line not in self._page.lines}
+        theirs = _values(lacking)
+        return {subject for subject, values in _values(self._lines).items() if values - theirs.get(subject, set())}
+
+    @cached_property
+    def names_its_title(self) -> bool:
+        """Its text has a word of its title that the other page has nowhere, as entries made from one mould do."""
+        return bool(set(self._page.title).intersection(self._page.words).difference(self._other.words))
+
+    @cached_property
+    def says_more(self) -> bool:
+        has_figure = bool(_figures(word for line in self._particular for word in line) - set(self._other.words))
+        longest = max((len(list(run)) for is_new, run in groupby(self._are_new()) if is_new), default=0)
+        return has_figure or longest >= _PASSAGE_WORDS
+
+    @cached_property
+    def has_new_line(self) -> bool:
+        """One that is mostly of words which the other page lacks, however short it is."""
+        known = set(self._other.words)
+        return any(2 * sum(word not in known for word in line) > len(line) for line in self._particular)
+
+    @cached_property
+    def _particular(self) -> list[Words]:
+        return [found for line, found in self._page.particular_lines.items() if line not in self._other.lines]
+
+    def _are_new(self) -> list[bool]:
+        """For each word of its own lines, whether it is in no run of words that the other has."""
+        found = [word for line in self._particular for word in line]
+        are_new = [True] * len(found)
+        for start, run in enumerate(_runs(found)):
+            if run in self._other.runs:
+                are_new[start : start + _RUN_WORDS] = [False] * _RUN_WORDS
+        return are_new
+
+
+def _lines(text: str) -> dict[str, Words]:
+    return {line: tuple(paired_words(line)) for line in without_volatile(text).split("\n") if line}
+
+
+def _runs(some_words: Sequence[str]) -> Iterator[Words]:
+    return zip(*(some_words[offset:] for offset in range(_RUN_WORDS)), strict=False)
+
+
+def _is_figure(word: str) -> bool:
+    """A number, or an identifier with a digit."""
+    return not word.isalpha() and any(map(str.isdigit, word))
+
+
+def _figures(some_words: Iterable[str]) -> set[str]:
+    return set(filter(_is_figure, some_words))
+
+
+def _values(lines: dict[str, Words]) -> dict[Words, set[Words]]:
+    """By the two words around each row of figures, and by the label of each short "label: value" line or table row."""
+    values: defaultdict[Words, set[Words]] = defaultdict(set)
+    for line, found in lines.items():
+        groups = [(is_figure, tuple(group)) for is_figure, group in groupby(["", *found, ""], _is_figure)]
+        for (_, before), (is_figure, figures), (_, after) in zip(groups, groups[1:], groups[2:], strict=False):
+            if is_figure:
+                values[before[-1], after[0]].add(figures)
+        label, _, value = line.replace(":", "\t").partition("\t")
+        parts = paired_words(label), paired_words(value)
+        if value and ("\t" in line or max(map(len, parts)) <= _MAX_FIELD_WORDS):
+            values[(label,)].add((*parts[1], *_SIGNS.findall(value)))
+    return values
