@@ -1,8 +1,9 @@
 """What a crawl's guesses cost: distinct pages lost, and junk kept.
 
 Generated sites of each kind in `lossy_sites.py` are crawled with every default. Debian's manuals and applications are
-crawled twice, the second time with no URL rules and exact duplicates only, and a page is lost if that crawl kept a
-title and text which the first has not. The applications need the packages that `applications.py` names.
+crawled twice, the second time with no URL rules and exact duplicates only, and a page of that crawl is lost unless the
+first has kept its URL, or a page with its title and all its lines. The applications need the packages that
+`applications.py` names.
 
   lost_generated, lost_manuals, lost_applications   share of the distinct pages that were not kept
   lost_short       the same, of short real pages that were written to be mistaken for walls and soft 404s
@@ -55,20 +56,21 @@ def generated(kind, seed: int) -> Counter[str]:
     return found
 
 
-def compared(name: str, url: str, show: int) -> Counter[str]:
-    def lines_of(page: topicrawl.StoredPage) -> frozenset[str]:
-        return frozenset(without_volatile(page.text).split("\n"))
+def _is_within(text: str, other: str) -> bool:
+    return all(line in other for line in text.split("\n"))
 
-    kept: dict[str, list[frozenset[str]]] = {}
-    pages = crawl(url)
+
+def compared(name: str, url: str, show: int) -> Counter[str]:
+    pages, kept = crawl(url), {}
     for page in pages:
-        kept.setdefault(page.title, []).append(lines_of(page))
-    everything = {(page.title, lines_of(page)): page.url for page in crawl(url, url_rules=False, dedup="exact")}
+        kept.setdefault(page.title, []).append(without_volatile(page.text))
+    complete = crawl(url, url_rules=False, dedup="exact")
+    everything = {(page.title, without_volatile(page.text)): page.url for page in complete}
     urls = {page.url for page in pages}
     lost = [
         address
-        for (title, lines), address in everything.items()
-        if address not in urls and not any(lines <= other for other in kept.get(title, ()))
+        for (title, text), address in everything.items()
+        if address not in urls and not any(_is_within(text, other) for other in kept.get(title, ()))
     ]
     print(f"{name:18} {len(everything):5} pages, lost {len(lost):3}", *lost[:show], sep="\n    ", flush=True)
     return Counter(pages=len(everything), lost=len(lost))

@@ -58,3 +58,17 @@ def test_dull_indexes_that_lead_to_real_pages_are_crawled(site, crawl):
         site[f"/story/{n}"] = html(n)
     crawl(f"{site.origin}/list/0")
     assert sum("story" in path for path in site.paths) == 80
+
+
+def test_each_file_in_each_view_is_no_trap_however_dull(world):
+    site, files = world.site(), [f"file{letter}{other}" for letter in "abcdef" for other in "ghijk"]
+    site["/repo/"] = html("front", [f"/repo/{view}/{files[0]}" for view in ("tree", "log")])
+    for name, after in zip(files, [*files[1:], files[0]], strict=True):
+        site[f"/repo/tree/{name}"] = html(name, [f"/repo/tree/{after}"])
+        for step in range(9):
+            links = [f"/repo/log/{name}?n={min(step + 1, 8)}", f"/repo/log/{after}"]
+            site[f"/repo/log/{name}" + f"?n={step}" * bool(step)] = html(
+                "log", links, text=f"{prose('log')} Of {name}."
+            )
+    status = world.crawl(f"{site.origin}/repo/", delay=0)
+    assert "trap" not in status.reasons

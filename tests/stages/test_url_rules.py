@@ -188,7 +188,7 @@ def test_many_conditions_of_one_parameter_are_all_learnt():
     forms = [f"http://a.org/{kind}{letter}/{{}}" for letter in "abcdefg" for kind in ("list", "view")]
     log = [
         (form.format(n) + query, (form, n, query if "list" in form else ""))
-        for n in range(60)
+        for n in range(150)
         for form in forms
         for query in ("", "?sort=up")
     ]

@@ -10,7 +10,7 @@ from zlib import crc32
 from topicrawl.pages.signatures import Signatures
 from topicrawl.store.novelty import Seen, Streaks
 from topicrawl.store.urls import UrlRecord, UrlTable
-from topicrawl.urls.parsing import host_of
+from topicrawl.urls.parsing import host_of, path_of
 from topicrawl.urls.scope import site_of
 from topicrawl.urls.shapes import is_calendar_step, shapes_of
 
@@ -46,6 +46,7 @@ class Traps:
         # A dull page that leads to news, as an index does, was worth its fetch.
         urls = [record.url, parent.url] if parent and parent.pages_since_new else [record.url]
         record.pages_since_new = 0
+        self._seen.add(*_segments_of(record.url))
         patterns = [pattern for shapes in map(shapes_of, urls) for pattern in (shapes.own, *shapes.wider)]
         self._streaks.end(patterns)
         lengths = [self._suspects.get(pattern.partition("/")[0], {}).pop(pattern, 0) for pattern in patterns]
@@ -65,18 +66,27 @@ class Traps:
 
     def penalty(self, record: UrlRecord) -> float:
         """Off its score. It grows in a few steps, as each makes the scores of all such links stale."""
-        length = min(self._longest(record)[0], _ENDLESS)
+        length = min(self._longest(record, is_wide=record.pages_since_new >= _DULL_FOR_WIDER)[0], _ENDLESS)
         return 2 ** length.bit_length() / 4 if length else 0.0
 
     def refusal(self, record: UrlRecord) -> str | None:
         if record.pages_since_new < _DULL_FOR_OWN:
             return None
-        length, pattern = self._longest(record)
+        length, pattern = self._longest(record, is_wide=record.pages_since_new >= _DULL_FOR_WIDER)
+        # A path that only recombines those of pages with news is one of a finite number, as each file in each view is.
+        if length >= _ENDLESS and self._seen.has_all(*_segments_of(record.url)):
+            length, pattern = self._longest(record, is_wide=False)
         return f"the last {length} pages like {pattern} brought nothing new" if length >= _ENDLESS else None
 
-    def _longest(self, record: UrlRecord) -> tuple[int, str]:
+    def _longest(self, record: UrlRecord, *, is_wide: bool) -> tuple[int, str]:
         if not (self._is_on and not record.is_listing and (suspects := self._suspects.get(host_of(record.url)))):
             return 0, ""
         shapes = shapes_of(record.url)
-        patterns = [shapes.own, *(shapes.wider if record.pages_since_new >= _DULL_FOR_WIDER else ())]
+        patterns = [shapes.own, *(shapes.wider if is_wide else ())]
         return max((suspects.get(pattern, 0), pattern) for pattern in patterns)
+
+
+def _segments_of(url: str) -> tuple[str, list[int]]:
+    """Their shelf, and a hash of each with its place."""
+    segments = enumerate(path_of(url).split("/"))
+    return f"segments {host_of(url)}", [crc32(f"{place} {name}".encode()) for place, name in segments if name]

@@ -76,11 +76,9 @@ def compare(one: Particulars, other: Particulars, *, is_one_site: bool) -> Liken
         return Likeness.DISTINCT
     if not (is_one_site or is_retitled):
         return Likeness.SAME
-    if mine.says_more:
-        return Likeness.DISTINCT if theirs.says_more else Likeness.FULLER
-    if mine.has_new_line and theirs.has_new_line:
+    if all(side.says_more or side.has_new_line for side in (mine, theirs)):
         return Likeness.DISTINCT
-    return Likeness.POORER if theirs.says_more else Likeness.SAME
+    return Likeness.FULLER if mine.says_more else Likeness.POORER if theirs.says_more else Likeness.SAME
 
 
 class _Surplus:

@@ -11,9 +11,17 @@ class Seen:
 
     def add(self, shelf: str, hashes: Iterable[int]) -> list[int]:
         """Returns those of these 32-bit hashes that are new on the shelf, such as one site's phrases."""
-        base = (crc32(shelf.encode()) >> 1) << 32
+        base = _base_of(shelf)
         query = "INSERT OR IGNORE INTO seen SELECT value + ? FROM json_each(?) RETURNING hash"
         return [found - base for (found,) in self._db.execute(query, [base, str(list(hashes))]).fetchall()]
+
+    def has_all(self, shelf: str, hashes: list[int]) -> bool:
+        query = "SELECT 1 FROM json_each(?) WHERE NOT EXISTS (SELECT 1 FROM seen WHERE hash = value + ?)"
+        return not self._db.execute(query, [str(hashes), _base_of(shelf)]).fetchone()
+
+
+def _base_of(shelf: str) -> int:
+    return (crc32(shelf.encode()) >> 1) << 32
 
 
 class Streaks:
