@@ -133,9 +133,10 @@ def test_status_says_that_the_site_blocks_us_and_its_remedy_works(site, out):
     assert "blocking" not in run("status", out).stdout
 
 
-def test_a_site_with_a_login_page_is_not_said_to_block_us(world):
+def test_a_site_with_a_login_page_and_forms_is_not_said_to_block_us(world):
     site = world.site().star(20)
-    site["/1"] = LOGIN
+    site.update({f"/{n}": html(n, [f"/edit?page={n}"]) for n in range(10)} | {"/19": LOGIN})
+    site.otherwise = lambda hit: LOGIN if "edit" in hit.path else ""
     assert world.crawl(site.url).hint is None
 
 

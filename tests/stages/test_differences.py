@@ -40,7 +40,9 @@ def test_another_title_is_another_page_of_a_site(titles):
     assert likeness("", "", titles) == Likeness.DISTINCT
 
 
-@pytest.mark.parametrize(("one", "other"), [(NEWS, OTHER_NEWS), (NEWS, "Sold out"), ("Closed on Monday", "New director named")])
+@pytest.mark.parametrize(
+    ("one", "other"), [(NEWS, OTHER_NEWS), (NEWS, "Sold out"), ("Closed on Monday", "New director named")]
+)
 def test_passages_of_their_own_make_two_pages_of_a_site_and_not_of_two_sites(one, other):
     assert likeness(one, other) == Likeness.DISTINCT
     assert likeness(one, other, is_one_site=False) == Likeness.SAME

@@ -14,7 +14,7 @@ from topicrawl.store.urls import Role, UrlRecord, UrlTable
 from topicrawl.urls.parsing import host_of
 
 _FEW_PAGES = 5
-_BLOCKED_SHARE = 0.1
+_FAIR_SHARE, _LARGE_SHARE = 0.1, 0.5
 _REMEDY_FOR_WALLS = (
     "topicrawl does not get around walls. Ask the site's owner for access, try later with a longer --delay, or give "
     "the --cookies of a browser in which you have logged in or consented."
@@ -84,8 +84,9 @@ def wall_hint(db: sqlite3.Connection, reasons: dict[Reason, int], refresh: Refre
         return f"{found}, which keep their text. {_REMEDY_FOR_WALLS} Then refresh again."
     groups = GuessTable(db).groups(guess=Guess.WALL, limit=_FEW_PAGES) if Reason.WALL in reasons else []
     for host, _, count in groups:
-        fetched, kind = Reports(db).walls_of(host)
-        if kind == Kind.CHALLENGE or count >= _BLOCKED_SHARE * fetched:
+        fetched, kind, share_for_pages = Reports(db).walls_of(host)
+        is_many = count * share_for_pages >= _FAIR_SHARE * fetched or count >= _LARGE_SHARE * fetched
+        if kind == Kind.CHALLENGE or is_many:
             found = f"{host} is blocking us: {count:,} of its {fetched:,} fetched pages gave {kind} instead."
             return f"{found} {_REMEDY_FOR_WALLS} Then resume with --retry-failed."
     return None

@@ -16,6 +16,14 @@ class PausedHost(NamedTuple):
     crawl_delay: float
 
 
+class Walls(NamedTuple):
+    fetched: int
+    """All of the host's pages."""
+    commonest_kind: str
+    share_for_pages: float
+    """Those at a URL with no query, or at the end of a redirect. The others may be a wiki's own forms."""
+
+
 class FetchFacts(NamedTuple):
     status: int | None = None
     fetched_at: str | None = None
@@ -57,12 +65,18 @@ class Reports:
         url, detail = self._db.execute("SELECT url, detail FROM urls WHERE reason = 'shell' LIMIT 1").fetchone()
         return url, detail
 
-    def walls_of(self, host: str) -> tuple[int, str]:
-        """The host's fetched pages, and its commonest kind of wall."""
-        query = """SELECT (SELECT pages FROM hosts WHERE name = :host), detail FROM dropped CROSS JOIN urls USING (id)
-            WHERE dropped.host = :host AND guess = 'wall' GROUP BY detail ORDER BY count(*) DESC LIMIT 1"""
-        pages, kind = self._db.execute(query, {"host": host}).fetchone()
-        return pages, kind
+    def walls_of(self, host: str) -> Walls:
+        query = """
+            WITH sample AS (
+                SELECT id, url, detail FROM dropped CROSS JOIN urls USING (id)
+                WHERE dropped.host = :host AND guess = 'wall' LIMIT 200
+            )
+            SELECT (SELECT pages FROM hosts WHERE name = :host),
+                (SELECT detail FROM sample GROUP BY detail ORDER BY count(*) DESC LIMIT 1),
+                avg(NOT instr(url, '?') OR EXISTS (SELECT 1 FROM urls WHERE target = sample.id AND reason = 'redirect'))
+            FROM sample
+        """
+        return Walls(*self._db.execute(query, {"host": host}).fetchone())
 
     def most_relevant(self) -> tuple[str, float] | None:
         query = "SELECT url, relevance FROM pages JOIN urls USING (id) ORDER BY relevance DESC LIMIT 1"
