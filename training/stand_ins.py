@@ -128,7 +128,7 @@ def report(groups, labels, features):
             f"{name:20} {chosen.sum():5}",
             *(
                 f"over {least}: {np.mean(chances[chosen] >= least):.3f}"
-                for least in (stand_ins.DOUBTFUL, stand_ins.LIKELY, 0.9)
+                for least in (stand_ins.DOUBTFUL, stand_ins.LIKELY, stand_ins.SURE)
             ),
             sep="  ",
         )

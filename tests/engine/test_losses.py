@@ -82,6 +82,14 @@ def test_a_page_whose_duplicate_changes_in_an_import_comes_back(tmp_path, out):
     assert {page.text for page in topicrawl.open(out).pages()} == {prose(1), prose(2)}
 
 
+def test_a_duplicate_comes_back_when_its_page_gets_another_title(world):
+    site = near_copies(world.site())
+    world.crawl(site.url, dedup="exact")
+    site["/a"] = site["/a"].replace("Page 1", "Another title")
+    world.refresh()
+    assert "/same" in kept(world.out)
+
+
 @pytest.fixture
 def guessed(site, crawl):
     """A crawl with a group for each cause."""
@@ -130,6 +138,11 @@ def test_a_group_that_was_never_fetched_is_fetched_beyond_the_budget(guessed, cr
     assert "skipped" not in status.reasons
     assert status.reasons["trap"] == 1
     assert status.ending == "restored"
+
+
+def test_after_a_reread_with_no_dedup_the_crawl_fetches_what_it_had_skipped(guessed, crawl, out):
+    topicrawl.reread(out, dedup="none")
+    assert "skipped" not in crawl().reasons
 
 
 def test_the_links_of_a_restored_page_wait_for_the_crawl(guessed, crawl, out):

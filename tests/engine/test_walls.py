@@ -1,5 +1,7 @@
 """Walls and soft 404s are never kept, never replace a text, and are told from short pages that speak of them."""
 
+import os
+
 import pytest
 from running import detail, kept, run
 from web import Reply, html, redirect
@@ -34,7 +36,11 @@ def doubtful(monkeypatch):
 
     def in_doubt(page, *rest):
         is_odd = page.text.startswith("Hm")
-        return stand_ins.StandIn(stand_ins.Kind.LOGIN, 0.3, hash(page.text) % 2**60) if is_odd else None
+        return (
+            stand_ins.StandIn(stand_ins.Kind.LOGIN, 0.3 if "you" in page.text else 0.1, hash(page.text) % 2**60)
+            if is_odd
+            else None
+        )
 
     monkeypatch.setattr(read, "stand_in_of", in_doubt)
 
@@ -110,11 +116,41 @@ def test_no_number_of_refreshes_lets_a_wall_replace_a_text(world, reply, walled)
     assert "a.test is blocking us: the latest refresh" in topicrawl.open(world.out).status().hint
 
 
-def test_an_import_does_not_put_a_wall_in_the_place_of_a_text(tmp_path, out):
+@pytest.mark.parametrize("ages", [(1, 2), (2, 1)])
+def test_an_import_keeps_a_text_and_not_a_later_wall_in_whichever_order_they_come(tmp_path, out, ages):
     (saved := tmp_path / "saved").mkdir()
-    for page in html(1), CHALLENGE:
-        (saved / "a.html").write_text(page)
-        assert topicrawl.import_pages(saved, out=out).reasons == {"kept": 1}
+    for age in ages:
+        (saved / "a.html").write_text({1: html(1), 2: CHALLENGE}[age])
+        os.utime(saved / "a.html", (1e9 + age, 1e9 + age))
+        status = topicrawl.import_pages(saved, out=out)
+    assert status.reasons == {"kept": 1}
+
+
+def test_a_page_that_has_since_become_real_is_not_taken_for_the_wall_that_it_showed(world, doubtful):
+    site = world.site().star(9)
+    site["/1"] = site["/later"] = html("odd", text="Hm, not for you.")
+    world.crawl(site.url)
+    site["/1"] = html("real")
+    world.refresh()
+    assert world.crawl(f"{site.origin}/later").reasons == {"kept": 10, "wall": 1}
+
+
+def test_a_faint_wall_that_is_known_from_other_urls_does_not_replace_a_text(world, doubtful):
+    site = world.site().star(9)
+    site["/1"] = site["/2"] = html("odd", text="Hm, not now.")
+    world.crawl(site.url)
+    before = world.kept()
+    site["/3"] = site["/1"]
+    world.refresh(accept_outage=True)
+    assert world.kept() == before
+
+
+def test_restoring_the_walls_of_a_site_lets_none_replace_a_text(site, crawl, out):
+    site.star(9)["/1"] = LOGIN
+    crawl(site.url)
+    assert topicrawl.restore(out, cause="wall").kept == 10
+    site["/2"] = CHALLENGE
+    assert topicrawl.refresh(out).failed == 1
 
 
 def test_status_says_that_the_site_blocks_us_and_its_remedy_works(site, out):
@@ -153,3 +189,16 @@ def test_a_login_page_is_not_fetched_for_each_return_address(world):
     status = world.crawl(f"{site.origin}/0")
     assert status.kept == 150
     assert status.reasons["skipped"] > 2 * status.reasons["wall"]
+
+
+def test_tables_of_little_but_dates_and_names_are_no_walls_however_often_they_come(world):
+    site = world.site()
+    for n in range(12):
+        rows = "".join(
+            f"<tr><td>{role}</td><td>docs &lt;docs@example.org&gt;</td></tr>"
+            f"<tr><td></td><td>Sun, {n} Jan 2020 12:00 +0000</td></tr>"
+            for role in ("author", "committer")
+        )
+        site[f"/change/{n}"] = site[f"/tag/v{n}"] = f"<title>Untitled Git</title><table>{rows}</table>"
+    site["/"] = html("front", list(site))
+    assert world.crawl(site.url).reasons == {"kept": 13, "duplicate": 12}

@@ -32,7 +32,7 @@ def test_a_refresh_sends_validators_and_starts_with_the_hubs(site, crawl, out):
     site.star(2).update({"/0": tagged(html(0), '"a"'), "/1": Reply(html(1), headers={"Last-Modified": date})})
     crawl(site.url)
     site.log.clear()
-    assert topicrawl.refresh(out).checked == 3
+    assert topicrawl.refresh(out, delay=0.05).checked == 3  # With no gap, requests may overtake each other.
     asked = {hit.path: hit.headers for hit in site.log}
     assert asked["/0"]["If-None-Match"] == '"a"'
     assert asked["/1"]["If-Modified-Since"] == date

@@ -28,6 +28,9 @@ def likeness(one, other, titles=("Title", "Title"), *, is_one_site=True):
         ("Low\t-5", "Low\t5"),
         ("Pune\t0\t1\t0", "Pune\t0\t0\t1"),
         ("Sold online for $12.", "Sold online for $14."),
+        ("The clinic served 120 patients.", "The clinic served 4500 patients."),
+        ("The director has sold 500 shares.", "The director has sold 9000 shares."),
+        ("Vehicle 1ABCD82633A004352 is recalled.", "Vehicle 1ABCD82633A009917 is recalled."),
         ("Token limit: 4096", "Token limit: 8192"),
     ],
 )
@@ -46,6 +49,14 @@ def test_another_title_is_another_page_of_a_site(titles):
 def test_passages_of_their_own_make_two_pages_of_a_site_and_not_of_two_sites(one, other):
     assert likeness(one, other) == Likeness.DISTINCT
     assert likeness(one, other, is_one_site=False) == Likeness.SAME
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [("Pune 2, Goa 3", "Pune 3, Goa 2"), ("-5 degrees", "5 degrees"), ("Goa to Pune", "Pune to Goa"), ("$50", "€50")],
+)
+def test_in_a_short_page_order_and_signs_count(texts):
+    assert compare(*(Particulars("Title", text) for text in texts), is_one_site=True) == Likeness.DISTINCT
 
 
 def test_a_reprint_may_have_a_new_headline_unless_it_has_news_of_its_own():

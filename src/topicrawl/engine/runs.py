@@ -4,6 +4,7 @@ import sys
 from collections.abc import AsyncIterator, Callable, Iterable, Mapping, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import asdict, replace
+from functools import partial
 from typing import Any
 
 from topicrawl.config.run_config import RunConfig
@@ -32,6 +33,7 @@ from topicrawl.frontier.recrawl import RecrawlPlan, RecrawlQueue
 from topicrawl.frontier.requests import PageRequest, RecrawlRequest, UrlRequest
 from topicrawl.frontier.scheduler import RequestQueue
 from topicrawl.frontier.states import Trigger
+from topicrawl.frontier.sweeps import Sweep
 from topicrawl.net.messages import Response
 from topicrawl.pipeline.symptoms import Screening
 from topicrawl.store.corrections import Correction, store_correction
@@ -175,6 +177,9 @@ async def run_reread(run: Run, new_model: str | None, on_progress: Callable[[int
             _change_model(
                 tables, stored_model(tables.db, "previous blocks") if new_model == "previous" else run.config.model
             )
+        if session.before and settings.dedup != session.before.dedup:  # The next run looks again at what was skipped.
+            sweep = Sweep(tables.urls, tables.state.reconsidering, partial(setattr, tables.state, "reconsidering"))
+            sweep.request(Trigger.SETTINGS)
         tables.state.settings = asdict(settings)
         judging = assembly.assemble_judging(run.folder, tables, settings)
         judging.rejudging.take_newest_judge()

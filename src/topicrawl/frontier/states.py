@@ -131,7 +131,8 @@ class UrlStates:
         for unmasked in self._urls.with_ids(list(verdict.unmasked)) if verdict.unmasked else ():
             aliases = [alias for alias in self._urls.pointing_at(unmasked.id) if alias.reason == Reason.DUPLICATE]
             for same in unmasked, *aliases:
-                self.move(same, verdict.reason, verdict.detail)
+                if same.id != record.id:
+                    self.move(same, verdict.reason, verdict.detail)
         self.move(record, verdict.reason, verdict.detail, verdict.target)
 
     def rejudge(self, records: list[UrlRecord], reasons: list[Reason]) -> None:

@@ -3,7 +3,7 @@
 Fingerprints only say how much text two pages share, and twenty products may share all but a price.
 """
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from enum import Enum, auto
 from functools import cached_property
@@ -51,6 +51,10 @@ class Particulars:
         return [word for line in self.lines.values() for word in line]
 
     @cached_property
+    def signs(self) -> list[str]:
+        return [sign for line in self.lines for sign in _SIGNS.findall(line)]
+
+    @cached_property
     def runs(self) -> set[Words]:
         return set(_runs(self.words))
 
@@ -71,7 +75,9 @@ def compare(one: Particulars, other: Particulars, *, is_one_site: bool) -> Liken
         return Likeness.DISTINCT
     mine, theirs = _Surplus(one, other), _Surplus(other, one)
     if min(len(one.words), len(other.words)) < _MIN_WORDS_FOR_EDITS:
-        return Likeness.DISTINCT if is_retitled or Counter(one.words) != Counter(other.words) else Likeness.SAME
+        return (
+            Likeness.DISTINCT if is_retitled or (one.words, one.signs) != (other.words, other.signs) else Likeness.SAME
+        )
     if mine.statements & theirs.statements or (is_retitled and mine.names_its_title and theirs.names_its_title):
         return Likeness.DISTINCT
     if not (is_one_site or is_retitled):

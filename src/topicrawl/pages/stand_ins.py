@@ -29,8 +29,11 @@ _HASHED = 2**13
 _MIN_SHARE = 0.15  # Of a foreign word, for one of its glosses to count.
 _FEW_WORDS = 8  # With no more in its body, the block model may have taken a page's message for furniture.
 _OPENING_WORDS = 15
-# Chances. Of the training's left-out stand-ins, one in twenty is below the first.
-DOUBTFUL, LIKELY, _NEARLY_ONE = 0.02, 0.5, 0.9999
+# Chances. Of the training's left-out stand-ins, about one in twenty is below the first. Of its left-out real pages
+# that were written to be mistaken for them, one in fifty is sure.
+DOUBTFUL, LIKELY, SURE, _NEARLY_ONE = 0.05, 0.5, 0.9, 0.9999
+_MIN_SHARE_OF_WORDS = 0.75
+_REFERENCE = 5  # Characters of a number that may be new with each request.
 _ADDRESS = re.compile(r"/[!-~]*")
 _MARKUP = [
     re.compile(pattern, re.IGNORECASE)
@@ -63,17 +66,23 @@ class StandIn(NamedTuple):
 
 
 def stand_in_of(page: Page, html: str, word_count: int) -> StandIn | None:
-    if word_count > MAX_WORDS or not (blocks := message_of(page, word_count)):
+    if word_count > MAX_WORDS or page.unreadable or not (blocks := message_of(page, word_count)):
         return None
     chances = chances_of(features_of(page, html, blocks), _weights())
-    if (chance := 1 - float(chances[0])) < DOUBTFUL:
+    body = without_addresses(" ".join(block.text for block in blocks).replace(page.title, " "))
+    found = paired_words(body)
+    said = list(filter(str.isalpha, found))
+    # A stand-in is a message. Tables and figures are data, of which the network has seen little.
+    is_data = "\t" in page.text or len(said) < _MIN_SHARE_OF_WORDS * len(found)
+    if (chance := 1 - float(chances[0])) < (SURE if is_data else DOUBTFUL):
         return None
     kind = list(Kind)[int(chances[1:].argmax())]
-    body = " ".join(block.text for block in blocks).replace(page.title, " ")
-    said = list(filter(str.isalpha, paired_words(without_addresses(body))))
-    # A paywall may bear each article's title. The entries of a list of errors may differ in nothing else.
+    # A paywall may bear each article's title. The entries of a list of errors may differ in nothing but
+    # theirs, or in a figure.
     if kind == Kind.NOT_FOUND or chance < LIKELY or not said:
-        said += paired_words(without_addresses(page.title))
+        said = paired_words(without_addresses(page.title)) + [
+            word for word in found if len(word) < _REFERENCE or word.isalpha()
+        ]
     return StandIn(kind, min(chance, _NEARLY_ONE), xxh3_64_intdigest(" ".join(said).encode()))
 
 

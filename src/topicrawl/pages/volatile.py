@@ -10,16 +10,19 @@ from topicrawl.text.words import words
 # A page may say when it was made, how long that took and for whom. A timetable or a list of checksums has more.
 _MAX_OF_A_KIND = 3
 _CLOCK = re.compile(r"\d(?:\d{3}-\d\d-\d\d[T ]\d)?(?:\d?:\d\d:\d\d(?:\.\d+)?|\d{0,3}\.\d{1,9} ?(?:ms|s|sec|seconds)\b)")
-_RANDOM = re.compile(
-    r"\b(?:[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}|(?=[A-Za-z]*\d)(?=\d*[A-Za-z])[^\W_]{16,})\b"
-)
+_RANDOM = re.compile(r"\b(?:[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}|[^\W_]{16,})\b")
+_MIN_CAPITALS = 24  # A shorter token in capitals may be the number of a part or of a chassis.
 _FIGURE = re.compile(r"\w*\d[\w.,:/-]*")
 _DIGIT = re.compile(r"\d")
 _SENTENCE_END = re.compile(r"((?<=[.!?।])\s+|\s[|·•]\s)")
 # Counters stand in short sentences before or after the content, and near one of these words in any language.
 _EDGE_LINES, _MAX_CHARACTERS, _MAX_WORDS, _NEAR_WORDS = 4, 100, 12, 2
-_COUNTER_WORDS = """views viewed viewing visits visited visitor hits reads likes shares online ago
-    generated rendered served cached printed retrieved accessed queries aufrufe 阅读 浏览""".split()
+_COUNTER_WORDS = "viewed viewing visitor ago".split()
+# A clinic may have served 120 patients. These count only in a bare label, or beside a time or the word "page".
+_LOOSE_WORDS = """views visits visited hits reads likes shares online generated rendered served cached printed retrieved
+    accessed queries aufrufe 阅读 浏览""".split()
+_MAX_LABEL_WORDS = 3
+_TIME = re.compile(r"\d:\d\d")
 _COUNTER_PHRASES = re.compile(
     r"\b(?:(?:(?:request|trace|ray) id|session|token)(?: id)? \w{6}|(?:current|server|local) time|time (?:now|is)\b"
     r"|read \w+(?: \w+)? times|visitors (?:today|so far|since))|^visitors [\d ]+$"
@@ -45,13 +48,19 @@ def without_volatile(text: str) -> str:
 def _without_counters(line: str) -> str:
     if line.count("\t") > 1:  # A row of a table.
         return line
-    if len(_RANDOM.findall(line)) <= _MAX_OF_A_KIND:
-        line = _RANDOM.sub("", line)
+    if len(tokens := list(filter(_is_random, _RANDOM.findall(line)))) <= _MAX_OF_A_KIND:
+        for token in tokens:
+            line = line.replace(token, "")
     sentences = _SENTENCE_END.split(line)
     for number in range(len(sentences)) if len(line) <= 2 * _MAX_CHARACTERS else {0, len(sentences) - 1}:
         if _is_counter(sentences[number]):
             sentences[number] = _FIGURE.sub("", sentences[number])
     return "".join(sentences)
+
+
+def _is_random(token: str) -> bool:
+    is_mixed = token.isascii() and not (token.isalpha() or token.isdigit())
+    return is_mixed and (len(token) >= _MIN_CAPITALS or not token.isupper())
 
 
 def _is_counter(sentence: str) -> bool:
@@ -64,7 +73,9 @@ def _is_counter(sentence: str) -> bool:
     is_of_page = (
         len(places) == 1 and 1 < places[0] < len(found) - 1 and _any_means(found[:2], ["page", "pages"], language)
     )
-    is_counted = is_of_page or _any_means(near, _COUNTER_WORDS, language) or _COUNTER_PHRASES.search(" ".join(found))
+    is_label = len(found) - len(places) <= _MAX_LABEL_WORDS or "page" in found or _TIME.search(sentence)
+    wanted = _COUNTER_WORDS + _LOOSE_WORDS if is_label else _COUNTER_WORDS
+    is_counted = is_of_page or _any_means(near, wanted, language) or _COUNTER_PHRASES.search(" ".join(found))
     return bool(is_counted) and not _PRICE.search(sentence)
 
 

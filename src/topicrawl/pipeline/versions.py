@@ -28,23 +28,25 @@ class Versions:
         position = self._archive.append(packed or exchange_records(document.response))
         self._fetches.add(record.id, document.response, position)
 
-    def forget(self, url_id: int) -> str | None:
-        """Returns the hash of its text, if it had a stored page."""
+    def forget(self, url_id: int) -> None:
         self._records.forget(url_id)
-        return self._pages.forget(url_id)
+        self._pages.forget(url_id)
 
     def supersede(self, record: UrlRecord, parsed: Parsed | None) -> tuple[bool, list[int]]:
         """Returns whether that leaves it without a page, and the ids of the duplicates that have lost their text."""
         if record.reason not in READ:
             return False, []
-        old_hash = self.forget(record.id)
-        new_hash = parsed.content.fingerprint.content_hash if isinstance(parsed, ParsedPage) else None
+        old = self._pages.version(record.id)
+        self.forget(record.id)
+        new = (
+            (parsed.content.fingerprint.content_hash, parsed.content.title) if isinstance(parsed, ParsedPage) else None
+        )
         is_hidden = isinstance(parsed, ParsedPage) and not parsed.content.rights.may_keep
-        if old_hash == new_hash and not is_hidden:
+        if old == new and not is_hidden:
             return False, []
-        if old_hash:
+        if old:
             self._fetches.note_change(record.id)
         orphans = [alias.id for alias in self._urls.pointing_at(record.id) if alias.reason == Reason.DUPLICATE]
         for url_id in orphans:
             self._fetches.forget_validators(url_id)
-        return new_hash is None, orphans
+        return new is None, orphans

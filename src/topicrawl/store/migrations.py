@@ -55,11 +55,13 @@ CREATE TABLE settlements (
 );
 DELETE FROM state WHERE name IN ('marks', 'link_weights');
 """
-# Pages get their new columns when they are next read.
+# Pages get these when they are next read.
 _TO_4 = """
 ALTER TABLE pages ADD COLUMN structured_data TEXT NOT NULL DEFAULT '[]';
 ALTER TABLE pages ADD COLUMN outline BLOB NOT NULL DEFAULT x'';
-CREATE TABLE notices (key INTEGER PRIMARY KEY, first INTEGER NOT NULL, is_confirmed INTEGER NOT NULL);
+"""
+_TO_5 = """
+CREATE TABLE notices (key INTEGER PRIMARY KEY, first INTEGER NOT NULL, content_hash TEXT, is_confirmed INTEGER);
 CREATE TABLE dropped (id INTEGER PRIMARY KEY, host TEXT NOT NULL, guess TEXT NOT NULL);
 CREATE INDEX dropped_by_group ON dropped (host, guess);
 INSERT INTO dropped
@@ -70,7 +72,7 @@ WHERE NOT is_listing AND (
     OR (reason IN ('error', 'gone') AND detail LIKE '%it says that the page was not found')
 );
 """
-_STEPS = {2: _TO_2, 3: _TO_3, 4: _TO_4}
+_STEPS = {2: _TO_2, 3: _TO_3, 4: _TO_4, 5: _TO_5}
 
 
 def migrate(db: sqlite3.Connection) -> None:

@@ -89,6 +89,12 @@ class PageTable:
         row = self._db.execute(query, [url_id]).fetchone()
         return Body(*row) if row else None
 
+    def version(self, url_id: int) -> tuple[str, str] | None:
+        """The hash of its text, and its title."""
+        query = "SELECT content_hash, title FROM pages WHERE id = ?"
+        row: tuple[str, str] | None = self._db.execute(query, [url_id]).fetchone()
+        return row
+
     def relevances(self, url_ids: list[int]) -> dict[int, float]:
         query = "SELECT id, relevance FROM pages WHERE id IN (SELECT value FROM json_each(?))"
         return dict(self._db.execute(query, [str(url_ids)]))
@@ -115,15 +121,14 @@ class PageTable:
             query = "UPDATE pages SET relevance = ?, topic = ?, grounds = ? WHERE id = ?"
             self._db.execute(query, [relevance, topic, grounds, url_id])
 
-    def forget(self, url_id: int) -> str | None:
-        """Remove a page with its fingerprints. Returns the hash of its text, if it was there."""
+    def forget(self, url_id: int) -> None:
+        """Remove a page with its fingerprints."""
         query = "DELETE FROM fingerprints WHERE page = ? RETURNING id, content_hash, sketch, title, size"
         for number, *stored in self._db.execute(query, [url_id]).fetchall():
             rows = [(bucket, number) for bucket in Fingerprint(*stored).buckets()]
             self._db.executemany("DELETE FROM buckets WHERE bucket = ? AND fingerprint = ?", rows)
         self.evidence.remove(url_id)
-        found = self._db.execute("DELETE FROM pages WHERE id = ? RETURNING content_hash", [url_id]).fetchall()
-        return found[0][0] if found else None
+        self._db.execute("DELETE FROM pages WHERE id = ?", [url_id])
 
     def add(self, record: UrlRecord, content: Content, judgement: Judgement, vector: Vector) -> None:
         rights = content.rights

@@ -1,6 +1,6 @@
 """The tables of `crawl.db` and its format version."""
 
-FORMAT_VERSION = 4
+FORMAT_VERSION = 5
 APPLICATION_ID = 0x54504352  # "TPCR"
 
 SCHEMA = f"""
@@ -217,8 +217,8 @@ CREATE TABLE given_rules (site TEXT PRIMARY KEY, families TEXT NOT NULL);
 CREATE TABLE skips (id INTEGER, rule TEXT, site TEXT NOT NULL, PRIMARY KEY (id, rule)) WITHOUT ROWID;
 CREATE INDEX skips_by_rule ON skips (site, rule);
 
--- The messages of doubtful walls, by a hash with their site, and the id of the URL that first showed each.
-CREATE TABLE notices (key INTEGER PRIMARY KEY, first INTEGER NOT NULL, is_confirmed INTEGER NOT NULL);
+-- The messages of doubtful walls, by a hash with their site, with the URL and the text that first showed each.
+CREATE TABLE notices (key INTEGER PRIMARY KEY, first INTEGER NOT NULL, content_hash TEXT, is_confirmed INTEGER);
 -- Hashes of the phrases, figures and anchor texts that have been seen.
 CREATE TABLE seen (hash INTEGER PRIMARY KEY);
 -- For a URL pattern, how many of its latest pages in a row brought nothing new.

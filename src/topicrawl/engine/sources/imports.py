@@ -58,8 +58,11 @@ class Captures:
         return outcome.orphans
 
     def _displaces(self, response: Response, record: UrlRecord) -> bool:
-        """A redirect or an error does not displace a page, and a page displaces a redirect of any age."""
-        is_newer = response.fetched_at > self._fetches.checked_at(record.id)
+        """A redirect or an error does not displace a page, and a page displaces a redirect or a wall of any age."""
+        checked_at = self._fetches.checked_at(record.id)
+        is_newer = response.fetched_at > checked_at
+        if record.reason == Reason.WALL:
+            return response.fetched_at != checked_at and self._is_page(response)
         if record.reason in READ:
             return is_newer and self._is_page(response)
         return is_newer or (record.reason == Reason.REDIRECT and self._is_page(response))
@@ -75,7 +78,7 @@ def _is_worse(document: Document, record: UrlRecord) -> bool:
     if isinstance(parsed, ReadFailure):
         return record.reason in READ and parsed.reason in (Reason.ERROR, Reason.TOO_LARGE)
     is_unrevealed = isinstance(parsed, ParsedPage) and (parsed.is_shell or bool(parsed.wall))
-    return is_unrevealed and record.reason in (*JUDGED, Reason.DUPLICATE)
+    return is_unrevealed and record.reason in (*JUDGED, Reason.DUPLICATE, Reason.WALL)
 
 
 class ImportSource:
