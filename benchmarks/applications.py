@@ -1,28 +1,19 @@
-"""Crawl real applications on loopback, with URL rules on and off and the same budget.
+"""Real applications, each served on loopback with some content. Each function yields the URL to start from.
 
-Needs Debian's dokuwiki, mediawiki, php-cli, php-sqlite3, cgit, gitweb, libcgi-pm-perl, klaus, gitit and
-python3.11-doc, whose sources fill them. The crawl with rules off shows what the skipped URLs hold.
-Distinct pages have 20 words or more, and differ by the strict measure that the rules learn from.
-
-  right   share of the skipped URLs whose content was fetched at another, on the worst application; 0 with no skips
+They need Debian's dokuwiki, mediawiki, php-cli, php-sqlite3, cgit, gitweb, libcgi-pm-perl, klaus, gitit and
+python3.11-doc, whose sources fill them.
 """
 
-import argparse
 import os
 import re
 import socket
-import sqlite3
 import subprocess
-import tempfile
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
-from statistics import fmean
 
-from common import serve, verdict
-
-import topicrawl
+from common import serve
 
 SOURCES = sorted(Path("/usr/share/doc/python3.11/html/_sources").glob("[ht]*/*.txt"))[:40]
 TEXTS = {path.name.partition(".")[0].lower(): path.read_text()[:3000] for path in SOURCES}
@@ -173,44 +164,3 @@ def gitit(home: Path) -> Iterator[str]:
 
 
 ALL = {application.__name__: application for application in (dokuwiki, cgit, mediawiki, gitweb, klaus, gitit)}
-
-
-def rows(out: Path, query: str) -> list[tuple]:
-    with closing(sqlite3.connect(out / "crawl.db")) as db:
-        return db.execute(query).fetchall()
-
-
-def skips(off: Path, on: Path) -> list[bool]:
-    """For each skipped URL that the other crawl fetched, whether its content was fetched at some URL."""
-    query = "SELECT url, cluster FROM observations JOIN urls USING (id)"
-    content = dict(rows(off, query))
-    found = {own for url, cluster in rows(on, query) for own in (cluster, content.get(url))}
-    return [
-        content[url] in found for [url] in rows(on, "SELECT url FROM urls WHERE reason = 'skipped'") if url in content
-    ]
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--only", nargs="*", choices=ALL, default=list(ALL))
-    parser.add_argument("--max-pages", type=int, default=6000)
-    parser.add_argument("--want", nargs="*", default=[], help="targets such as 'right>=0.98'")
-    args, right = parser.parse_args(), []
-    for name in args.only:
-        with tempfile.TemporaryDirectory() as home, ALL[name](Path(home)) as url:
-            for is_on in False, True:
-                out = Path(home, f"crawl-{is_on}")
-                status = topicrawl.crawl(url, out=out, delay=0, max_pages=args.max_pages, url_rules=is_on)
-                counts = {str(reason): count for reason, count in status.reasons.items()}
-                distinct = len(rows(out, "SELECT DISTINCT cluster FROM observations WHERE NOT is_weak"))
-                print(f"{name:10} rules {'on' if is_on else 'off':3} {status.fetched:5} fetches  {distinct:5} distinct")
-                print(f"{'':10} {status.ending}: {counts}", flush=True)
-            checked = skips(Path(home, "crawl-False"), out)
-            if checked:
-                right.append(fmean(checked))
-            print(f"{name:10} wrong skips: {checked.count(False)} of {len(checked)}")
-    verdict({"right": min(right, default=0)}, args.want)
-
-
-if __name__ == "__main__":
-    main()

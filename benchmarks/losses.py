@@ -36,18 +36,19 @@ MANUALS = {
 BUDGET = 8000
 
 
-def crawl(url: str, **options: object) -> list[topicrawl.StoredPage]:
+def crawl(url: str, **options: object) -> tuple[list[topicrawl.StoredPage], int]:
+    """The kept pages, and the number of fetches."""
     with tempfile.TemporaryDirectory() as out:
         topicrawl.crawl(url, out=out, delay=0, max_pages=BUDGET, render="never", **options)
         with topicrawl.open(out) as corpus:
-            return list(corpus.pages())
+            return list(corpus.pages()), corpus.status().fetched
 
 
 def generated(kind, seed: int) -> Counter[str]:
     kind(site := lossy_sites.Site(random.Random(f"{kind.__name__} {seed}")))
     site.with_front_page()
     with serve({path: page.encode() for path, page in site.pages.items()}, []) as origin:
-        paths = [unquote(page.url).removeprefix(origin) for page in crawl(origin)]
+        paths = [unquote(page.url).removeprefix(origin) for page in crawl(origin)[0]]
     kept = [site.truth[path] for path in paths]
     real = [truth for truth in site.truth.values() if truth is not None]
     found = Counter(pages=len(set(real)), lost=len(set(real) - set(kept)), copies=len(real) - len(set(real)))
@@ -61,10 +62,11 @@ def _is_within(text: str, other: str) -> bool:
 
 
 def compared(name: str, url: str, show: int) -> Counter[str]:
-    pages, kept = crawl(url), {}
+    pages, fetches = crawl(url)
+    kept: dict[str, list[str]] = {}
     for page in pages:
         kept.setdefault(page.title, []).append(without_volatile(page.text))
-    complete = crawl(url, url_rules=False, dedup="exact")
+    complete, all_fetches = crawl(url, url_rules=False, dedup="exact")
     everything = {(page.title, without_volatile(page.text)): page.url for page in complete}
     urls = {page.url for page in pages}
     lost = [
@@ -72,7 +74,8 @@ def compared(name: str, url: str, show: int) -> Counter[str]:
         for (title, text), address in everything.items()
         if address not in urls and not any(_is_within(text, other) for other in kept.get(title, ()))
     ]
-    print(f"{name:18} {len(everything):5} pages, lost {len(lost):3}", *lost[:show], sep="\n    ", flush=True)
+    counts = f"{len(everything):5} pages, lost {len(lost):3}, with {fetches} fetches for {all_fetches}"
+    print(f"{name:18} {counts}", *lost[:show], sep="\n    ", flush=True)
     return Counter(pages=len(everything), lost=len(lost))
 
 
@@ -110,7 +113,8 @@ def main() -> None:
         "walls_kept": ("walls", "walls_kept", "walls"),
         "lone_walls_kept": ("lone_walls", "walls_kept", "walls"),
     }
-    figures = {name: totals[of][part] / totals[of][whole] for name, (of, part, whole) in shares.items() if totals[of]}
+    measured = {name: (totals[of][part], totals[of][whole]) for name, (of, part, whole) in shares.items()}
+    figures = {name: part / whole for name, (part, whole) in measured.items() if whole}
     verdict(figures, args.want)
 
 

@@ -44,7 +44,13 @@ def test_another_title_is_another_page_of_a_site(titles):
 
 
 @pytest.mark.parametrize(
-    ("one", "other"), [(NEWS, OTHER_NEWS), (NEWS, "Sold out"), ("Closed on Monday", "New director named")]
+    ("one", "other"),
+    [
+        (NEWS, OTHER_NEWS),
+        (NEWS, "Sold out"),
+        (NEWS, "The virus the the fever the the doctor"),
+        ("Closed on Monday", "New director named"),
+    ],
 )
 def test_passages_of_their_own_make_two_pages_of_a_site_and_not_of_two_sites(one, other):
     assert likeness(one, other) == Likeness.DISTINCT

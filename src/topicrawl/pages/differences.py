@@ -18,6 +18,7 @@ Words = tuple[str, ...]
 _RUN_WORDS = 3
 # By judgement: a light edit changes a word here and there, and about a sentence is something else to say.
 _PASSAGE_WORDS = 10
+_MAX_EDITED_WORDS = 2 * _RUN_WORDS - 1  # That one changed word can leave in no common run.
 _MAX_FIELD_WORDS = 3  # Of a label and of its value. With more, the colon is that of a heading.
 _SIGNS = regex.compile(r"\p{S}|-(?=\d)")
 _MIN_WORDS_FOR_EDITS = 50  # Below this, any word is a large part of what a page says.
@@ -109,28 +110,35 @@ class _Surplus:
 
     @cached_property
     def says_more(self) -> bool:
-        has_figure = bool(_figures(word for line in self._particular for word in line) - set(self._other.words))
-        longest = max((len(list(run)) for is_new, run in groupby(self._are_new()) if is_new), default=0)
+        found = [word for line in self._particular for word in line]
+        has_figure = bool(_figures(found) - set(self._other.words))
+        are_new = _are_new(found, self._other.runs)
+        longest = max((len(list(run)) for is_new, run in groupby(are_new) if is_new), default=0)
         return has_figure or longest >= _PASSAGE_WORDS
 
     @cached_property
     def has_new_line(self) -> bool:
-        """One that is mostly of words which the other page lacks, however short it is."""
+        """One that no edit of a word or two would give, however short it is."""
         known = set(self._other.words)
-        return any(2 * sum(word not in known for word in line) > len(line) for line in self._particular)
+
+        def is_new(line: Words) -> bool:
+            is_rewritten = sum(_are_new(line, self._other.runs)) > max(_MAX_EDITED_WORDS, len(line) / 2)
+            return is_rewritten or 2 * sum(word not in known for word in line) > len(line)
+
+        return any(map(is_new, self._particular))
 
     @cached_property
     def _particular(self) -> list[Words]:
         return [found for line, found in self._page.particular_lines.items() if line not in self._other.lines]
 
-    def _are_new(self) -> list[bool]:
-        """For each word of its own lines, whether it is in no run of words that the other has."""
-        found = [word for line in self._particular for word in line]
-        are_new = [True] * len(found)
-        for start, run in enumerate(_runs(found)):
-            if run in self._other.runs:
-                are_new[start : start + _RUN_WORDS] = [False] * _RUN_WORDS
-        return are_new
+
+def _are_new(some_words: Sequence[str], known: set[Words]) -> list[bool]:
+    """For each, whether it is in none of the known runs."""
+    are_new = [True] * len(some_words)
+    for start, run in enumerate(_runs(some_words)):
+        if run in known:
+            are_new[start : start + _RUN_WORDS] = [False] * _RUN_WORDS
+    return are_new
 
 
 def _lines(text: str) -> dict[str, Words]:

@@ -14,7 +14,7 @@ from topicrawl.store.notices import NoticeTable
 from topicrawl.store.pages import PageTable
 from topicrawl.store.reasons import SAYS_NOT_FOUND, Guess, Reason
 from topicrawl.store.urls import UrlRecord, UrlTable, key_for
-from topicrawl.text.words import STOP_WORDS, paired_words
+from topicrawl.text.words import STOP_WORDS, paired_words, script
 from topicrawl.urls.parsing import path_of, readable
 from topicrawl.urls.scope import site_of
 
@@ -100,7 +100,9 @@ def _least_chance(url: str, anchor: str, page: ParsedPage, *, is_missing: bool) 
     if title and 2 * len(title & promised) >= len(title):
         return math.inf if is_missing else _AS_PROMISED
     said = {*title, *paired_words(without_addresses(page.content.text))}
-    if sum(map(str.isalpha, promised)) >= _TELLING_WORDS and not promised & said:
+    scripts = set(map(script, filter(str.isalpha, said)))  # A Hindi page never has the words of its English URL.
+    telling = [word for word in promised if word.isalpha() and {script(word)} == scripts]
+    if len(telling) >= _TELLING_WORDS and not promised & said:
         return LIKELY
     return _MISSING_ALONE if is_missing else SURE
 
