@@ -65,6 +65,27 @@ def test_in_a_short_page_order_and_signs_count(texts):
     assert compare(*(Particulars("Title", text) for text in texts), is_one_site=True) == Likeness.DISTINCT
 
 
+@pytest.mark.parametrize(
+    ("text", "url"),
+    [
+        ("These are the members of the {}Error and of those above it.", ""),
+        ("The shirt is {0} and its collar is {0} too.", ""),
+        ("The shirt is {} and has a collar.", "/shirts/{}"),
+    ],
+)
+def test_entries_of_one_mould_and_one_title_differ_by_a_name(text, url):
+    pages = (Particulars("List", f"{SHARED}\n{text.format(name)}", url=url.format(name)) for name in ("red", "blue"))
+    assert compare(*pages, is_one_site=True) == Likeness.DISTINCT
+
+
+def test_a_list_with_a_further_identifier_is_another_list():
+    assert likeness("open() : Database\nget_size() : Database", "open() : Database") == Likeness.DISTINCT
+
+
+def test_a_word_that_is_put_right_makes_no_other_page():
+    assert likeness(NEWS, NEWS.replace("engine", "motor")) == Likeness.SAME
+
+
 def test_a_reprint_may_have_a_new_headline_unless_it_has_news_of_its_own():
     titles = "Fever in the valley", "Doctors warn"
     assert likeness("", "", titles, is_one_site=False) == Likeness.SAME

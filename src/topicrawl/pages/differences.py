@@ -3,7 +3,7 @@
 Fingerprints only say how much text two pages share, and twenty products may share all but a price.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from enum import Enum, auto
 from functools import cached_property
@@ -20,6 +20,8 @@ _RUN_WORDS = 3
 _PASSAGE_WORDS = 10
 _MAX_EDITED_WORDS = 2 * _RUN_WORDS - 1  # That one changed word can leave in no common run.
 _MAX_FIELD_WORDS = 3  # Of a label and of its value. With more, the colon is that of a heading.
+_IDENTIFIER = regex.compile(r"[a-z][A-Z]|\w_\w")
+_CODE = regex.compile(r"\w(?:_\w|::\w|\(\)|\([^\W\d]{2})")
 _SIGNS = regex.compile(r"\p{S}|-(?=\d)")
 _MIN_WORDS_FOR_EDITS = 50  # Below this, any word is a large part of what a page says.
 
@@ -33,9 +35,10 @@ class Likeness(Enum):
 
 
 class Particulars:
-    def __init__(self, title: str, text: str, outside_template: str | None = None) -> None:
+    def __init__(self, title: str, text: str, outside_template: str | None = None, url: str = "") -> None:
         """`outside_template` is the text without what its site repeats."""
         self.title = title_words(title)
+        self.url = url
         self._text = text
         self._outside_template = text if outside_template is None else outside_template
 
@@ -79,11 +82,13 @@ def compare(one: Particulars, other: Particulars, *, is_one_site: bool) -> Liken
         return (
             Likeness.DISTINCT if is_retitled or (one.words, one.signs) != (other.words, other.signs) else Likeness.SAME
         )
-    if mine.statements & theirs.statements or (is_retitled and mine.names_its_title and theirs.names_its_title):
+    if mine.statements & theirs.statements:
         return Likeness.DISTINCT
     if not (is_one_site or is_retitled):
         return Likeness.SAME
-    if all(side.says_more or side.has_new_line for side in (mine, theirs)):
+    if all(side.says_more or side.has_new_line or side.has_new_name for side in (mine, theirs)):
+        return Likeness.DISTINCT
+    if is_one_site and (mine.has_further_entries or theirs.has_further_entries):
         return Likeness.DISTINCT
     return Likeness.FULLER if mine.says_more else Likeness.POORER if theirs.says_more else Likeness.SAME
 
@@ -104,9 +109,20 @@ class _Surplus:
         return {subject for subject, values in _values(self._lines).items() if values - theirs.get(subject, set())}
 
     @cached_property
-    def names_its_title(self) -> bool:
-        """Its text has a word of its title that the other page has nowhere, as entries made from one mould do."""
-        return bool(set(self._page.title).intersection(self._page.words).difference(self._other.words))
+    def has_new_name(self) -> bool:
+        """Entries from one mould differ in a name: a word that recurs, is in the title or URL, or is an identifier."""
+        known = set(self._other.words)
+        new = Counter(word for line in self._particular for word in line if word not in known)
+        identifiers = [token for line in self._lines for token in line.split() if _IDENTIFIER.search(token)]
+        names = {*self._page.title, *paired_words(" ".join([self._page.url, *identifiers]))}
+        return any(count > 1 or word in names for word, count in new.items())
+
+    @cached_property
+    def has_further_entries(self) -> bool:
+        """A list of a class's members, or of all names in a manual, is no fuller copy of a shorter list."""
+        known = set(self._other.words)
+        code = (token for line in self._lines for token in line.split() if _CODE.search(token) and "/" not in token)
+        return any(not known.issuperset(paired_words(token)) for token in code)
 
     @cached_property
     def says_more(self) -> bool:

@@ -9,6 +9,7 @@ from topicrawl.pages.site_reading import Body, as_site_reads
 from topicrawl.store.pages import Candidate, Content, PageTable
 from topicrawl.store.templates import Templates
 from topicrawl.store.urls import UrlRecord
+from topicrawl.urls.parsing import readable
 from topicrawl.urls.scope import site_of
 
 _MAX_READ = 5  # Of the likeliest, so that a page costs the same however many share its boilerplate.
@@ -48,8 +49,8 @@ class Copies:
         template = self._template_of(record.host or 0) | self._template_of(candidate.host)
         body, stored = Body(content.text, content.markdown, content.pieces), self._pages.body(candidate.id)
         assert stored
-        new = Particulars(content.title, body.text, as_site_reads(body, template)[0])
-        old = Particulars(candidate.title, stored.text, as_site_reads(stored, template)[0])
+        new = Particulars(content.title, body.text, as_site_reads(body, template)[0], readable(record.url))
+        old = Particulars(candidate.title, stored.text, as_site_reads(stored, template)[0], readable(candidate.url))
         likeness = compare(new, old, is_one_site=site_of(record.url) == site_of(candidate.url))
         return Copy(candidate.id, min(candidate.share, 0.99), likeness)
 
