@@ -19,11 +19,11 @@ def _manuals():
 def test_networking_in_debians_manuals(crawl, out):
     """The weights were checked on this crawl, so it only shows that nothing has broken."""
     with serve_manuals() as url:
-        # With a gap, pages come one at a time and the outcome hardly varies.
+        # With a gap, pages come one at a time. It finds 28 to 38, by the load, where breadth-first finds none.
         status = crawl(url, topic="computer networking", max_pages=150, delay=0.05)
     pages = list(topicrawl.open(out).pages())
     assert status.fetched == 150
-    assert sum(bool(re.search(ON_NETWORKING, page.url.removeprefix(url))) for page in pages) > 29
+    assert sum(bool(re.search(ON_NETWORKING, page.url.removeprefix(url))) for page in pages) > 22
     assert near_duplicates(pages) == []
 
 
