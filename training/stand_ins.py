@@ -18,6 +18,7 @@ from scipy.sparse import csr_array, vstack
 from selectolax.lexbor import LexborHTMLParser
 
 import topicrawl
+from topicrawl.models.softmax import softmax
 from topicrawl.pages import stand_ins
 from topicrawl.text.words import paired_words
 
@@ -106,7 +107,7 @@ def slopes(weights, features, wanted, random):
     inputs = features.toarray()
     sums = inputs @ weights["hidden"] + weights["hidden_bias"]
     gates = (sums > 0) * dropout(sums.shape)
-    errors = (stand_ins.softmax((sums * gates) @ weights["output"] + weights["output_bias"]) - wanted) / len(wanted)
+    errors = (softmax((sums * gates) @ weights["output"] + weights["output_bias"]) - wanted) / len(wanted)
     back = errors @ weights["output"].T * gates
     found = {"hidden": inputs.T @ back, "hidden_bias": back.sum(axis=0)}
     return found | {"output": (sums * gates).T @ errors, "output_bias": errors.sum(axis=0)}

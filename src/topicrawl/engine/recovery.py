@@ -38,13 +38,14 @@ def store_settings(tables: Tables, config: RunConfig, settings: Settings) -> Non
             "This folder's pages were read with another model. Nothing was changed. Leave out --model, or first "
             "apply the new one with `topicrawl reread`."
         )
-    if tables.state.spent and ("judge" in stored_settings(tables.db).plugins) != ("judge" in settings.plugins):
+    before = stored_settings(tables.db) if tables.state.spent else settings
+    if ("judge" in before.plugins) != ("judge" in settings.plugins):
         advice = "The pages so far keep the verdicts that they had before. To judge all alike, run `reread`."
         warnings.warn(InputWarning(advice), stacklevel=1)
-    if tables.state.spent and stored_settings(tables.db).selectors != settings.selectors:
+    if before.selectors != settings.selectors:
         advice = "The new selectors hold for the pages to come. To apply them to the pages so far, run `reread`."
         warnings.warn(InputWarning(advice), stacklevel=1)
-    if tables.state.spent and stored_settings(tables.db).dedup != settings.dedup:
+    if before.dedup != settings.dedup:
         advice = "The new --dedup holds for the pages to come. To apply it to the pages so far, run `reread`."
         warnings.warn(InputWarning(advice), stacklevel=1)
     tables.state.settings = asdict(settings)

@@ -55,6 +55,10 @@ class Particulars:
         return [word for line in self.lines.values() for word in line]
 
     @cached_property
+    def vocabulary(self) -> set[str]:
+        return set(self.words)
+
+    @cached_property
     def signs(self) -> list[str]:
         return [sign for line in self.lines for sign in _SIGNS.findall(line)]
 
@@ -82,7 +86,7 @@ def compare(one: Particulars, other: Particulars, *, is_one_site: bool) -> Liken
         return (
             Likeness.DISTINCT if is_retitled or (one.words, one.signs) != (other.words, other.signs) else Likeness.SAME
         )
-    if mine.statements & theirs.statements:
+    if mine.contradicts(theirs):
         return Likeness.DISTINCT
     if not (is_one_site or is_retitled):
         return Likeness.SAME
@@ -101,17 +105,15 @@ class _Surplus:
         self._other = other
         self._lines = {line: found for line, found in page.lines.items() if line not in other.lines}
 
-    @cached_property
-    def statements(self) -> set[Words]:
-        """What it gives values for that the other does not: the words around figures, and the labels of fields."""
-        lacking = {line: found for line, found in self._other.lines.items() if line not in self._page.lines}
-        theirs = _values(lacking)
-        return {subject for subject, values in _values(self._lines).items() if values - theirs.get(subject, set())}
+    def contradicts(self, theirs: "_Surplus") -> bool:
+        """Whether each has a value that the other lacks, between the same words or after the same label."""
+        mine, others = _values(self._lines), _values(theirs._lines)
+        return any(mine[key] - others[key] and others[key] - mine[key] for key in mine.keys() & others.keys())
 
     @cached_property
     def has_new_name(self) -> bool:
         """Entries from one mould differ in a name: a word that recurs, is in the title or URL, or is an identifier."""
-        known = set(self._other.words)
+        known = self._other.vocabulary
         new = Counter(word for line in self._particular for word in line if word not in known)
         identifiers = [token for line in self._lines for token in line.split() if _IDENTIFIER.search(token)]
         names = {*self._page.title, *paired_words(" ".join([self._page.url, *identifiers]))}
@@ -120,14 +122,14 @@ class _Surplus:
     @cached_property
     def has_further_entries(self) -> bool:
         """A list of a class's members, or of all names in a manual, is no fuller copy of a shorter list."""
-        known = set(self._other.words)
+        known = self._other.vocabulary
         code = (token for line in self._lines for token in line.split() if _CODE.search(token) and "/" not in token)
         return any(not known.issuperset(paired_words(token)) for token in code)
 
     @cached_property
     def says_more(self) -> bool:
         found = [word for line in self._particular for word in line]
-        has_figure = bool(_figures(found) - set(self._other.words))
+        has_figure = bool(_figures(found) - self._other.vocabulary)
         are_new = _are_new(found, self._other.runs)
         longest = max((len(list(run)) for is_new, run in groupby(are_new) if is_new), default=0)
         return has_figure or longest >= _PASSAGE_WORDS
@@ -135,7 +137,7 @@ class _Surplus:
     @cached_property
     def has_new_line(self) -> bool:
         """One that no edit of a word or two would give, however short it is."""
-        known = set(self._other.words)
+        known = self._other.vocabulary
 
         def is_new(line: Words) -> bool:
             is_rewritten = sum(_are_new(line, self._other.runs)) > max(_MAX_EDITED_WORDS, len(line) / 2)

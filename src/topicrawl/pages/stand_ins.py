@@ -16,6 +16,8 @@ from typing import NamedTuple
 import numpy as np
 from xxhash import xxh3_64_intdigest
 
+from topicrawl.models.softmax import softmax
+from topicrawl.pages.labels import BODY_LABELS
 from topicrawl.pages.layout import Block
 from topicrawl.pages.page import Page
 from topicrawl.text.embeddings import Vector, embed, unit, zeros
@@ -69,12 +71,14 @@ def stand_in_of(page: Page, html: str, word_count: int) -> StandIn | None:
     if word_count > MAX_WORDS or page.unreadable or not (blocks := message_of(page, word_count)):
         return None
     chances = chances_of(features_of(page, html, blocks), _weights())
+    if (chance := 1 - float(chances[0])) < DOUBTFUL:
+        return None
     body = without_addresses(" ".join(block.text for block in blocks).replace(page.title, " "))
     found = paired_words(body)
     said = list(filter(str.isalpha, found))
     # A stand-in is a message. Tables and figures are data, of which the network has seen little.
     is_data = "\t" in page.text or len(said) < _MIN_SHARE_OF_WORDS * len(found)
-    if (chance := 1 - float(chances[0])) < (SURE if is_data else DOUBTFUL):
+    if is_data and chance < SURE:
         return None
     kind = list(Kind)[int(chances[1:].argmax())]
     # A paywall may bear each article's title. The entries of a list of errors may differ in nothing but
@@ -94,7 +98,7 @@ def without_addresses(text: str) -> str:
 def message_of(page: Page, word_count: int) -> list[Block]:
     """The blocks that would hold it."""
     if word_count > _FEW_WORDS:
-        return [block for block in page.blocks if block.label in ("main", "heading", "title")]
+        return [block for block in page.blocks if block.label in (*BODY_LABELS, "title")]
     unlinked = [block for block in page.blocks if 2 * block.link_characters < len(block.text)]
     return unlinked if sum(len(block.text.split()) for block in unlinked) <= MAX_WORDS else []
 
@@ -134,11 +138,6 @@ def chances_of(features: Vector, weights: Mapping[str, Vector]) -> Vector:
     """Of a real page, and of each `Kind`."""
     hidden = np.maximum(features @ weights["hidden"] + weights["hidden_bias"], 0)
     return np.asarray(softmax(hidden @ weights["output"] + weights["output_bias"]))
-
-
-def softmax(scores: Vector) -> Vector:
-    odds = np.exp(scores - scores.max(axis=-1, keepdims=True))
-    return np.asarray(odds / odds.sum(axis=-1, keepdims=True))
 
 
 @cache

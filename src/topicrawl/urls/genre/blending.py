@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from topicrawl.models.softmax import softmax
 from topicrawl.urls.genre.features import Floats, Indices
-from topicrawl.urls.genre.learners import softmax
 
 # Of naive Bayes, the regression, the most telling word and n-gram, and what the user said. They hold until there are
 # URLs to fit them to.

@@ -11,12 +11,13 @@ from numpy.typing import NDArray
 from topicrawl.errors import InputError
 from topicrawl.models.files import ModelFormat, read_model, write_model
 from topicrawl.models.garbage import without_collections
+from topicrawl.models.softmax import softmax
 from topicrawl.models.threads import one_thread
 from topicrawl.urls.genre.blending import Blend
 from topicrawl.urls.genre.features import FeatureKind, Features, Floats
 from topicrawl.urls.genre.hybrid import Opinions
 from topicrawl.urls.genre.knowledge import Knowledge
-from topicrawl.urls.genre.learners import Learners, softmax
+from topicrawl.urls.genre.learners import Learners
 from topicrawl.urls.genre.tokens import tokens_of
 
 Method = Literal["hybrid", "list", "bayes", "incremental"]

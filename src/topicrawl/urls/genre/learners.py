@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from topicrawl.models.softmax import softmax
 from topicrawl.text.embeddings import DIMENSIONS
 from topicrawl.urls.genre.features import SLOTS, Features, Floats, Groups, Indices
 from topicrawl.urls.genre.meaning import Meanings
@@ -97,11 +98,6 @@ class Learners:
 def scales_of(features: Features) -> Floats:
     """A column that brings each URL's features to about length 1."""
     return np.asarray((features.counts + 1) ** -0.5)
-
-
-def softmax(scores: NDArray[Any]) -> NDArray[Any]:
-    odds = np.exp(scores - scores.max(axis=1, keepdims=True))
-    return np.asarray(odds / odds.sum(axis=1, keepdims=True))
 
 
 def _by_slot(features: Features, rows: Floats) -> tuple[NDArray[np.uint32], Floats]:
