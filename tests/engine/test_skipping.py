@@ -65,7 +65,8 @@ def test_a_refuted_rule_gives_back_what_it_skipped(site, crawl, out):
 def test_what_was_learnt_survives_a_kill(site, crawl, out):
     pairs(site, 150, lambda n, _: html(n))
     process = start("crawl", site.url, "--out", out, "--delay", 0.02, "--workers", 1)
-    wait_until(lambda: len(site.paths) > 90)
+    # Fetching runs ahead of reading on a busy machine, so a count of fetches does not say that a rule was learnt.
+    wait_until(lambda: site.paths and "skipped" in topicrawl.open(out).status().reasons)
     process.send_signal(signal.SIGKILL)
     process.communicate()
     before = topicrawl.open(out).status().reasons["skipped"]
