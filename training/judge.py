@@ -22,8 +22,9 @@ from judge_sites import manual, manuals, wiki
 from sites import PACKAGES
 
 import topicrawl
-from topicrawl.focus.judge_model import Network, table_of, tempered
+from topicrawl.focus.judge_model import tempered
 from topicrawl.focus.signals import against_site, alone, among_neighbours, probabilities
+from topicrawl.models.network import Network, table_of
 
 SHIPPED = Path(topicrawl.__file__).parent / "focus/judge.json"
 # Translations of one site are in one fold.

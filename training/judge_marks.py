@@ -8,9 +8,9 @@ import numpy as np
 from scipy.optimize import minimize
 
 from topicrawl.config.settings import Settings
-from topicrawl.focus.judge_model import table_of
 from topicrawl.focus.marks import Marked, mark_signals, moved, worth_asking
 from topicrawl.focus.signals import probabilities, rounded
+from topicrawl.models.network import table_of
 
 THRESHOLD = Settings().min_relevance
 _QUESTIONS, _PASSES, _DECAY = 10, 2, 2e-4

@@ -5,7 +5,7 @@ import re
 import numpy as np
 import torch
 
-from topicrawl.focus.judge_model import MAX_DEVIATIONS
+from topicrawl.models.network import MAX_DEVIATIONS
 
 # By cross-validation. There are few sites, so what describes a site as a whole is blurred, lest it be learnt by heart.
 _MEMBERS, _HIDDEN, _STEPS, _BATCH, _DECAY = 3, 24, 2000, 512, 2e-4

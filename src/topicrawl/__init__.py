@@ -41,6 +41,7 @@ if TYPE_CHECKING:
     from topicrawl.corpus.dropped import DroppedGroup, DroppedUrl
     from topicrawl.corpus.explanation import Explanation
     from topicrawl.corpus.hubs import Hubs, RankedPage
+    from topicrawl.corpus.outlines import OutlineEntry
     from topicrawl.corpus.record_exports import export_records
     from topicrawl.corpus.status import Status
     from topicrawl.engine.progress import Progress
@@ -56,9 +57,9 @@ if TYPE_CHECKING:
     from topicrawl.records.tables import Column, Record, Records
     from topicrawl.records.wrapper import Wrapper, extract_records
     from topicrawl.search.feedback.attributes import AttributeSuggestion
-    from topicrawl.search.feedback.history import History, LoggedSearch
+    from topicrawl.search.feedback.history import History, LoggedSearch, Vote
     from topicrawl.search.feedback.questions import ColumnQuestion
-    from topicrawl.search.hits import Facet, FacetValue, Hit, Hits
+    from topicrawl.search.hits import Facet, FacetValue, Hit, Hits, Passage, SectionHit
     from topicrawl.store.reasons import Ending, Guess, Reason
     from topicrawl.store.stored_pages import StoredPage
     from topicrawl.store.stored_records import RecordList
@@ -101,8 +102,10 @@ __all__ = [
     "LoggedSearch",
     "MissingExtraError",
     "Money",
+    "OutlineEntry",
     "Page",
     "PageText",
+    "Passage",
     "Progress",
     "ProviderError",
     "RankedPage",
@@ -114,6 +117,7 @@ __all__ = [
     "Refreshed",
     "Removed",
     "ResultPage",
+    "SectionHit",
     "Status",
     "StoredPage",
     "TextChange",
@@ -121,6 +125,7 @@ __all__ = [
     "UrlClassifier",
     "UrlRule",
     "UrlRules",
+    "Vote",
     "Wrapper",
     "WrapperWarning",
     "annotate",
@@ -165,8 +170,9 @@ _HOMES = {
     ],
     "protocols": ["Candidate", "FetchRequest", "PageText"],
     "search.feedback.attributes": ["AttributeSuggestion"],
-    "search.feedback.history": ["History", "LoggedSearch"],
-    "search.hits": ["Facet", "FacetValue", "Hit", "Hits"],
+    "search.feedback.history": ["History", "LoggedSearch", "Vote"],
+    "search.hits": ["Facet", "FacetValue", "Hit", "Hits", "Passage", "SectionHit"],
+    "corpus.outlines": ["OutlineEntry"],
     "search.feedback.questions": ["ColumnQuestion"],
     "corpus.changes": ["Change", "Refreshed"],
     "corpus.chunks": ["Chunk"],

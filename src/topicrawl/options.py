@@ -138,3 +138,5 @@ class CrawlOptions(ImportOptions, RefreshOptions, total=False):
     """A file of URL rules from `UrlRules.save`, to start from."""
     seeds: _Path | Iterable[_Path] | None
     """Files of start URLs."""
+    suggested: str | Iterable[str] | None
+    """Start URLs that someone else has chosen. They must be on public addresses, and get none of your logins."""

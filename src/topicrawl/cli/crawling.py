@@ -76,6 +76,9 @@ def crawl(
     drop: options.Drop = None,
     dedup: options.Dedup = None,
     seeds: Annotated[list[Path] | None, Option(metavar="FILE", help="A list of start URLs. May repeat.")] = None,
+    suggested: Annotated[
+        list[str] | None, Option(metavar="URL", help="A start URL from a source that you do not trust. May repeat.")
+    ] = None,
     timeout: fetch_options.Timeout = None,
     patience: fetch_options.Patience = None,
     retry_failed: fetch_options.RetryFailed = None,

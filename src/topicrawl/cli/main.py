@@ -38,13 +38,13 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 for command in (
     *(crawling.crawl, crawling.resume, crawling.refresh, inspecting.check),
     *(inspecting.status, inspecting.explain, inspecting.export),
-    *(searching.search, serving.serve, serving.mcp, searching.history),
+    *(searching.search, searching.passages, searching.index, serving.serve, serving.mcp, searching.history),
     *(correcting.remove, correcting.annotate, restoring.dropped, restoring.restore),
     *(focusing.topic, judging.mark, judging.rejudge, focusing.hubs, focusing.report),
     *(records.records, rules.rules, extracting.extract, teaching.reread, demo.demo),
 ):
     # A query may start with a dash.
-    app.command(context_settings={"ignore_unknown_options": command is searching.search})(command)
+    app.command(context_settings={"ignore_unknown_options": command in (searching.search, searching.passages)})(command)
 app.command("columns")(correcting.settle_columns)
 app.command("import")(importing.import_pages)
 app.add_typer(teaching.blocks, name="blocks")

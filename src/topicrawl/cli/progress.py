@@ -1,6 +1,7 @@
 """Shows a running crawl: a live line on a terminal, and a plain one now and then elsewhere."""
 
 import sys
+import time
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -48,8 +49,19 @@ def interruptible(crawl: Path | None = None) -> Iterator[Callable[[Progress], No
 
 
 @contextmanager
-def count_display(verb: str) -> Iterator[Callable[[int, int], None]]:
-    """A bar for work of known size, on a terminal only."""
+def count_display(verb: str, *, says_share: bool = False) -> Iterator[Callable[[int, int], None]]:
+    """A bar for work of known size, on a terminal. Elsewhere nothing, or with `says_share` a line now and then."""
+    if says_share and not sys.stderr.isatty():
+        due = time.monotonic() + _FIRST_LINE_SECONDS
+
+        def say_share(done: int, total: int) -> None:
+            nonlocal due
+            if time.monotonic() >= due:
+                due = time.monotonic() + _LINE_SECONDS
+                say(f"{verb}: {done:,} of {total:,}")
+
+        yield say_share
+        return
     from rich.console import Console
     from rich.progress import Progress as Bars
 

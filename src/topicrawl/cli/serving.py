@@ -1,5 +1,6 @@
 """The commands that serve a crawl: to people in a browser, and to assistants."""
 
+from contextlib import closing
 from importlib.util import find_spec
 from typing import Annotated
 
@@ -52,11 +53,24 @@ def serve(
         run(served, socket)
 
 
-def mcp(folder: Folder) -> None:
-    """Give an assistant search, pages and records, as an MCP server on standard input and output."""
+def mcp(
+    folder: Folder,
+    crawl_budget: Annotated[
+        int | None,
+        Option(metavar="N", min=1, help="Let it start, watch and teach the crawl, and fetch N pages in all."),
+    ] = None,
+    allow_private: Annotated[
+        bool, Option("--allow-private", help="Let its crawls reach loopback and private addresses.")
+    ] = False,
+) -> None:
+    """Give an assistant search, passages, pages and records, as an MCP server on standard input and output."""
     if find_spec("mcp") is None:
         raise topicrawl.MissingExtraError("The MCP server", "mcp")
+    from topicrawl.hosting.hosted import Hosted
+    from topicrawl.mcp.crawling import Allowance
     from topicrawl.mcp.server import server_for
 
-    with topicrawl.open(folder) as corpus:
-        server_for(corpus).run()
+    if not crawl_budget:
+        topicrawl.open(folder).close()  # It says what is wrong with the folder.
+    with closing(Hosted(folder)) as hosted:
+        server_for(hosted, Allowance(crawl_budget, allow_private) if crawl_budget else None).run()

@@ -126,6 +126,7 @@ def _take_lists(config: RunConfig, options: Mapping[str, Any], outline: Sequence
     taxonomy = Taxonomy(outline, described) if outline else built_in_taxonomy()
     lists = {
         "urls": [parse_typed(config.secrets.take_url(url)) for url in [*options.get("urls", []), *seeds]],
+        "discovered": list(map(parse_typed, options.get("suggested", []))),
         "topics": list(map(_description, options.get("topic", []))),
         "not_topics": list(map(_description, options.get("not_topic", []))),
         "nodes": [taxonomy.find(name).path for name in options.get("node", [])],

@@ -168,6 +168,7 @@ class Options(BaseModel):
     out: Text | None = None
     config: Text | None = None
     seeds: Texts | None = None
+    suggested: Texts | None = None
     discover: Flag | None = None
     wiki: Text | None = None
     searxng: Text | None = None

@@ -20,8 +20,8 @@ Dedup = Literal["near", "exact", "none"]
 DEFINING = ("topics", "nodes", "examples", "counter_examples")
 _TOPIC_FIELDS = (*DEFINING, "not_topics")
 _FIXED = ("taxonomy", "multilingual")
-_ADMITTING = """urls max_depth max_pages_per_host scope include exclude focus sitemaps url_rules dedup user_agent
-    allow_private""".split()
+_ADMITTING = """urls discovered max_depth max_pages_per_host scope include exclude focus sitemaps url_rules dedup
+    user_agent allow_private""".split()
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,7 +39,7 @@ class Settings:
     """The hash of the user's own."""
     multilingual: str | None = None
     discovered: list[str] = field(default_factory=list)
-    """Start pages from a search provider. Unlike the user's own, they are not trusted to be on any address."""
+    """Start pages from a search provider, or suggested ones. They are not trusted to be on any address."""
     wiki: str | None = None
     min_relevance: float = 0.4
     """Under a half, since a missed page costs a corpus as much as a stray one, and F1 is best there."""
@@ -155,7 +155,10 @@ def merge(stored: Settings | None, given: Mapping[str, Any]) -> Settings:
             if "urls" in given
             else stored.urls
         )
-        settings = replace(settings, urls=urls, **{name: getattr(stored, name) for name in _TOPIC_FIELDS})
+        discovered = list(dict.fromkeys([*stored.discovered, *settings.discovered]))
+        settings = replace(
+            settings, urls=urls, discovered=discovered, **{name: getattr(stored, name) for name in _TOPIC_FIELDS}
+        )
     _check_topic(settings)
     return with_checked_model(settings)
 

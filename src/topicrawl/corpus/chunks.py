@@ -3,19 +3,17 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from urllib.parse import quote
 
 from xxhash import xxh3_64_hexdigest
 
 from topicrawl.errors import InputError
 from topicrawl.pages.chunks import passages_of
 from topicrawl.pages.formats import HTML
-from topicrawl.pages.sections import Heading
+from topicrawl.pages.sections import section_url
 from topicrawl.store.stored_pages import StoredPage
 from topicrawl.text.identification import language_of_part
 
 _MIN_SIZE = 100
-_SAFE_IN_FRAGMENT = "!$&'()*+,/:;=?@%"
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,12 +55,3 @@ def chunks_of(page: StoredPage, size: int) -> Iterator[Chunk]:
             language=language_of_part(passage.text, page.language),
             page=page,
         )
-
-
-def section_url(url: str, path: tuple[Heading, ...]) -> str:
-    """For a heading without an anchor it has a text fragment, by which a browser finds the heading's words."""
-    if not path or path[-1].level == 1:
-        return url
-    anchor = next((heading.anchor for heading in reversed(path) if heading.anchor), "")
-    words = "" if path[-1].anchor else ":~:text=" + quote(path[-1].text, safe="").replace("-", "%2D")
-    return f"{url}#{quote(anchor, safe=_SAFE_IN_FRAGMENT)}{words}"

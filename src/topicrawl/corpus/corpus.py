@@ -14,6 +14,7 @@ from topicrawl.corpus.corrections import Removed, page_at, removed
 from topicrawl.corpus.dropped import DroppedGroup, dropped_groups
 from topicrawl.corpus.explanation import Explanation, explain
 from topicrawl.corpus.exports import Format, export
+from topicrawl.corpus.outlines import OutlineEntry, outline_of, section_of
 from topicrawl.corpus.record_exports import RecordFormat, write_records
 from topicrawl.corpus.status import Status, read_status
 from topicrawl.corpus.writers import place_for
@@ -39,7 +40,7 @@ if TYPE_CHECKING:  # These bring SciPy, autograd and tantivy, which `status` and
     from topicrawl.search.feedback.attributes import AttributeSuggestion
     from topicrawl.search.feedback.history import History
     from topicrawl.search.feedback.questions import ColumnQuestion
-    from topicrawl.search.hits import Hits
+    from topicrawl.search.hits import Hits, Passage
     from topicrawl.urls.rules.learner import UrlRules
 
 
@@ -63,7 +64,7 @@ class Corpus:
         while self._connections:
             self._connections.pop().close()
         if self._searches:
-            self._searches.index.close()
+            self._searches.close()
 
     def pages(
         self, *, include_off_topic: bool = False, licenses: str | Sequence[str] = (), respect_opt_outs: bool = False
@@ -108,12 +109,56 @@ class Corpus:
         facets: bool = False,
         client: str | None = None,
         on_progress: Callable[[int, int], object] | None = None,
+        use_history: bool = True,
     ) -> "Hits":
         """Any string is a query. With a `client`, which is any name for who is asking, it goes into the `history`.
 
         If the index has to catch up first, `on_progress` is given the pages done and their total.
+        Without `use_history`, clicks and votes have no effect, so the hits tell nothing of what others have asked.
         """
-        return self._searching().search(query, limit, offset, client, on_progress, facets=facets)
+        return self._searching().search(
+            query, limit, offset, client, on_progress, facets=facets, use_history=use_history
+        )
+
+    def passages(
+        self,
+        query: str,
+        limit: int = 5,
+        *,
+        size: int | None = None,
+        on_progress: Callable[[int, int], object] | None = None,
+        use_history: bool = True,
+    ) -> list["Passage"]:
+        """The sections that answer best, whole or in parts, with at most `size` characters of text together."""
+        return self._searching().passages(query, limit, size, on_progress, use_history=use_history)
+
+    def index(
+        self,
+        *,
+        models: bool | None = None,
+        embedder: str | None = None,
+        reranker: str | None = None,
+        on_progress: Callable[[int, int], object] | None = None,
+    ) -> None:
+        """Bring the search index up to date now, and wait until all passages are embedded, if models are in use.
+
+        `models` says whether this crawl's searches use two transformers from now on, which needs the `answers` extra.
+        Naming one, on Hugging Face or as a folder, implies it. `on_progress` is given the work done and its total,
+        first in pages and then in passages.
+        """
+        self._searching().update(models, embedder, reranker, on_progress)
+
+    def embedded(self) -> float | None:
+        """The share of the passages that are embedded, or None without models. The rest are done in the background."""
+        return self._searching().index.use(self._searching().models.share)
+
+    def outline(self, url: str) -> list[OutlineEntry]:
+        """The sections of a page, in order."""
+        return outline_of(self.page(url.partition("#")[0]))
+
+    def section(self, section_url: str) -> str:
+        """The Markdown of a section with its subsections, by the `section_url` of a hit or of an outline's entry."""
+        return section_of(self.page(section_url.partition("#")[0]), section_url)
 
     @property
     def history(self) -> "History":

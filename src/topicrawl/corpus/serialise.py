@@ -10,10 +10,11 @@ from typing import TYPE_CHECKING
 
 from topicrawl.corpus.writers import Row, to_json
 from topicrawl.pages.facts.annotations import Annotation
-from topicrawl.search.hits import Facet, Hit, Hits
+from topicrawl.search.hits import Facet, Hit, Hits, Passage, SectionHit
 from topicrawl.store.stored_pages import StoredPage
 
 if TYPE_CHECKING:
+    from topicrawl.corpus.status import Status
     from topicrawl.pages.page import Page
 
 PAGE_FIELDS = [field.name for field in fields(StoredPage)]
@@ -56,12 +57,16 @@ class Results:
     is_by_meaning: bool
     unknown_attributes: tuple[str, ...]
     search_id: str | None
+    is_corrected: bool
+    filters: tuple[str, ...]
+    exclusions: tuple[str, ...]
+    problems: tuple[str, ...]
 
 
 def results_of(hits: Hits) -> Results:
     """For the HTTP API, which gives hits and pages field for field as Python has them."""
     return Results(
-        hits.total, hits, hits.facets, hits.suggestion, hits.is_by_meaning, hits.unknown_attributes, hits.search_id
+        hits=hits, **{field.name: getattr(hits, field.name) for field in fields(Results) if field.name != "hits"}
     )
 
 
@@ -70,11 +75,33 @@ def brief_results(hits: Hits) -> Row:
     facets = {facet.name: {value.filter: value.count for value in facet.values} for facet in hits.facets}
     row: Row = {"total": hits.total, "suggestion": hits.suggestion, "facets": facets}
     row |= {"no_page_has_the_words": hits.is_by_meaning or None, "unknown_attributes": hits.unknown_attributes[:5]}
+    row["hits_are_for_the_suggestion"] = hits.is_corrected or None
+    for name, texts in {"filters": hits.filters, "exclusions": hits.exclusions, "problems": hits.problems}.items():
+        row[name] = [shortened(text) for text in texts[:5]]
     return _filled(row)
 
 
 def brief_hit(hit: Hit) -> Row:
-    return _about(hit, hit.annotations) | _filled({"snippet": hit.snippet, "is_record": hit.is_record or None})
+    row = _place(hit) | {"snippet": hit.snippet, "is_record": hit.is_record or None}
+    row["more_sections"] = [
+        _place(more, headings=1) for more in hit.more_sections if len(more.section_url) < MAX_URL_CHARACTERS // 2
+    ]
+    return _about(hit, hit.annotations) | _filled(row)
+
+
+def brief_passage(passage: Passage) -> Row:
+    return _filled({"title": shortened(passage.title)} | _place(passage) | {"date": passage.date, "text": passage.text})
+
+
+def brief_status(status: "Status") -> Row:
+    row: Row = {
+        "topic": shortened(status.topic),
+        "ending": status.ending,
+        "fetched": status.fetched,
+        "kept": status.kept,
+    }
+    row |= {"likely_more": status.likely_more, "marks": status.marks, "reasons": status.reasons}
+    return _filled(row | {"advice": shortened(status.advice or "", 1000), "hint": shortened(status.hint or "", 1000)})
 
 
 def brief_page(page: StoredPage, *, has_annotations: bool) -> Row:
@@ -100,6 +127,11 @@ def _about(page: Hit | StoredPage, annotations: Iterable[Annotation]) -> Row:
     row: Row = {"url": shortened(page.url, MAX_URL_CHARACTERS), "title": shortened(page.title)}
     attributes = brief_fields((note.name, note.text) for note in annotations if note.name != "title")
     return _filled(row | {"date": page.date, "language": page.language, "annotations": attributes})
+
+
+def _place(section: Hit | SectionHit | Passage, headings: int = 4) -> Row:
+    innermost = [shortened(heading) for heading in section.headings[-headings:]]
+    return {"section_url": shortened(section.section_url, MAX_URL_CHARACTERS), "headings": innermost}
 
 
 def _by_name(annotations: Iterable[Annotation]) -> dict[str, str]:

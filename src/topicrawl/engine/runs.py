@@ -48,7 +48,8 @@ async def run_crawl(run: Run) -> None:
     config = run.config
     if not run.folder.has_crawl():
         if config.wiki or config.searxng:
-            config.given |= {"discovered": await discover(config), "wiki": config.wiki}
+            discovered = [*config.given.get("discovered", []), *await discover(config)]
+            config.given |= {"discovered": discovered, "wiki": config.wiki}
         config.merge_for_fetching(None)  # Bad arguments must not leave a folder behind.
     async with _cluster_client(config) as cluster:
         with open_session(run) as session:

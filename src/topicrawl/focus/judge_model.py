@@ -13,40 +13,17 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from topicrawl.focus.evidence import Facts, Floats
-from topicrawl.focus.signals import Signals, against_site, alone, among_neighbours
+from topicrawl.focus.signals import against_site, alone, among_neighbours
 from topicrawl.focus.subject import Subject
+from topicrawl.models.network import Network
 
 if TYPE_CHECKING:  # It needs SciPy, which takes long to import.
     from topicrawl.focus.site import Site
 
 _PAGES_FOR_HALF = 4
-MAX_DEVIATIONS = 4.0
-"""A signal that is further than this from its mean says no more."""
 WEIGHTS = Path(__file__).with_name("judge.json")
 JUDGE_VERSION = 1
 """Raise it with any change to the evidence, the signals or the weights. A crawl's pages are then judged anew."""
-
-
-@dataclass(frozen=True, slots=True)
-class Network:
-    """A logistic regression with one hidden layer beside it."""
-
-    names: Sequence[str]
-    inputs: Floats
-    """A row for each signal: its mean and its deviation, its own weight, and its weight into each hidden unit."""
-    biases: Floats
-    """Of the result, and of each hidden unit."""
-    outputs: Floats
-
-    @classmethod
-    def from_json(cls, data: Mapping[str, Any]) -> "Network":
-        arrays = list(data["signals"].values()), data["biases"], data["outputs"]
-        return cls(list(data["signals"]), *(np.array(numbers, np.float32) for numbers in arrays))
-
-    def log_odds(self, signals: Signals, pages: int) -> Floats:
-        deviations = (table_of(signals, self.names, pages) - self.inputs[:, 0]) / self.inputs[:, 1]
-        sums = np.clip(deviations, -MAX_DEVIATIONS, MAX_DEVIATIONS) @ self.inputs[:, 2:] + self.biases
-        return np.asarray(sums[:, 0] + np.tanh(sums[:, 1:]) @ self.outputs)
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,13 +54,6 @@ class JudgeModel:
 def tempered(own: Floats, on_site: Floats) -> Floats:
     """A few pages say little of their site, so there each goes mostly by itself."""
     return np.asarray(own + (on_site - own) * len(own) ** 2 / (len(own) ** 2 + _PAGES_FOR_HALF**2))
-
-
-def table_of(signals: Signals, names: Sequence[str], pages: int) -> Floats:
-    table = np.empty((pages, len(names)), np.float32)
-    for column, name in enumerate(names):
-        table[:, column] = signals[name]
-    return table
 
 
 def built_in_judge() -> JudgeModel:

@@ -35,7 +35,7 @@ def passages_of(markdown: str, size: int) -> Iterator[Passage]:
     held: list[Passage] = []
     length = 0
     for section in sections_of(markdown):
-        for passage in _split(section, size):
+        for passage in split_section(section, size):
             added = len(_with_lead(passage)) + 2
             is_short = min(length, len(passage.text)) < min(_MIN_CHARACTERS, size // 4)
             if held and _may_follow(held[-1], passage) and is_short and length + added <= size:
@@ -65,19 +65,19 @@ def _joined(passages: list[Passage]) -> Passage:
     text = "\n\n".join([passages[0].text, *map(_with_lead, passages[1:])])
     longest = max(passages, key=lambda passage: len(passage.text))
     if 2 * len(longest.text) >= sum(len(passage.text) for passage in passages):
-        return Passage(longest.path, _dedented(text))
+        return Passage(longest.path, dedented(text))
     levels = zip(*(passage.path for passage in passages), strict=False)
     shared = takewhile(lambda level: len(set(level)) == 1, levels)
-    return Passage(tuple(level[0] for level in shared), _dedented(text))
+    return Passage(tuple(level[0] for level in shared), dedented(text))
 
 
-def _dedented(text: str) -> str:
+def dedented(text: str) -> str:
     """Without the indent of the list that it begins in, which by itself would make it code."""
     indent = len(text) - len(text.lstrip(" "))
     return re.sub(rf"(?m)^ {{1,{indent}}}", "", text) if indent else text
 
 
-def _split(section: Section, size: int) -> Iterator[Passage]:
+def split_section(section: Section, size: int) -> Iterator[Passage]:
     pieces = [piece for paragraph in section.paragraphs for piece in _pieces(paragraph, size)]
     before = [0, *accumulate(len(piece) + 2 for piece in pieces)]
     runs = [(0, len(pieces))] if pieces else []

@@ -4,6 +4,7 @@ import html
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from urllib.parse import quote
 
 from markdown_it import MarkdownIt
 
@@ -14,6 +15,7 @@ _ANCHOR_LINE = re.compile(rf" *(?:- |\d+\. )?{_ANCHOR.pattern}")
 _TERM = re.compile(rf"(?P<indent> *)- {_ANCHOR.pattern}(?P<text>\*\*.*)")
 _FENCE = re.compile(r"(?:[ >]|- |\d+\. )*(`{3,})[^`]*")
 _MAYBE_MARKUP = re.compile(r"[\\`*\[<~&]")
+_SAFE_IN_FRAGMENT = "!$&'()*+,/:;=?@%"
 _TERM_LEVEL = 7
 _MAX_HEADING = 300  # Characters.
 _PARSER = MarkdownIt("commonmark").enable("strikethrough")
@@ -94,3 +96,16 @@ def plain_text(markdown: str) -> str:
             if token.type in ("text", "code_inline") or token.content == "<sup>"
         )
     return " ".join(markdown.split())[:_MAX_HEADING]
+
+
+def section_url(url: str, path: tuple[Heading, ...]) -> str:
+    """For a heading without an anchor it has a text fragment, by which a browser finds the heading's words."""
+    if not path or path[-1].level == 1:
+        return url
+    anchor = next((heading.anchor for heading in reversed(path) if heading.anchor), "")
+    words = "" if path[-1].anchor else text_fragment(path[-1].text)
+    return f"{url}#{quote(anchor, safe=_SAFE_IN_FRAGMENT)}{words}"
+
+
+def text_fragment(text: str) -> str:
+    return ":~:text=" + quote(text, safe="", errors="replace").replace("-", "%2D")

@@ -4,25 +4,33 @@ import sqlite3
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from xxhash import xxh3_64_hexdigest
+
 from topicrawl.focus.features import page_features
 from topicrawl.pages.facts.annotations import MARKUP, Annotation
-from topicrawl.pages.sections import sections_of
+from topicrawl.pages.formats import HTML
 from topicrawl.pages.site_reading import Body
+from topicrawl.pages.writing.escaping import escape, escape_line_starts
 from topicrawl.records.tables import Record
 from topicrawl.store.anchors import AnchorTable
 from topicrawl.store.stored_pages import aliases_of, all_annotations, kept_page
 from topicrawl.store.stored_records import StoredRecords, facts_of
 from topicrawl.store.templates import Templates
 
+RECORD_MARK = "#record-"
+
 
 @dataclass(frozen=True, slots=True)
 class Document:
     url: str
     title: str
-    text: str
+    markdown: str
     annotations: list[Annotation]
     vector: bytes
-    headings: list[str] = field(default_factory=list)
+    key: str
+    """What feedback knows it by: a page's URL, or something for just this record."""
+    has_anchors: bool = False
+    """Whether a browser can open it at a section."""
     anchors: list[str] = field(default_factory=list)
     date: str | None = None
     language: str | None = None
@@ -53,16 +61,18 @@ def _page(db: sqlite3.Connection, url_id: int, records: StoredRecords, templates
     annotations = list(all_annotations(db, page.key, page.annotations, records.about(ids)))
     if page.author and all(annotation.name != "author" for annotation in annotations):
         annotations.append(Annotation("author", page.author, MARKUP))
-    headings = [part.path[-1].text for part in sections_of(markdown) if part.lead and not part.lead.startswith("# ")]
     vector = page.vector
     if not any(vector):  # The first release stored zeros for most languages.
         vector = page_features(page.title, text, page.language).vector.astype("<f2").tobytes()
     about = page.date, page.language, page.topic, page.node, page.relevance
-    return Document(page.url, page.title, text, annotations, vector, headings, AnchorTable(db).of(ids), *about)
+    is_html, links = page.media_type == HTML, AnchorTable(db).of(ids)
+    return Document(page.url, page.title, markdown, annotations, vector, page.url, is_html, links, *about)
 
 
 def _of_record(record: Record) -> Document:
     link = record.fields.get("link", "")
     url = link if link.startswith(("http://", "https://")) else str(record.url)
     vector = page_features(title := record.fields.get("title", ""), record.text, None).vector
-    return Document(url, title, record.text, facts_of(record), vector.astype("<f2").tobytes())
+    key = f"{url}{RECORD_MARK}{xxh3_64_hexdigest(record.text.encode(errors='replace'))}"
+    markdown = escape_line_starts(escape(record.text))
+    return Document(url, title, markdown, facts_of(record), vector.astype("<f2").tobytes(), key)

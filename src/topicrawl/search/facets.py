@@ -11,20 +11,21 @@ from topicrawl.search.fields import GROUPS, VALUES
 from topicrawl.search.hits import Facet, FacetValue
 from topicrawl.search.matching import Matching
 from topicrawl.search.queries import filter_text
-from topicrawl.search.view import View
+from topicrawl.search.view import View, among, any_of
 
 _MAX_FACETS, _MAX_VALUES, _RANGES = 6, 6, 4
 _COUNTED = 300
 _MIN_WORTH = 0.02
 
 
-def facets_of(view: View, matching: Matching, workload: Mapping[str, int]) -> tuple[Facet, ...]:
-    """`workload` is how often each attribute has been asked for."""
+def facets_of(view: View, matching: Matching, also: list[int], workload: Mapping[str, int]) -> tuple[Facet, ...]:
+    """Of the matches and the hits numbered in `also`. `workload` is how often each attribute has been asked for."""
     rated = []
     # Records count for attributes, as a filter on one brings them in.
     passes = [([GROUPS], False), ([VALUES], True)] if matching.hides_records else [([GROUPS, VALUES], True)]
     for fields, with_records in passes:
-        found, total = view.counted(matching.matches(with_records=with_records), fields, _COUNTED)
+        matches = matching.matches(with_records=with_records)
+        found, total = view.counted(any_of([matches, among(also)]) if also else matches, fields, _COUNTED)
         counts: dict[tuple[str, str], dict[str, int]] = defaultdict(dict)
         for value, count in found.items():
             name, kind, text = parts_of(value)

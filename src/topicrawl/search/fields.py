@@ -1,24 +1,43 @@
-"""The index's fields, and how a document fills them."""
+"""The fields of the two indexes, of pages and of passages, and how a document fills them."""
 
 import datetime
 import json
-from itertools import repeat
-from typing import Any
+from typing import Any, NamedTuple
 
 import tantivy
 
 from topicrawl.search import terms
+from topicrawl.search.analysis import AnalysedPassage, Analysis, Zones
 from topicrawl.search.documents import Document
 from topicrawl.search.facet_values import attribute_value, group_values
 from topicrawl.search.vocabulary import SPELLINGS, spelling_terms
-from topicrawl.text.words import has_unspaced, is_unspaced, paired_words, words
+from topicrawl.search.zones import Zone
+from topicrawl.text.words import words
 from topicrawl.urls.parsing import host_of
 
 ID, BODY, TITLE, TAGS, NUMBERS, RELEVANCE, SHOWN = "id", "body", "title", "tags", "numbers", "relevance", "shown"
-GROUPS, VALUES = "groups", "values"
-# One field with the title repeated scores as BM25F does, and a word costs one lookup. Headings are in the text too.
-_TITLE_WEIGHT = 3
+GROUPS, VALUES, PAGE = "groups", "values", "page"
+# One field with some parts repeated scores as BM25F does, and a word costs one lookup.
+_TITLE_WEIGHT, _HEADING_WEIGHT = 3, 2
+_ZONE_WEIGHTS = {Zone.HEADING: 3} | dict.fromkeys(
+    [Zone.BODY, Zone.FORMS, Zone.OUTER_HEADINGS, Zone.NAME, Zone.ANCHOR, Zone.TITLE, Zone.URL], 1
+)
 _LONGEST_SEARCHED_VALUE = 100
+
+
+class ShownPage(NamedTuple):
+    url: str
+    key: str
+    title: str
+    date: str | None
+    language: str | None
+    annotations: list[Any]
+
+
+class ShownPassage(NamedTuple):
+    section_url: str
+    headings: list[str]
+    markdown: str
 
 
 def _schema() -> tantivy.Schema:
@@ -36,7 +55,16 @@ def _schema() -> tantivy.Schema:
     return builder.build()
 
 
-SCHEMA = _schema()
+def _passage_schema() -> tantivy.Schema:
+    builder = tantivy.SchemaBuilder()
+    builder.add_integer_field(ID, indexed=True, fast=True)
+    builder.add_integer_field(PAGE, indexed=True)
+    builder.add_text_field(BODY, tokenizer_name="whitespace", index_option="freq")
+    builder.add_bytes_field(SHOWN, stored=True)
+    return builder.build()
+
+
+SCHEMA, PASSAGE_SCHEMA = _schema(), _passage_schema()
 
 
 def title_term(title_words: list[str]) -> str:
@@ -44,32 +72,56 @@ def title_term(title_words: list[str]) -> str:
     return "_".join(title_words)[:200]
 
 
-def entry_of(number: int, document: Document) -> tantivy.Document:
-    entry, title, text_words = tantivy.Document(), words(document.title), words(document.text)
+def entry_of(analysis: Analysis) -> tantivy.Document:
+    entry, number, document = tantivy.Document(), analysis.number, analysis.document
     facts = [
         own.text for own in document.annotations if len(own.text) < _LONGEST_SEARCHED_VALUE and own.name != "title"
     ]
-    parts = [text_words, *[title] * _TITLE_WEIGHT, *map(words, [*document.headings, *document.anchors, *facts])]
-    for part in parts:
-        entry.add_text(BODY, " ".join(map(terms.term_of, part, repeat(document.language))))
-    # A dictionary may cut a compound otherwise in a query than in its sentence. Its pairs of characters still match.
-    for text in filter(has_unspaced, [document.title, document.text]):
-        entry.add_text(BODY, " ".join(filter(is_unspaced, paired_words(text))))
+    text, headings = [], []
+    for part in analysis.passages:
+        if part.passage.opens_section:
+            headings += [part.zones[Zone.HEADING]] * _HEADING_WEIGHT
+        text += part.zones[Zone.BODY]
+    forms = [[*part.zones[Zone.FORMS], *_names(part.zones)] for part in analysis.passages]
+    titles = [analysis.terms_in(document.title)] * _TITLE_WEIGHT
+    for part_terms in text, *titles, *headings, *forms, *map(analysis.terms_in, [*document.anchors, *facts]):
+        entry.add_text(BODY, " ".join(part_terms))
     entry.add_integer(ID, number)
-    entry.add_text(TITLE, title_term(title))
-    entry.add_text(SPELLINGS, " ".join(map(spelling_terms, {*text_words, *title})))
+    entry.add_text(TITLE, title_term(words(document.title)))
+    entry.add_text(SPELLINGS, " ".join(map(spelling_terms, analysis.words)))
     entry.add_float(RELEVANCE, document.relevance)
     entry.add_text(TAGS, " ".join(_tags(number, document)))
     _add_values(entry, document)
     annotations = [(own.name, own.text, own.source) for own in document.annotations]
-    shown = [document.url, document.title, document.text, document.date, document.language, annotations]
-    entry.add_bytes(SHOWN, json.dumps(shown, ensure_ascii=False).encode(errors="replace"))
+    _store(entry, ShownPage(document.url, document.key, document.title, document.date, document.language, annotations))
     return entry
 
 
-def shown_of(entry: tantivy.Document) -> Any:
-    """The URL, title, text, date, language and annotations."""
-    return json.loads(entry[SHOWN][0])
+def passage_entry_of(analysis: Analysis, part: AnalysedPassage) -> tantivy.Document:
+    """A record is found through its own entry alone."""
+    entry, zones, passage = tantivy.Document(), analysis.zones | part.zones, part.passage
+    entry.add_integer(ID, part.row.key)
+    entry.add_integer(PAGE, analysis.number)
+    if analysis.number > 0:
+        found = [term for zone, weight in _ZONE_WEIGHTS.items() for term in zones[zone] * weight]
+        names = map(terms.name_term, [*zones[Zone.NAME], *zones[Zone.ENTRY_NAME]])
+        entry.add_text(BODY, " ".join([*found, *names]))
+    _store(entry, ShownPassage(passage.section_url, [heading.text for heading in passage.path], passage.markdown))
+    return entry
+
+
+def shown_of(entry: tantivy.Document) -> list[Any]:
+    """The fields of a `ShownPage` or a `ShownPassage`."""
+    return list(json.loads(entry[SHOWN][0]))
+
+
+def _store(entry: tantivy.Document, shown: ShownPage | ShownPassage) -> None:
+    entry.add_bytes(SHOWN, json.dumps(shown, ensure_ascii=False).encode(errors="replace"))
+
+
+def _names(zones: Zones) -> list[str]:
+    """Those that the text may not have, such as a method's name with that of its class."""
+    return [name for name in [*zones[Zone.NAME], *zones[Zone.ENTRY_NAME]] if name.isascii() and not name.isalnum()]
 
 
 def _tags(number: int, document: Document) -> list[str]:

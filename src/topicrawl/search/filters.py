@@ -47,6 +47,19 @@ def filter_query(view: View, part: Part) -> Query | None:
     return any_of([all_of(map(tagged, as_text)), *[as_amount] * bool(as_amount)])  # type: ignore[list-item]
 
 
+def filter_problem(view: View, part: Part) -> str | None:
+    """A message, if it names a filter that there is, with a value that cannot be read."""
+    if part.name == terms.LANGUAGE and part.relation in ":=" and not code_of(part.value):
+        remedy = "Give a language's code or name, as in lang:hi"
+    elif not is_known(view, part.name) or filter_query(view, part) is not None:
+        return None
+    elif part.name in (terms.DATE, *DATE_RELATIONS):
+        remedy = f"Give a year, a month or a day, as in {part.name}:2024-07"
+    else:
+        remedy = f"Compare with a number or a date, as in {part.name}<500"
+    return f"{part.typed} cannot be read, and was left out. {remedy}."
+
+
 def is_known(view: View, name: str) -> bool:
     return name in OF_EVERY_PAGE or view.pages_with(terms.name_tag(name), TAGS) > 0
 

@@ -6,6 +6,17 @@ from dataclasses import dataclass
 from topicrawl.pages.facts.annotations import Annotation
 
 _FIRST_FACTS, _MAX_FACTS, _LONGEST_FACT = ("price", "rating", "author"), 4, 40
+_LONGEST_HEADING = 80
+
+
+@dataclass(frozen=True, slots=True)
+class SectionHit:
+    """A further section of a hit's page. Its fields are as those of `Hit`."""
+
+    section_url: str
+    headings: tuple[str, ...]
+    snippet: str
+    highlights: tuple[tuple[int, int], ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -13,7 +24,7 @@ class Hit:
     url: str
     title: str
     snippet: str
-    """Plain text."""
+    """Plain text, from the section that answers best."""
     score: float
     """It orders the hits of one query, and means nothing beyond that."""
     highlights: tuple[tuple[int, int], ...]
@@ -23,6 +34,28 @@ class Hit:
     annotations: tuple[Annotation, ...]
     is_record: bool
     """Whether it is a record of a list, whose own page the crawl has not read."""
+    section_url: str = ""
+    """Opens the page at that section."""
+    headings: tuple[str, ...] = ()
+    """From the page's title down to that section. A function's signature counts as one."""
+    more_sections: tuple[SectionHit, ...] = ()
+    key: str = ""
+    """For votes and clicks. It is the URL, unless this is a record, which may share its URL with others."""
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    """A section of a page, or a part of a long one, that answers a query."""
+
+    url: str
+    section_url: str
+    title: str
+    headings: tuple[str, ...]
+    text: str
+    """As Markdown."""
+    score: float
+    date: str | None
+    language: str | None
 
 
 def facts_in_brief(hit: Hit) -> list[Annotation]:
@@ -30,6 +63,12 @@ def facts_in_brief(hit: Hit) -> list[Annotation]:
     short = [own for own in hit.annotations if len(own.text) < _LONGEST_FACT and own.name != "title"]
     short = [own for own in short if own.source != "text" or own.name in _FIRST_FACTS]  # Prose has many a colon.
     return sorted(short, key=lambda own: own.name not in _FIRST_FACTS)[:_MAX_FACTS]
+
+
+def headings_in_brief(hit: Hit | SectionHit) -> list[str]:
+    """The innermost, to show beside its page's title."""
+    inner = hit.headings[1:] or hit.headings if "#" in hit.section_url else ()
+    return [text if len(text) <= _LONGEST_HEADING else f"{text[:_LONGEST_HEADING]}…" for text in inner[-2:]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,6 +95,14 @@ class Hits(list[Hit]):
         self.facets: tuple[Facet, ...] = ()
         self.suggestion: str | None = None
         """The query with its likely slips mended."""
+        self.is_corrected = False
+        """The hits are those of the `suggestion`."""
+        self.filters: tuple[str, ...] = ()
+        """The parts of the query that were read as filters."""
+        self.exclusions: tuple[str, ...] = ()
+        """Those that were read as exclusions."""
+        self.problems: tuple[str, ...] = ()
+        """A message for each filter that could not be read."""
         self.is_by_meaning = False
         """No page has the words, so these are the pages that are close in meaning."""
         self.unknown_attributes: tuple[str, ...] = ()

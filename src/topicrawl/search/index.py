@@ -10,23 +10,21 @@ import sqlite3
 import tempfile
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
 
-import tantivy
 from filelock import FileLock, Timeout
 
 from topicrawl.errors import FolderError, TopicrawlError
-from topicrawl.search.fields import SCHEMA
 from topicrawl.search.indexing import OnProgress, catch_up
+from topicrawl.search.parts import Parts, create_parts, open_parts
 from topicrawl.search.view import View
 from topicrawl.store.changes import last_change
 from topicrawl.store.folder import Folder
-from topicrawl.store.index_metadata import IndexMetadata
 from topicrawl.store.state import CrawlState
 
-LAYOUT = 2
+LAYOUT = 3
 """Raise it with any change to fields or terms. An index of another layout is made anew."""
 _PATIENCE_SECONDS = 1.0
 """For another process that is indexing a running crawl. After that, a search takes what is there."""
@@ -42,7 +40,7 @@ class Index:
         self._folder, self._root = folder, folder.index
         self._mutex = threading.RLock()
         self._scratch: tempfile.TemporaryDirectory[str] | None = None
-        self._open: tuple[str, tantivy.Index, IndexMetadata] | None = None
+        self._open: tuple[str, Parts] | None = None
         self._view: View | None = None
 
     def close(self) -> None:
@@ -83,46 +81,45 @@ class Index:
                 ) from error
 
     def _fresh_view(self, on_progress: OnProgress | None) -> View:
-        index, metadata = self._catch_up(on_progress, threading.Event())
-        change, count = metadata.state.change, metadata.state.count
+        parts = self._catch_up(on_progress, threading.Event())
+        change = parts.metadata.state.change
         if self._view is None or self._view.change != change:
-            index.reload()
-            self._view = View(index.searcher(), metadata, change)
-            if self._view.searcher.num_docs != count and not self._folder.is_locked():
+            searchers = parts.searchers()
+            self._view = View(*searchers, parts.metadata, change)
+            if not parts.holds_all(searchers) and not self._folder.is_locked():
                 raise _DamageError("it does not hold the pages that it should")
         return self._view
 
-    def _catch_up(self, on_progress: OnProgress | None, stop: threading.Event) -> tuple[tantivy.Index, IndexMetadata]:
-        index, metadata, is_behind = self._opened()
+    def _catch_up(self, on_progress: OnProgress | None, stop: threading.Event) -> Parts:
+        parts, is_behind = self._opened()
         if is_behind:
-            may_lag = metadata.state.count and self._folder.is_locked()
+            may_lag = parts.metadata.state.count and self._folder.is_locked()
             with suppress(Timeout), self._locked(_PATIENCE_SECONDS if may_lag else -1):
-                index, metadata, _ = self._opened()
-                catch_up(self._folder, index, metadata, on_progress, stop)
-        return index, metadata
+                parts, _ = self._opened()
+                catch_up(self._folder, parts, on_progress, stop)
+        return parts
 
-    def _opened(self) -> tuple[tantivy.Index, IndexMetadata, bool]:
+    def _opened(self) -> tuple[Parts, bool]:
         """And whether it is behind the crawl."""
         if self._scratch is None and not os.access(self._folder.path, os.W_OK):
             self._move_to_scratch()
         name = (self._root / "current").read_text(encoding="ascii")
         if self._open is None or self._open[0] != name or not (self._root / name / "meta.json").exists():
             self._let_go()
-            self._open = name, *_open_index(self._root / name)
-        _, index, metadata = self._open
-        own = metadata.state.change
+            self._open = name, open_parts(self._root / name)
+        parts = self._open[1]
+        indexed = parts.metadata.state.change
         identity, change = self._crawl_state()
-        if metadata.state.of != [LAYOUT, identity] or own > change:
+        if parts.metadata.state.of != [LAYOUT, identity] or indexed > change:
             raise _DamageError("it is of another crawl or another version")
-        return index, metadata, own < change
+        return parts, indexed < change
 
     def _is_sound(self) -> bool:
         try:
             with _noticing_damage():
-                index, metadata, is_behind = self._opened()
-                index.reload()
-                has_all = is_behind or index.searcher().num_docs == metadata.count()
-                return has_all and metadata.is_sound()
+                parts, is_behind = self._opened()
+                searchers = parts.searchers()
+                return (is_behind or parts.holds_all(searchers)) and parts.metadata.is_sound()
         except _DamageError:
             return False
 
@@ -131,10 +128,8 @@ class Index:
         if self._root.is_file():
             self._root.unlink()
         shutil.rmtree(self._root, ignore_errors=True)
-        (home := self._root / secrets.token_hex(4)).mkdir(parents=True)
-        tantivy.Index(SCHEMA, str(home))
-        with closing((metadata := IndexMetadata(home, is_new=True)).db), metadata.db:
-            metadata.state.of = [LAYOUT, self._crawl_state()[0]]
+        home = self._root / secrets.token_hex(4)
+        create_parts(home, [LAYOUT, self._crawl_state()[0]])
         (self._root / "current").write_text(home.name, encoding="ascii")
 
     def _crawl_state(self) -> tuple[str, int]:
@@ -154,21 +149,8 @@ class Index:
 
     def _let_go(self) -> None:
         if self._open:
-            self._open[2].db.close()
+            self._open[1].metadata.db.close()
         self._open = self._view = None
-
-
-def _open_index(home: Path) -> tuple[tantivy.Index, IndexMetadata]:
-    metadata = IndexMetadata(home)
-    try:
-        if not metadata.are_files_whole():
-            raise _DamageError("one of its files has changed")
-        index = tantivy.Index.open(str(home))
-        index.config_reader("Manual")
-    except BaseException:
-        metadata.db.close()
-        raise
-    return index, metadata
 
 
 @contextmanager

@@ -2,16 +2,22 @@
 
 import sqlite3
 import threading
+from collections import defaultdict
 from collections.abc import Callable
 from contextlib import closing
 
 import tantivy
 
+from topicrawl.search.analysis import Analysis
 from topicrawl.search.documents import changed_documents
-from topicrawl.search.fields import ID, entry_of
+from topicrawl.search.fields import ID, PAGE, entry_of, passage_entry_of
+from topicrawl.search.meaning import word_vector
+from topicrawl.search.parts import Parts
+from topicrawl.search.terms import term_of
 from topicrawl.store.changes import changes_after, count_changes_after
 from topicrawl.store.folder import Folder, one_view
 from topicrawl.store.index_metadata import IndexMetadata
+from topicrawl.store.sketches import packed
 
 OnProgress = Callable[[int, int], object]
 _BATCH, _BATCHES_A_COMMIT = 250, 80
@@ -20,42 +26,68 @@ _MAX_RANKED = 100_000
 _RANKED_ANEW = 0.1  # Authority is worked out again when this share of the documents has changed.
 
 
-def catch_up(
-    folder: Folder, index: tantivy.Index, metadata: IndexMetadata, on_progress: OnProgress | None, stop: threading.Event
-) -> None:
+def catch_up(folder: Folder, parts: Parts, on_progress: OnProgress | None, stop: threading.Event) -> None:
     """The metadata commits after tantivy. If we die between the two, the same changes are made again, to no harm."""
+    metadata = parts.metadata
     with folder.errors(), closing(folder.read()) as db:
         done, total = 0, count_changes_after(db, metadata.state.change)
         while done < total and not stop.is_set():
-            with metadata.db, index.writer(_WRITER_BYTES, 1) as writer:
+            with (
+                metadata.db,
+                parts.pages.writer(_WRITER_BYTES, 1) as pages,
+                parts.passages.writer(_WRITER_BYTES, 1) as passages,
+            ):
+                writer = _Writer(pages, passages, metadata)
                 for _ in range(_BATCHES_A_COMMIT):
-                    done += _take_batch(db, writer, metadata) or total
+                    done += writer.take_batch(db) or total
                     if on_progress:
                         on_progress(min(done, total), total)
                     if done >= total or stop.is_set():
                         break
+                metadata.compact_sketches()
             with metadata.db:
                 metadata.note_files()
         if not stop.is_set() and metadata.state.unranked > _RANKED_ANEW * metadata.state.count:
             _rank(db, metadata)
 
 
-def _take_batch(db: sqlite3.Connection, writer: tantivy.IndexWriter, metadata: IndexMetadata) -> int:
-    state = metadata.state
-    with one_view(db):
-        changes = changes_after(db, state.change, _BATCH)
-        for number, document in changed_documents(db, list(changes.values())):
-            writer.delete_documents_by_term(ID, number)
-            if document is None:
+class _Writer:
+    def __init__(self, pages: tantivy.IndexWriter, passages: tantivy.IndexWriter, metadata: IndexMetadata) -> None:
+        self._pages, self._passages, self._metadata = pages, passages, metadata
+        self._known_words: dict[str, set[str]] = defaultdict(set)
+        self._new_words: list[tuple[str, str, bytes]] = []
+
+    def take_batch(self, db: sqlite3.Connection) -> int:
+        metadata, state = self._metadata, self._metadata.state
+        vectors: dict[int, bytes] = {}
+        with one_view(db):
+            changes = changes_after(db, state.change, _BATCH)
+            for number, document in changed_documents(db, list(changes.values())):
+                self._pages.delete_documents_by_term(ID, number)
+                self._passages.delete_documents_by_term(PAGE, number)
                 metadata.drop(number)
-                continue
-            writer.add_document(entry_of(number, document))
-            metadata.put(number, document.url, document.vector)
-    if changes:
-        state.change = max(changes)
-        state.count = metadata.count()
-        state.unranked += len(changes)
-    return len(changes)
+                if document is not None:
+                    self._add(analysis := Analysis(number, document))
+                    vectors |= {part.row.key: part.row.vector for part in analysis.passages if number > 0}
+        metadata.passage_sketches.add(vectors)
+        metadata.add_words(self._new_words)
+        self._new_words.clear()
+        if changes:
+            state.change = max(changes)
+            state.count = metadata.count()
+            state.unranked += len(changes)
+        return len(changes)
+
+    def _add(self, analysis: Analysis) -> None:
+        self._pages.add_document(entry_of(analysis))
+        for part in analysis.passages:
+            self._passages.add_document(passage_entry_of(analysis, part))
+        self._metadata.put(analysis.row, [part.row for part in analysis.passages])
+        known = self._known_words[analysis.language]
+        for word in sorted(analysis.words - known):
+            if not any(map(str.isdigit, word)) and (vector := word_vector(word, analysis.language)) is not None:
+                self._new_words.append((word, term_of(word, analysis.document.language), packed(vector)))
+        known |= analysis.words
 
 
 def _rank(db: sqlite3.Connection, metadata: IndexMetadata) -> None:

@@ -8,18 +8,21 @@ from topicrawl.pages.facts.names import as_label
 from topicrawl.search.terms import term_of
 from topicrawl.text.common_words import is_common
 from topicrawl.text.glossary import language_of_words
+from topicrawl.text.technical import is_lone_sign, technical_words
 from topicrawl.text.words import STOP_WORDS, paired_words, script, words
 
 _MAX_CHARACTERS, _MAX_WORDS = 1000, 64
+_MAX_BESIDE_A_SIGN = 1  # In "% operator" it is sought, and in "cats & dogs" not.
 _QUOTED = '["“„]([^"“”„]*)["“”]?'
 _PART = re.compile(
     rf"""([-+](?=[\w"“„]))?(?:
-        ([^\W\d][^\s:=<>"]{{0,39}})(?:([:=](?![/:=])|[<>]=?)|\s*([<>]=?)\s*(?=\S*\d))(?:{_QUOTED}|(\S+))
+        ([^\W\d][^\s:=<>"]{{0,39}})(?<!-)(?:([:=](?![/:=])|[<>]=?)|\s*([<>]=?)\s*(?=\S*\d))(?:{_QUOTED}|(\S+))
         |{_QUOTED}
         |([^\s"“„]+)
     )""",
     re.VERBOSE,
 )
+_NO_EXCLUSION = re.compile(r"-(?:[A-Za-z]|[0-9][0-9.,]*)(?:[=,].*)?|-[A-Za-z][0-9]+")  # As -j, -1 and -O2.
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +31,8 @@ class Part:
 
     typed: str
     words: tuple[str, ...]
+    technical: tuple[str, ...]
+    """Its technical words, whole. They may be all that it has, as with ->>."""
     is_required: bool
     is_excluded: bool
     name: str = ""
@@ -50,7 +55,8 @@ class Asked:
         asked = [part.typed for part in self.parts if not (part.name or part.is_excluded)]
         found = paired_words(" ".join(asked))[:_MAX_WORDS]
         found = [word for word in found if word not in STOP_WORDS] or found
-        return frozenset(word if script(word) == "HANGUL" else term_of(word) for word in found)
+        signs = [whole for part in self.parts if not (part.words or part.is_excluded) for whole in part.technical]
+        return frozenset([*signs, *(word if script(word) == "HANGUL" else term_of(word) for word in found)])
 
 
 def parse(text: str) -> Asked:
@@ -58,12 +64,16 @@ def parse(text: str) -> Asked:
     parts, room = [], _MAX_WORDS
     for match in _PART.finditer(text):
         sign, name, relation, spaced, quoted_value, value, phrase, _ = match.groups()
-        own = tuple(words(match[0]))[:room]
-        if own:
+        if _NO_EXCLUSION.fullmatch(match[0]):
+            sign = name = ""
+        bare = match[0].removeprefix(sign or "") if phrase is None else phrase
+        is_operator = is_lone_sign(bare) and (phrase is not None or len(text.split()) <= _MAX_BESIDE_A_SIGN + 1)
+        found, technical = tuple(words(bare))[:room], tuple([bare] if is_operator else technical_words(bare))[:room]
+        if found or technical:
             is_required = sign == "+" or (phrase is not None and not sign)
             condition = as_label(name or ""), relation or spaced or "", quoted_value or value or ""
-            parts.append(Part(match[0], own, is_required, sign == "-", *condition))
-            room -= 1 if name else len(own)
+            parts.append(Part(match[0], found, technical, is_required, sign == "-", *condition))
+            room -= 1 if name else max(len(found), len(technical))
     return Asked(text, tuple(parts))
 
 

@@ -1,99 +1,132 @@
-"""Orders the best matches by their words, their meaning, their neighbours, their authority and users' feedback."""
+"""Scores the candidate passages with the trained ranker, and orders their pages by them and by users' feedback."""
 
-from dataclasses import dataclass
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import Protocol
 
 import numpy as np
-from tantivy import DocAddress, Query
+from numpy.typing import NDArray
 
+from topicrawl.models.network import Network
+from topicrawl.search.candidates import Candidates, candidates_for
+from topicrawl.search.concepts import Concepts
 from topicrawl.search.fields import RELEVANCE
 from topicrawl.search.matching import Matching
+from topicrawl.search.signals import Signals, signals_of
 from topicrawl.search.view import View, among, narrowed
+from topicrawl.store.index_metadata import PASSAGES_A_PAGE
 from topicrawl.text.embeddings import Vector
 
-_CANDIDATES = 200
-# What each signal is worth, where the best BM25 score counts 1. The first two were set on Cranfield's questions. The
-# next two, by judgement, outweigh them where a page is sought by its own words or its title.
-_MEANING, _NEIGHBOURS, _ALL_WORDS, _TITLE = 1.2, 0.7, 0.3, 1.0
-_AUTHORITY = 0.15  # By judgement: it settles near ties. Cranfield has no links to set it on.
-_NEIGHBOUR_COUNT, _MIN_FOR_NEIGHBOURS = 5, 30
-_MIN_CLOSENESS = 0.35  # By judgement, for a page that has none of the words.
+WEIGHTS = Path(__file__).with_name("ranker.json")
+"""Made by `training/ranker.py`, which has to run again after any change to the signals."""
+# By judgement. A page with none of the words needs related ones for this share of the query, or a passage this close.
+_MIN_RELATED, _MIN_CLOSENESS = 0.4, 0.4
+_OF_NEIGHBOURS = 2.0  # The best on the training manuals' questions, of 0 to 4. Cranfield's questions showed the need.
+_MAX_NAME_WORDS = 2
+_LOG_ODDS_A_FOLD = 8.0  # The best passage scores 1, and one that is this far behind it scores 1/e.
+
+
+class SecondOpinion(Protocol):
+    def nearest(self) -> list[int]:
+        """The keys of further passages to consider."""
+
+    def revised(self, keys: list[int], log_odds: Vector) -> Vector: ...
+
+
+@dataclass(frozen=True, slots=True)
+class Feedback:
+    """By the keys of hits."""
+
+    boosts: Mapping[str, float] = field(default_factory=dict)
+    known_answers: frozenset[str] = frozenset()
+    """They are hits even without the query's words."""
 
 
 @dataclass(frozen=True, slots=True)
 class Ranked:
     number: int
     score: float
-    address: DocAddress
+    passages: dict[int, float] = field(default_factory=dict)
+    """The scores of those that bear on the query, by key, the best first."""
 
 
 @dataclass(frozen=True, slots=True)
 class Ranking:
     hits: list[Ranked]
     total: int
-    is_by_meaning: bool = False
+    without_words: list[int] = field(default_factory=list)
+    """The numbers of all hits that have none of the query's words."""
 
 
-def rank(view: View, matching: Matching, boosts: dict[str, float], offset: int, limit: int) -> Ranking:
-    """`boosts` are by URL. The same candidates are ranked whatever the offset, so that no page repeats or is lost."""
-    matches, offset = matching.matches(), min(offset, view.searcher.num_docs)
-    limit = max(1, min(limit, view.searcher.num_docs))
-    if not matching.has_words:
-        found, total = view.best(matches, limit, offset, RELEVANCE)
-        return Ranking([Ranked(number, *hit) for number, hit in found.items()], total)
-    found, total = view.best(matches, _CANDIDATES)
-    if favoured := set(view.metadata.numbers_of(url for url in boosts if boosts[url] > 0)) - found.keys():
-        found |= view.best(matching.allowed(among(favoured)), len(favoured))[0]
-        total += view.count(narrowed(matching.allowed(among(favoured)), excluded=[matches]))
-    if not found:
-        close = _close_in_meaning(view, matching, boosts)
-        return Ranking(close[offset : offset + limit], len(close), is_by_meaning=bool(close))
-    head = _reranked(view, matching, list(found), boosts)
-    hits = head[offset : offset + limit]
-    if len(hits) < limit and total > max(offset, len(head)):
-        rest, _ = view.best(narrowed(matches, excluded=[among(found)]), limit - len(hits), max(0, offset - len(head)))
-        # These follow in the order of BM25, with scores below all before them.
-        hits += [Ranked(number, head[-1].score - 1 / (1 + own), at) for number, (own, at) in rest.items()]
-    return Ranking(hits, total)
+@dataclass(frozen=True, slots=True)
+class Ranker:
+    view: View
+    matching: Matching
+    concepts: Concepts
+    feedback: Feedback
+    second_opinion: SecondOpinion | None = None
+
+    def rank(self, offset: int, limit: int | None) -> Ranking:
+        """With no `limit`, all whose passages were scored. Those are the same whatever the offset."""
+        view, matches = self.view, self.matching.matches()
+        offset, wanted = min(offset, view.searcher.num_docs), max(1, min(limit or 0, view.searcher.num_docs))
+        if not self.matching.has_words:
+            found, total = view.best(matches, wanted, offset, RELEVANCE)
+            return Ranking([Ranked(*hit) for hit in found.items()], total)
+        known = set(view.metadata.numbers_of(self.feedback.known_answers).values())
+        numbers = view.metadata.numbers_of(self.feedback.boosts)
+        boosts = {number: self.feedback.boosts[key] for key, number in numbers.items()}
+        raised = [number for number, boost in boosts.items() if boost > 0]
+        further = self.second_opinion.nearest() if self.second_opinion else []
+        candidates = candidates_for(view, self.matching, self.concepts, [*known, *raised], further)
+        head = self._head(candidates, boosts, known, set(further)) if candidates.passages else []
+        without_words = [hit.number for hit in head if hit.number not in candidates.word_scores]
+        total = candidates.total + len(without_words)
+        hits = head if limit is None else head[offset : offset + wanted]
+        if limit and len(hits) < wanted and total > max(offset, len(head)):
+            others = narrowed(matches, excluded=[among(hit.number for hit in head)])
+            rest = view.best(others, wanted - len(hits), max(0, offset - len(head)))[0]
+            # These follow in the order of BM25, with scores below all before them.
+            lowest = head[-1].score if head else 0.0
+            hits += [Ranked(number, lowest - 1 / (1 + score)) for number, score in rest.items()]
+        return Ranking(hits, total, without_words)
+
+    def _head(self, candidates: Candidates, boosts: dict[int, float], known: set[int], near: set[int]) -> list[Ranked]:
+        keys = [row.key for row in candidates.passages]
+        signals = signals_of(self.view, self.matching, self.concepts, candidates)
+        log_odds = log_odds_of(signals, _network())
+        if self.second_opinion:
+            log_odds = self.second_opinion.revised(keys, log_odds)
+        scores = np.exp((log_odds - log_odds.max()) / _LOG_ODDS_A_FOLD).tolist()
+        is_meant = self._are_meant(signals) | np.isin(keys, list(near))
+        # An identifier asks for itself, and not for what resembles it.
+        is_enough = (is_meant & (not self.matching.is_one_name)).tolist()
+        bears = (is_meant | (signals["anywhere"] > 0)).tolist()
+        hits: dict[int, Ranked] = {}
+        for place in np.argsort(-log_odds, kind="stable").tolist():
+            number = keys[place] // PASSAGES_A_PAGE
+            if number not in hits and (number in candidates.word_scores or number in known or is_enough[place]):
+                hits[number] = Ranked(number, scores[place] + boosts.get(number, 0.0))
+            if number in hits and bears[place]:
+                hits[number].passages[keys[place]] = scores[place] + boosts.get(number, 0.0)
+        return sorted(hits.values(), key=lambda hit: -hit.score)
+
+    @staticmethod
+    def _are_meant(signals: Signals) -> NDArray[np.bool]:
+        return (signals["related_anywhere"] >= _MIN_RELATED) | (signals["closeness"] >= _MIN_CLOSENESS)
 
 
-def _reranked(view: View, matching: Matching, numbers: list[int], boosts: dict[str, float]) -> list[Ranked]:
-    candidates = among(numbers)
-
-    def passing(query: Query) -> dict[int, tuple[float, DocAddress]]:
-        return view.best(narrowed(query, [candidates]), len(numbers))[0]
-
-    scored = passing(matching.score())
-    numbers = sorted(scored)
-    urls, vectors, authority = view.metadata.facts(numbers)
-    scores = np.array([scored[number][0] for number in numbers])
-    scores /= scores.max() or 1
-    meaning = matching.meaning()
-    scores += _MEANING * (vectors @ meaning)
-    if len(numbers) >= _MIN_FOR_NEIGHBOURS and meaning.any():
-        scores += _NEIGHBOURS * _of_neighbours(scores, vectors)
-    for worth, query in (_ALL_WORDS, matching.all_words()), (_TITLE, matching.title()):
-        scores += worth * np.isin(numbers, list(passing(query))) if query else 0
-    scores += _AUTHORITY * np.sqrt(authority)
-    scores = scores / max(1.0, scores.max()) + [boosts.get(url, 0.0) for url in urls]
-    return [Ranked(numbers[n], float(scores[n]), scored[numbers[n]][1]) for n in np.argsort(-scores, kind="stable")]
+def log_odds_of(signals: Signals, network: Network) -> Vector:
+    """A training query has one answer. Where a query has many they resemble each other, which it cannot learn."""
+    is_topical = (signals["query_length"] > np.log1p(_MAX_NAME_WORDS + 0.5)) * (1 - signals["query_missing"])
+    return np.asarray(
+        network.log_odds(signals, len(is_topical)) + _OF_NEIGHBOURS * is_topical * signals["page_neighbours"]
+    )
 
 
-def _of_neighbours(scores: Vector, vectors: Vector) -> Vector:
-    """Pages that are alike tend to answer the same questions. One with no vector is its own neighbour."""
-    likeness = vectors @ vectors.T
-    np.fill_diagonal(likeness, -1)
-    nearest = np.argpartition(-likeness, _NEIGHBOUR_COUNT)[:, :_NEIGHBOUR_COUNT]
-    known = (vectors * vectors).sum(axis=1)
-    return np.asarray(known * scores[nearest].mean(axis=1) + (1 - known) * scores)
-
-
-def _close_in_meaning(view: View, matching: Matching, boosts: dict[str, float]) -> list[Ranked]:
-    if not matching.missing_words or not (meaning := matching.meaning(is_last_resort=True)).any():
-        return []
-    found, _ = view.best(matching.allowed(among(view.nearest(meaning, _CANDIDATES))), _CANDIDATES)
-    if not found:
-        return []
-    urls, vectors, _ = view.metadata.facts(list(found))
-    scores = vectors @ meaning + [boosts.get(url, 0.0) for url in urls]
-    hits = [Ranked(number, float(score), at) for (number, (_, at)), score in zip(found.items(), scores, strict=True)]
-    return sorted((hit for hit in hits if hit.score >= _MIN_CLOSENESS), key=lambda hit: (-hit.score, hit.number))
+@cache
+def _network() -> Network:
+    return Network.from_json(json.loads(WEIGHTS.read_bytes()))

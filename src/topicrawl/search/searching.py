@@ -1,51 +1,121 @@
-"""One search, from the typed query to its hits."""
+"""One search, from the typed query to its hits or its passages."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+from itertools import islice
 
+from topicrawl.pages.chunks import passages_of as passages_of_page
 from topicrawl.pages.facts.annotations import Annotation
+from topicrawl.pages.markdown_text import text_of
+from topicrawl.search.concepts import Concepts
 from topicrawl.search.facets import facets_of
-from topicrawl.search.fields import shown_of
-from topicrawl.search.hits import Hit, Hits
+from topicrawl.search.hits import Hit, Hits, Passage, SectionHit
 from topicrawl.search.matching import Matching
 from topicrawl.search.queries import Asked, parse
-from topicrawl.search.ranking import Ranked, rank
-from topicrawl.search.snippets import highlights_in, snippet_of
-from topicrawl.search.terms import term_of
-from topicrawl.search.view import View
+from topicrawl.search.ranking import Feedback, Ranked, Ranker, SecondOpinion
+from topicrawl.search.snippets import snippet_of, terms_in
+from topicrawl.search.spelling import corrected, mended
+from topicrawl.search.view import View, narrowed, passages_of
+from topicrawl.store.index_metadata import PASSAGES_A_PAGE
 
 EVERYTHING = "*"
-_MAX_MENDED, _MAX_TRIED = 4, 3
+MIN_SIZE = 100
+Consult = Callable[[View, Matching], SecondOpinion | None]
+_MAX_MORE_SECTIONS = 3
+_MAX_BEHIND = 0.25  # Of score, for a further section to be shown.
+_MIN_HIGHLIGHTED_COSINE = 0.55
 
 
-def search(
-    view: View, asked: Asked, offset: int, limit: int, boosts: dict[str, float], workload: Mapping[str, int] | None
-) -> Hits:
-    """Facets are counted if there is a `workload` to choose them by."""
-    if not asked.parts and asked.text.strip() != EVERYTHING:
-        return Hits()
-    matching = Matching(view, asked)
-    ranking = rank(view, matching, boosts, offset, limit)
-    hits = Hits((_hit(view, own, matching.terms) for own in ranking.hits[:limit]), ranking.total)
-    hits.is_by_meaning, hits.unknown_attributes = ranking.is_by_meaning, tuple(dict.fromkeys(matching.unknown))
-    hits.suggestion = _mended(view, asked.text, matching.missing_words)
-    if workload is not None:
-        hits.facets = facets_of(view, matching, workload)
-    return hits
+class Search:
+    def __init__(self, view: View, asked: Asked, feedback: Feedback, consult: Consult) -> None:
+        self._view, self._asked = view, asked
+        self._matching = Matching(view, asked)
+        if correction := corrected(view, asked, self._matching):
+            self._matching = Matching(view, parse(correction))
+        self._correction = correction
+        self._concepts = Concepts(view, self._matching)
+        self._ranker = Ranker(view, self._matching, self._concepts, feedback, consult(view, self._matching))
+        self._wanted = self._concepts.shown_terms(_MIN_HIGHLIGHTED_COSINE)
 
+    def hits(self, offset: int, limit: int, workload: Mapping[str, int] | None) -> Hits:
+        """Facets are counted if there is a `workload` to choose them by."""
+        if not self._asked.parts and self._asked.text.strip() != EVERYTHING:
+            return Hits()
+        matching, ranking = self._matching, self._ranker.rank(offset, limit)
+        hits = Hits(filter(None, map(self._hit, ranking.hits[:limit])), ranking.total)
+        hits.is_by_meaning = 0 < len(ranking.without_words) == ranking.total
+        hits.unknown_attributes, hits.problems = tuple(dict.fromkeys(matching.unknown)), tuple(matching.problems)
+        hits.filters, hits.exclusions = tuple(matching.filters), tuple(matching.exclusions)
+        hits.is_corrected = self._correction is not None
+        hits.suggestion = self._correction or mended(self._view, self._asked.text, matching.missing_words)
+        if workload is not None:
+            hits.facets = facets_of(self._view, matching, ranking.without_words, workload)
+        return hits
 
-def _hit(view: View, ranked: Ranked, wanted: set[str]) -> Hit:
-    url, title, text, date, language, stored = shown_of(view.searcher.doc(ranked.address))
-    snippet, highlights = snippet_of(text, wanted, language)
-    annotations = tuple(Annotation(*own) for own in stored)
-    return Hit(url, title, snippet, round(ranked.score, 6), highlights, date, language, annotations, ranked.number < 0)
+    def passages(self, limit: int, size: int | None) -> list[Passage]:
+        """The best first, of whichever pages. Their texts have at most `size` characters together."""
+        found: list[Passage] = []
+        for passage in islice(self._passages(), limit):
+            if size is not None:
+                if size < MIN_SIZE:
+                    break
+                passage = replace(passage, text=self._within(passage, size))
+                size -= len(passage.text)
+            found.append(passage)
+        return found
 
+    def _within(self, passage: Passage, size: int) -> str:
+        """The part of it that has the most of the query's terms."""
+        if len(passage.text) <= size:
+            return passage.text
+        parts = [part.text for part in passages_of_page(passage.text, size)] or [passage.text[:size]]
+        return max(parts, key=lambda part: len(terms_in(part, passage.language) & self._wanted))
 
-def _mended(view: View, typed: str, missing: list[str]) -> str | None:
-    text = typed
-    for word in missing[:_MAX_MENDED]:
-        options = view.vocabulary.corrections(word)[:_MAX_TRIED]
-        # The vocabulary keeps the words of removed pages for a while.
-        if better := next((own for own in options if view.count(Matching(view, parse(own)).matches())), None):
-            for start, end in reversed(highlights_in(text, {term_of(word)}, None)):
-                text = text[:start] + better + text[end:]
-    return None if text == typed else text
+    def _passages(self) -> Iterator[Passage]:
+        pages = self._ranker.rank(0, None).hits
+        scores = {key: score for page in pages for key, score in page.passages.items()}
+        for key in sorted(scores, key=lambda key: -scores[key]):
+            page, passage = self._view.shown(key // PASSAGES_A_PAGE), self._view.shown_passage(key)
+            if page and passage and passage.markdown:
+                about = page.title, tuple(passage.headings), passage.markdown, round(scores[key], 6)
+                yield Passage(page.url, passage.section_url, *about, page.date, page.language)
+
+    def _hit(self, ranked: Ranked) -> Hit | None:
+        page = self._view.shown(ranked.number)
+        if page is None or not (sections := self._sections(ranked, page.language)):
+            return None
+        best, *more = sections
+        return Hit(
+            url=page.url,
+            title=page.title,
+            snippet=best.snippet,
+            score=round(ranked.score, 6),
+            highlights=best.highlights,
+            date=page.date,
+            language=page.language,
+            annotations=tuple(Annotation(*annotation) for annotation in page.annotations),
+            is_record=ranked.number < 0,
+            section_url=best.section_url,
+            headings=best.headings,
+            more_sections=tuple(more),
+            key=page.key,
+        )
+
+    def _sections(self, ranked: Ranked, language: str | None) -> list[SectionHit]:
+        best = max(ranked.passages.values(), default=0.0)
+        keys = [key for key, score in ranked.passages.items() if score >= best - _MAX_BEHIND]
+        if not keys and self._concepts.all:
+            keys = self._view.best_passages(narrowed(self._concepts.query(), [passages_of([ranked.number])]), 1)
+        found: dict[str, SectionHit] = {}
+        for key in keys or [ranked.number * PASSAGES_A_PAGE]:
+            if len(found) > _MAX_MORE_SECTIONS:
+                break
+            if (passage := self._view.shown_passage(key)) and passage.section_url not in found:
+                snippet = snippet_of(text_of(passage.markdown) or self._text_after(key), self._wanted, language)
+                found[passage.section_url] = SectionHit(passage.section_url, tuple(passage.headings), *snippet)
+        return list(found.values())
+
+    def _text_after(self, key: int) -> str:
+        """For a heading that only has subsections."""
+        following = self._view.shown_passage(key + 1)
+        return text_of(following.markdown) if following else ""

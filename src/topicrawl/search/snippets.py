@@ -9,15 +9,12 @@ from functools import lru_cache
 import regex
 
 from topicrawl.search.terms import term_of
+from topicrawl.text.technical import searchable_forms
 from topicrawl.text.words import as_written, is_unspaced, words
 
 Spans = tuple[tuple[int, int], ...]
 _LENGTH, _LEAD = 240, 60
-_Sentence = tuple[int, bool, int]
-"""How many of the query's terms it has, whether it is prose, and where it starts."""
-# A long text is read in stretches, until one has a good match or a few have had one.
-_STRETCH, _MAX_STRETCHES, _MAX_COMPARED, _ENOUGH_TERMS = 6000, 30, 5, 3
-_SENTENCE = re.compile(r"[^\n.!?।。]{1,200}(?:[.!?।。]\S{0,30}|[^\s]{0,30})")
+_SENTENCE = re.compile(r"(?:[^\n.!?।。]|[.!?](?=\S)){1,200}(?:[.!?।。]|\S{0,30})")
 _PIECE = re.compile(r"\S+")
 # A mark is never parted from its letter, or the two would be drawn apart.
 _RUN = regex.compile(r"[\p{L}\p{N}][\p{L}\p{M}\p{N}\u200c\u200d\u00ad]*")
@@ -32,6 +29,10 @@ def snippet_of(text: str, wanted: set[str], language: str | None) -> tuple[str, 
         passage = passage[: space if space > 0 else _LENGTH]
     passage = f"{'… ' * bool(start)}{passage}{' …' * is_cut}"
     return passage, highlights_in(passage, wanted, language)
+
+
+def terms_in(text: str, language: str | None) -> set[str]:
+    return {term for piece in text.split() for term in _terms_in(piece, language)}
 
 
 def highlights_in(text: str, wanted: set[str], language: str | None) -> Spans:
@@ -55,45 +56,29 @@ def _matches(text: str, wanted: set[str], language: str | None) -> Iterator[tupl
 
 
 def _inner_matches(text: str, wanted: set[str]) -> Iterator[tuple[int, int]]:
-    """In a script without spaces, a word may be part of a compound."""
+    """In a script without spaces, a word may be part of a compound. A technical word is marked with its signs."""
+    for term in (term for term in wanted if term.isascii() and not term.isalnum()):
+        pattern = rf"(?<![\w-]){re.escape(term)}(?!\w)" if any(map(str.isalnum, term)) else re.escape(term)
+        yield from (found.span() for found in re.finditer(pattern, text, re.IGNORECASE if len(term) > 2 else 0))
     for term in filter(is_unspaced, wanted):
         yield from (found.span() for found in re.finditer(re.escape(as_written(term)), text))
 
 
 def _best_start(text: str, wanted: set[str], language: str | None) -> int:
-    """Most words start as their stems do, and only those are looked at unless none of them matches."""
-    heads = "|".join(sorted({re.escape(term[: max(2, len(term) - 2) if term.isascii() else 1]) for term in wanted}))
-    for pieces in re.compile(rf"(?:{heads})\S*"), _PIECE:
-        offsets = range(0, min(len(text), _STRETCH * _MAX_STRETCHES), _STRETCH)
-        found: list[_Sentence] = []
-        for best in filter(None, (_best_in(text, offset, pieces, wanted, language) for offset in offsets)):
-            found.append(best)
-            if len(found) == _MAX_COMPARED or best[:2] >= (min(len(wanted), _ENOUGH_TERMS), True):
-                break
-        if found:
-            return max(found, key=lambda own: own[:2])[2]
-    return 0
-
-
-def _best_in(
-    text: str, offset: int, pieces: re.Pattern[str], wanted: set[str], language: str | None
-) -> _Sentence | None:
-    stretch = text[offset : offset + _STRETCH + _LEAD].replace("İ", "I").lower()
-    starts = (at for at in pieces.finditer(stretch) if not stretch[at.start() - 1 : at.start()].isalpha())
-    found = [(at.start(), own) for at in starts if (own := _terms_in(at[0], language) & wanted)]
-    found += [(start, frozenset([stretch[start:end]])) for start, end in _inner_matches(stretch, wanted)]
-    sentences = [own.span() for own in _SENTENCE.finditer(stretch)] if found else []
+    """Of the sentence that has the most terms. Prose goes before a scrap that has as many."""
+    sentences = [sentence.span() for sentence in _SENTENCE.finditer(text)]
+    found = [(piece.start(), _terms_in(piece[0], language) & wanted) for piece in _PIECE.finditer(text)]
+    found += [(start, frozenset([text[start:end]])) for start, end in _inner_matches(text, wanted)]
     terms: dict[tuple[int, int], set[str]] = defaultdict(set)
-    for at, own in found if sentences else ():
-        terms[sentences[max(0, bisect(sentences, (at, len(stretch))) - 1)]] |= own
-    rated = [
-        (len(own), end - start > _LEAD and "…" not in stretch[start:end], offset + start)
-        for (start, end), own in terms.items()
-    ]
-    return max(rated, key=lambda own: own[:2], default=None)
+    for at, in_piece in found if sentences else ():
+        if in_piece:
+            terms[sentences[max(0, bisect(sentences, (at, len(text))) - 1)]] |= in_piece
+    rated = [(len(held), end - start > _LEAD, -start) for (start, end), held in terms.items()]
+    start = -max(rated, default=(0, False, 0))[2]
+    return 0 if start < _LEAD else start
 
 
 @lru_cache(maxsize=100_000)
 def _terms_in(piece: str, language: str | None) -> frozenset[str]:
     """Of what stands between two spaces."""
-    return frozenset(term_of(word, language) for word in words(piece))
+    return frozenset(term_of(word, language) for word in [*words(piece), *searchable_forms(piece)])

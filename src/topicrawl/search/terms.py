@@ -23,9 +23,16 @@ _VALUE_BITS = 44  # Of a number's 64, which leaves nine decimal digits. The othe
 
 @lru_cache(maxsize=300_000)
 def term_of(word: str, language: str | None = None) -> str:
-    """Its stem, and in Latin script without accents, which people leave out of queries."""
+    """Its stem, and in Latin script without accents, which people leave out of queries. A technical word stays."""
+    if word.isascii() and not word.isalnum():
+        return word
     term = stem(word[:_LONGEST_WORD], language)
     return term if term.isascii() or script(term) != "LATIN" else _ACCENT.sub("", unicodedata.normalize("NFD", term))
+
+
+def name_term(term: str) -> str:
+    """Of the passages that seem to define it."""
+    return f"def:{term}"
 
 
 def site_tags(url: str) -> list[str]:

@@ -2,12 +2,12 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 
 from topicrawl.errors import FolderError
 from topicrawl.store.folder import Folder
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _SCHEMA = f"""
 BEGIN IMMEDIATE;
 PRAGMA user_version = {FORMAT_VERSION};
@@ -34,7 +34,8 @@ CREATE TABLE IF NOT EXISTS searches (
     query TEXT NOT NULL,
     total INTEGER NOT NULL,
     question INTEGER,
-    shown TEXT NOT NULL  -- JSON: each hit's URL and rank.
+    shown TEXT NOT NULL,  -- JSON: each hit's key and rank. A page's key is its URL.
+    boosts TEXT NOT NULL DEFAULT '{{}}'  -- JSON: what clicks had added to hits when it began.
 );
 CREATE INDEX IF NOT EXISTS searches_of_client ON searches (client);
 CREATE TABLE IF NOT EXISTS clicks (search INTEGER, url TEXT, PRIMARY KEY (search, url)) WITHOUT ROWID;
@@ -64,17 +65,35 @@ def open_feedback(folder: Folder, *, to_write: bool = False) -> Iterator[sqlite3
     """In one transaction. A reader of a folder that has no feedback gets empty tables."""
     is_there = to_write or (folder.feedback.exists() and folder.feedback.stat().st_size > 0)
     place = folder.feedback if is_there else ":memory:"
-    with folder.errors(folder.feedback), closing(sqlite3.connect(place, timeout=30, isolation_level=None)) as db:
+    with folder.errors(folder.feedback), ExitStack() as stack:
+        db = stack.enter_context(closing(sqlite3.connect(place, timeout=30, isolation_level=None)))
         if (version := db.execute("PRAGMA user_version").fetchone()[0]) > FORMAT_VERSION:
             raise FolderError(
                 f"{folder.feedback} has format {version}, and this topicrawl reads up to {FORMAT_VERSION}. Upgrade it."
             )
         if not version:
             db.executescript(_SCHEMA)
+        elif version < FORMAT_VERSION:
+            db = stack.enter_context(_migrated(db, in_place=to_write))
         db.execute("PRAGMA secure_delete = ON")
         db.execute("BEGIN IMMEDIATE" if to_write else "BEGIN")
         with db:
             yield db
+
+
+@contextmanager
+def _migrated(db: sqlite3.Connection, *, in_place: bool) -> Iterator[sqlite3.Connection]:
+    """From format 1, in one transaction. A reader migrates a copy, as its folder may be read-only."""
+    with closing(sqlite3.connect(":memory:", isolation_level=None)) as copy:
+        if not in_place:
+            db.backup(copy)
+            db = copy
+        db.execute("BEGIN IMMEDIATE")
+        with db:
+            if db.execute("PRAGMA user_version").fetchone()[0] == 1:  # Another process may have been quicker.
+                db.execute("ALTER TABLE searches ADD COLUMN boosts TEXT NOT NULL DEFAULT '{}'")
+                db.execute("PRAGMA user_version = 2")
+        yield db
 
 
 def vacuum_feedback(folder: Folder) -> None:

@@ -1,39 +1,94 @@
-"""The index's own database: how far it has got, its files' checksums, and each document's vector and authority."""
+"""The index's own database: how far it has got, its files' checksums, and what ranking needs to know."""
 
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
+from typing import NamedTuple
 
-import numpy as np
 from xxhash import xxh3_64
 
+from topicrawl.store import sketches
+from topicrawl.store.sketches import SketchTable
 from topicrawl.store.state import IndexState
-from topicrawl.text.embeddings import DIMENSIONS, Vector
 
-_SCHEMA = """
+LEDGER = "ledger.db"
+PASSAGES_A_PAGE = 2**20
+"""A passage's key is its document's number times this, plus its place in the document."""
+_SCHEMA = f"""
 CREATE TABLE state (name TEXT PRIMARY KEY, value TEXT NOT NULL);
 CREATE TABLE checksums (file TEXT PRIMARY KEY, checksum TEXT NOT NULL);
-CREATE TABLE documents (id INTEGER PRIMARY KEY, url TEXT NOT NULL, vector BLOB NOT NULL);
-CREATE INDEX documents_by_url ON documents (url);
+CREATE TABLE documents (id INTEGER PRIMARY KEY, key TEXT NOT NULL, url TEXT NOT NULL, passages INTEGER NOT NULL,
+    vector BLOB NOT NULL, tokens BLOB NOT NULL);
+CREATE INDEX documents_by_key ON documents (key);
+CREATE INDEX records_by_url ON documents (url) WHERE id < 0;
+CREATE TABLE passages (key INTEGER PRIMARY KEY, digest INTEGER NOT NULL, traits BLOB NOT NULL, vector BLOB NOT NULL,
+    lead_vector BLOB NOT NULL, tokens BLOB NOT NULL);
+CREATE INDEX passage_digests ON passages (key, digest);
+CREATE TABLE words (id INTEGER PRIMARY KEY, word TEXT NOT NULL, term TEXT NOT NULL, vector BLOB NOT NULL,
+    UNIQUE (term, word));
+CREATE TABLE embeddings (model TEXT NOT NULL, key INTEGER NOT NULL, digest INTEGER NOT NULL, vector BLOB NOT NULL);
+CREATE UNIQUE INDEX embeddings_by_key ON embeddings (model, key, digest);
 CREATE TABLE authorities (id INTEGER PRIMARY KEY, score REAL NOT NULL);
+{sketches.SCHEMA}
 """
-_SEGMENT_FILES = "[0-9a-f]" * 32 + ".*"  # These never change once they are written.
+_SEGMENT_FILES = "**/" + "[0-9a-f]" * 32 + ".*"  # These never change once they are written.
+_AMONG = "IN (SELECT value FROM json_each(?))"
+
+
+class DocumentRow(NamedTuple):
+    number: int
+    key: str
+    """What feedback knows it by."""
+    url: str
+    passages: int
+    vector: bytes
+    tokens: bytes
+    authority: float = 0.0
+
+
+class PassageRow(NamedTuple):
+    key: int
+    digest: int
+    """Of its text."""
+    traits: bytes
+    vector: bytes
+    lead_vector: bytes
+    """Of its heading and its first words."""
+    tokens: bytes
 
 
 class IndexMetadata:
     def __init__(self, home: Path, *, is_new: bool = False) -> None:
-        self._home = home
-        uri = f"{(home / 'ledger.db').resolve().as_uri()}?mode={'rwc' if is_new else 'rw'}"
+        self.home = home
+        uri = f"{(home / LEDGER).resolve().as_uri()}?mode={'rwc' if is_new else 'rw'}"
         self.db = sqlite3.connect(uri, uri=True, timeout=30, check_same_thread=False)
         self.state = IndexState(self.db)
+        self.passage_sketches, self.word_sketches = SketchTable(self.db, "passages"), SketchTable(self.db, "words")
         if is_new:
-            self.db.executescript(f"PRAGMA journal_mode = WAL; {_SCHEMA}")
+            self.db.executescript(f"PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; {_SCHEMA}")
 
-    def put(self, number: int, url: str, vector: bytes) -> None:
-        self.db.execute("INSERT OR REPLACE INTO documents VALUES (?, ?, ?)", [number, url, vector])
+    def put(self, document: DocumentRow, passages: list[PassageRow]) -> None:
+        self.db.execute("INSERT INTO documents VALUES (?, ?, ?, ?, ?, ?)", document[:-1])
+        self.db.executemany("INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?)", passages)
+        self.state.passages += len(passages)
 
     def drop(self, number: int) -> None:
-        self.db.execute("DELETE FROM documents WHERE id = ?", [number])
+        if self.db.execute("DELETE FROM documents WHERE id = ?", [number]).rowcount:
+            span = [number * PASSAGES_A_PAGE, (number + 1) * PASSAGES_A_PAGE - 1]
+            self.state.passages -= self.db.execute("DELETE FROM passages WHERE key BETWEEN ? AND ?", span).rowcount
+
+    def add_words(self, words: Iterable[tuple[str, str, bytes]]) -> None:
+        """Each with its term and its vector. None is ever taken out."""
+        new = {}
+        for word in words:
+            added = self.db.execute("INSERT OR IGNORE INTO words VALUES (NULL, ?, ?, ?)", word)
+            if added.rowcount and added.lastrowid:
+                new[added.lastrowid] = word[2]
+        self.word_sketches.add(new)
+
+    def compact_sketches(self) -> None:
+        query = "SELECT key FROM passages INDEXED BY passage_digests"
+        self.passage_sketches.compact(self.state.passages, lambda: (key for (key,) in self.db.execute(query)))
 
     def count(self) -> int:
         return int(self.db.execute("SELECT count(*) FROM documents").fetchone()[0])
@@ -45,29 +100,46 @@ class IndexMetadata:
         self.db.execute("DELETE FROM authorities")
         self.db.executemany("INSERT INTO authorities VALUES (?, ?)", scores)
 
-    def facts(self, numbers: list[int]) -> tuple[list[str], Vector, Vector]:
-        """The URL, vector and authority of each; blanks for one that another process has just taken out."""
-        query = """SELECT id, url, vector, coalesce(score, 0) FROM documents LEFT JOIN authorities USING (id)
-            WHERE id IN (SELECT value FROM json_each(?))"""
-        found = {number: rest for number, *rest in self.db.execute(query, [str(numbers)])}
-        urls, vectors, scores = zip(
-            *(found.get(number, ("", bytes(2 * DIMENSIONS), 0)) for number in numbers), strict=True
+    def documents(self, numbers: Iterable[int]) -> list[DocumentRow]:
+        """Like the next three, in the order of their keys, and without any that another process has just taken out."""
+        query = (
+            f"SELECT documents.*, coalesce(score, 0) FROM documents LEFT JOIN authorities USING (id) WHERE id {_AMONG}"
         )
-        return list(urls), _matrix(vectors), np.array(scores, np.float32)
+        return sorted(map(DocumentRow._make, self.db.execute(query, [str(list(numbers))])))
 
-    def numbers_of(self, urls: Iterable[str]) -> list[int]:
-        return [
-            number for url in urls for (number,) in self.db.execute("SELECT id FROM documents WHERE url = ?", [url])
-        ]
+    def passages(self, keys: Iterable[int]) -> list[PassageRow]:
+        query = f"SELECT * FROM passages WHERE key {_AMONG} ORDER BY key"
+        return list(map(PassageRow._make, self.db.execute(query, [str(list(keys))])))
 
-    def page_vectors(self) -> Iterator[tuple[list[int], Vector]]:
-        rows = self.db.execute("SELECT id, vector FROM documents WHERE id > 0")
-        while batch := rows.fetchmany(5000):
-            yield [number for number, _ in batch], _matrix(vector for _, vector in batch)
+    def passage_vectors(self, keys: list[int]) -> dict[int, bytes]:
+        return dict(self.db.execute(f"SELECT key, vector FROM passages WHERE key {_AMONG} ORDER BY key", [str(keys)]))
+
+    def words(self, numbers: list[int]) -> list[tuple[str, bytes]]:
+        """Their terms and vectors."""
+        return self.db.execute(
+            f"SELECT term, vector FROM words WHERE id {_AMONG} ORDER BY id", [str(numbers)]
+        ).fetchall()
+
+    def word_of_term(self, term: str) -> str | None:
+        """The shortest, which is most often the dictionary's form."""
+        query = "SELECT word FROM words WHERE term = ? ORDER BY length(word), word LIMIT 1"
+        return next((word for (word,) in self.db.execute(query, [term])), None)
+
+    def numbers_of(self, keys: Iterable[str]) -> dict[str, int]:
+        """A record also answers to its URL, if no other has it."""
+        found = {}
+        for key in keys:
+            rows = self.db.execute("SELECT id FROM documents WHERE key = ? LIMIT 1", [key]).fetchall()
+            rows = (
+                rows or self.db.execute("SELECT id FROM documents WHERE url = ? AND id < 0 LIMIT 2", [key]).fetchall()
+            )
+            if len(rows) == 1:
+                found[key] = rows[0][0]
+        return found
 
     def note_files(self) -> None:
         known = {file for (file,) in self.db.execute("SELECT file FROM checksums")}
-        files = {path.name for path in self._home.glob(_SEGMENT_FILES)}
+        files = {path.relative_to(self.home).as_posix() for path in self.home.glob(_SEGMENT_FILES)}
         self.db.executemany("DELETE FROM checksums WHERE file = ?", [(file,) for file in known - files])
         self.db.executemany("INSERT INTO checksums VALUES (?, ?)", [(file, self._sum(file)) for file in files - known])
 
@@ -79,13 +151,9 @@ class IndexMetadata:
     def _sum(self, file: str) -> str:
         digest = xxh3_64()
         try:
-            with (self._home / file).open("rb") as stream:
+            with (self.home / file).open("rb") as stream:
                 while chunk := stream.read(1 << 20):
                     digest.update(chunk)
         except FileNotFoundError:
             return ""
         return digest.hexdigest()
-
-
-def _matrix(vectors: Iterable[bytes]) -> Vector:
-    return np.frombuffer(b"".join(vectors), "<f2").reshape(-1, DIMENSIONS).astype(np.float32)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 _TABLES = ("searches", "clicks", "questions", "question_stems", "outcomes", "workload")
 _SEARCH = """
-    SELECT id, token, session, reformulates, at, query, total, question, shown,
+    SELECT id, token, session, reformulates, at, query, total, question, shown, boosts,
         EXISTS (SELECT 1 FROM clicks WHERE search = id)
     FROM searches
 """
@@ -23,7 +23,9 @@ class SearchRow(NamedTuple):
     total: int
     question: int | None
     shown: dict[str, int]
-    """Each hit's URL and rank."""
+    """Each hit's key and rank."""
+    boosts: dict[str, float]
+    """What clicks had added to hits when it began."""
     is_clicked: bool = False
 
 
@@ -46,14 +48,15 @@ class SearchLog:
 
     def add(self, client: str, search: SearchRow) -> None:
         row = [search.id, search.token, client, search.session, search.reformulates, search.at, search.query]
-        row += [search.total, search.question, json.dumps(search.shown)]
-        self._db.execute("INSERT INTO searches VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
+        row += [search.total, search.question, json.dumps(search.shown), json.dumps(search.boosts)]
+        self._db.execute("INSERT INTO searches VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
 
     def set_shown(self, search: int, shown: dict[str, int]) -> None:
         self._db.execute("UPDATE searches SET shown = ? WHERE id = ?", [json.dumps(shown), search])
 
-    def last_of(self, client: str) -> SearchRow | None:
-        return next(iter(self._searches("client = ? ORDER BY id DESC LIMIT 1", client)), None)
+    def last_of(self, client: str, query: str | None = None) -> SearchRow | None:
+        where = "client = ? AND query = coalesce(?, query) ORDER BY id DESC LIMIT 1"
+        return next(iter(self._searches(where, client, query)), None)
 
     def with_token(self, token: str) -> SearchRow | None:
         return next(iter(self._searches("token = ?", token)), None)
@@ -79,6 +82,9 @@ class SearchLog:
         self._db.executemany("INSERT OR IGNORE INTO question_stems VALUES (?, ?)", [(stem, number) for stem in stems])
         return int(number)
 
+    def question_text(self, question: int) -> str:
+        return str(self._db.execute("SELECT text FROM questions WHERE id = ?", [question]).fetchone()[0])
+
     def questions_sharing(self, stems: Collection[str]) -> list[tuple[int, int, int]]:
         """Each question that has any of these stems, with how many it has in all and how many of these."""
         query = """SELECT id, stems, count(*) FROM question_stems CROSS JOIN questions ON id = question
@@ -100,6 +106,17 @@ class SearchLog:
     def votes(self, stems: Collection[str]) -> dict[str, int]:
         query = "SELECT url, vote FROM questions CROSS JOIN outcomes ON question = id WHERE stems = ? AND vote"
         return dict(self._db.execute(query, [_spelt(stems)]))
+
+    def all_votes(self) -> list[tuple[str, str, int]]:
+        """Each with its question's text and its key, the latest question first."""
+        query = "SELECT text, url, vote FROM outcomes CROSS JOIN questions ON id = question WHERE vote ORDER BY id DESC"
+        return self._db.execute(query).fetchall()
+
+    def take_vote_back(self, text: str, stems: Collection[str], url: str) -> bool:
+        """False if there was none."""
+        query = """UPDATE outcomes SET vote = 0
+            WHERE url = ? AND vote AND question IN (SELECT id FROM questions WHERE text = ? OR stems = ?)"""
+        return bool(self._db.execute(query, [url, text, _spelt(stems)]).rowcount)
 
     def outcomes_by_url(self, question: int) -> dict[str, Outcome]:
         rows = self._db.execute("SELECT url, clicks, looks, vote FROM outcomes WHERE question = ?", [question])
@@ -123,9 +140,9 @@ class SearchLog:
         """For each attribute, the latest."""
         return dict(self._db.execute("SELECT name, value FROM workload"))
 
-    def _searches(self, where: str, value: object) -> list[SearchRow]:
-        rows = map(SearchRow._make, self._db.execute(f"{_SEARCH} WHERE {where}", [value]))
-        return [row._replace(shown=json.loads(str(row.shown))) for row in rows]
+    def _searches(self, where: str, *values: object) -> list[SearchRow]:
+        rows = map(SearchRow._make, self._db.execute(f"{_SEARCH} WHERE {where}", values))
+        return [row._replace(shown=json.loads(str(row.shown)), boosts=json.loads(str(row.boosts))) for row in rows]
 
 
 def _spelt(stems: Collection[str]) -> str:

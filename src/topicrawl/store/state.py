@@ -118,6 +118,8 @@ class FeedbackState(State):
     history = Value[bool](True)
     cursors = Value[dict[str, int]]({})
     """The last change to a page that each follower of the log has been given."""
+    search_models = Value[list[str] | None](None)
+    """The embedder and the re-ranker; empty if they are switched off, and None if the user has not said."""
 
 
 class IndexState(State):
@@ -125,4 +127,5 @@ class IndexState(State):
     """The index's layout and its crawl's identity."""
     change = Value[int](0)
     count = Value[int](0)
+    passages = Value[int](0)
     unranked = Value[int](0)

@@ -152,12 +152,13 @@ class KeptPage(NamedTuple):
     unreadable: str | None
     vector: bytes
     outline: bytes
+    media_type: str
 
 
 def kept_page(db: sqlite3.Connection, url_id: int) -> KeptPage | None:
     query = """
         SELECT url, urls.key, pages.host, pieces, annotations, title, text, markdown, author, date, language, topic,
-            node, relevance, unreadable, vector, outline
+            node, relevance, unreadable, vector, outline, media_type
         FROM pages CROSS JOIN urls USING (id) WHERE id = ? AND reason = 'kept'
     """
     return next(map(KeptPage._make, db.execute(query, [url_id])), None)

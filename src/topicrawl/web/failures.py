@@ -5,8 +5,8 @@ from fastapi.exceptions import RequestValidationError, StarletteHTTPException  #
 from fastapi.responses import JSONResponse, RedirectResponse
 
 from topicrawl.errors import FolderBusyError, InputError, MissingExtraError, TopicrawlError
+from topicrawl.hosting.hosted import NoCrawlError
 from topicrawl.web.screens import here, screen
-from topicrawl.web.served import NoCrawlError
 
 HANDLED = (TopicrawlError, StarletteHTTPException, RequestValidationError)
 _STATUSES = {NoCrawlError: 404, InputError: 400, FolderBusyError: 409, MissingExtraError: 501}

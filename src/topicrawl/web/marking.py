@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from html import unescape
 
 from markdown_it import MarkdownIt
 from markdown_it.renderer import RendererHTML
@@ -11,7 +12,8 @@ from markupsafe import Markup, escape
 
 # The only HTML that the Markdown is written with, apart from anchors. Whatever else looks like HTML is shown as text.
 _OWN_TAGS = frozenset(["<br>", *(f"<{end}{tag}>" for end in ("", "/") for tag in ("sup", "sub", "del", "pre"))])
-_ANCHOR = re.compile(r'<a id="[^"]*">|</a>')
+_ANCHOR = re.compile(r'<a id="([^"]*)">|</a>')
+_OF_A_PAGE = "at-"  # Before a page's own anchors, so that none is taken for an element of the app.
 _BLOCKS_OF_TEXT = ("paragraph_open", "heading_open", "list_item_open", "td_open", "th_open")
 
 
@@ -21,7 +23,9 @@ class _Renderer(RendererHTML):
 
     def html_inline(self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: EnvType) -> str:
         html = tokens[idx].content
-        return html if html in _OWN_TAGS else "" if _ANCHOR.fullmatch(html) else str(escape(html))
+        if anchor := _ANCHOR.fullmatch(html):
+            return str(Markup('<span id="{}"></span>').format(_OF_A_PAGE + unescape(anchor[1]))) if anchor[1] else ""
+        return html if html in _OWN_TAGS else str(escape(html))
 
     def renderToken(self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: EnvType) -> str:
         token = tokens[idx]
@@ -44,6 +48,12 @@ _MARKDOWN = _Markdown("commonmark", renderer_cls=_Renderer).enable(["table", "st
 def rendered(markdown: str) -> Markup:
     """Without its opening title, which the screen shows."""
     return Markup(_MARKDOWN.render(markdown.partition("\n")[2] if markdown.startswith("# ") else markdown))
+
+
+def place_in_reader(section_url: str) -> str:
+    """The fragment that opens the rendered page at that section."""
+    fragment = section_url.partition("#")[2]
+    return fragment and f"#{'' if fragment.startswith(':~:') else _OF_A_PAGE}{fragment}"
 
 
 def highlighted(text: str, spans: Iterable[tuple[int, int]]) -> Markup:

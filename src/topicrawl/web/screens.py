@@ -6,9 +6,9 @@ from fastapi import Request, Response
 from fastapi.responses import HTMLResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from topicrawl.search.hits import facts_in_brief
+from topicrawl.search.hits import facts_in_brief, headings_in_brief
 from topicrawl.urls.parsing import host_of, readable, resolve
-from topicrawl.web.marking import highlighted, rendered
+from topicrawl.web.marking import highlighted, place_in_reader, rendered
 from topicrawl.web.served import served_by
 from topicrawl.web.wording import chosen_language, language_name, translator
 
@@ -40,6 +40,8 @@ _templates.filters |= {
     "readable": readable,
     "web_url": lambda text: resolve(text) if text else None,
     "facts_in_brief": facts_in_brief,
+    "headings_in_brief": headings_in_brief,
+    "place_in_reader": place_in_reader,
     "highlighted": highlighted,
     "markdown": rendered,
     "language_name": language_name,

@@ -29,6 +29,14 @@ class LoggedSearch:
     clicks: tuple[str, ...]
 
 
+@dataclass(frozen=True, slots=True)
+class Vote:
+    query: str
+    url: str
+    """The hit's key."""
+    is_right: bool
+
+
 class History:
     """Get it as `Corpus.history`."""
 
@@ -72,33 +80,45 @@ class History:
             )
 
     def vote(self, query: str, url: str, *, is_right: bool | None) -> None:
-        """Say that a page is a right or a wrong answer to a query. None takes the vote back."""
+        """Say that a hit, by its `key` or URL, is a right or a wrong answer to a query. None takes the vote back."""
+        if is_right is None:
+            with open_feedback(self._folder, to_write=True) as db:  # Its page may have left the corpus since.
+                asked = parse(query)
+                if SearchLog(db).take_vote_back(asked.text, asked.stems, url.encode(errors="replace").decode()):
+                    return
         url = self._url_of(url)
         with open_feedback(self._folder, to_write=True) as db:
             if not is_history_on(db):
-                raise InputError("Marks are part of the history, which is off. Run `topicrawl history DIR --on`.")
+                raise InputError("Votes are part of the history, which is off. Run `topicrawl history DIR --on`.")
             if (question := question_of(SearchLog(db), parse(query))) is None:
                 raise InputError(f"The query {query!r} has no words that a page could answer. Give it some.")
             SearchLog(db).set_vote(question, url, 0 if is_right is None else 1 if is_right else -1)
 
     def votes(self, query: str) -> dict[str, bool]:
-        """For each page that has a vote for this query, whether it is right."""
+        """For the key of each hit that has a vote for this query, whether it is right."""
         with open_feedback(self._folder) as db:
             return {url: vote > 0 for url, vote in SearchLog(db).votes(parse(query).stems).items()}
 
+    def all_votes(self) -> list[Vote]:
+        with open_feedback(self._folder) as db:
+            return [Vote(query, url, vote > 0) for query, url, vote in SearchLog(db).all_votes()]
+
     def tags(self, url: str, limit: int = 10) -> list[str]:
         """The queries that have led to a page, the most fitting first. A search for one finds the page."""
+        key = self._url_of(url)
         with open_feedback(self._folder) as db:
-            return tags_of(SearchLog(db), self._url_of(url), limit)
+            return tags_of(SearchLog(db), key, limit) if is_history_on(db) else []
 
 
 def is_history_on(db: sqlite3.Connection) -> bool:
     return FeedbackState(db).history
 
 
-def record_search(folder: Folder, client: str, asked: Asked, hits: Hits, offset: int) -> str | None:
+def record_search(
+    folder: Folder, client: str, asked: Asked, hits: Hits, offset: int, boosts: dict[str, float]
+) -> str | None:
     """A folder that is read-only can still be searched."""
     if not asked.parts or not all(os.access(own, os.W_OK) for own in (folder.path, folder.feedback) if own.exists()):
         return None
     with open_feedback(folder, to_write=True) as db:
-        return log_search(SearchLog(db), client, asked, hits, offset) if is_history_on(db) else None
+        return log_search(SearchLog(db), client, asked, hits, offset, boosts) if is_history_on(db) else None

@@ -5,17 +5,14 @@ from dataclasses import dataclass
 from fastapi import APIRouter, Request, Response
 from pydantic import Field
 
-from topicrawl.config.run_config import make_run_config
 from topicrawl.corpus.explanation import Explanation
 from topicrawl.corpus.overview import Overview
 from topicrawl.corpus.status import Status
-from topicrawl.errors import InputError
 from topicrawl.focus.modes import Focus
+from topicrawl.hosting.jobs import Job
 from topicrawl.store.reasons import Ending
-from topicrawl.urls.parsing import parse_typed
 from topicrawl.urls.scope import ScopeName
 from topicrawl.web.actions import Asked, action
-from topicrawl.web.jobs import Job
 from topicrawl.web.screens import screen
 from topicrawl.web.served import Served, Serving
 
@@ -84,18 +81,7 @@ def explain(served: Serving, url: str) -> Explanation:
 @action(router, "/crawl/start")
 def start_crawl(served: Served, asked: CrawlOrder) -> str:
     """Start the crawl, or continue it."""
-    given = {name: value for name, value in asked.model_dump().items() if value not in (None, [])}
-    urls, examples = (list(map(parse_typed, given.pop(name, []))) for name in ("urls", "examples"))
-    # So that a mistake is told at once, and not by the crawl's process.
-    make_run_config(given | {"urls": urls, "examples": examples}).merge_for_fetching(served.settings())
-    options = [
-        f"--{name.replace('_', '-')}={own}"
-        for name, value in (given | {"example": examples}).items()
-        for own in (value if isinstance(value, list) else [value])
-    ]
-    if any("\0" in own for own in options):
-        raise InputError("A setting holds a null character. Take it out.")
-    served.jobs.start("crawl", ["crawl", f"--out={served.folder.path}", *options, *urls])
+    served.jobs.start_crawl(asked.model_dump(), served.settings())
     return "The crawl has started."
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from fastapi import APIRouter, Request, Response
 
 from topicrawl.search.feedback.history import LoggedSearch
+from topicrawl.search.feedback.history import Vote as CastVote
 from topicrawl.web.actions import Asked, action
 from topicrawl.web.routes.teaching import Limit
 from topicrawl.web.screens import screen
@@ -16,6 +17,7 @@ router = APIRouter(tags=["History"])
 class Vote(Asked):
     query: str
     url: str
+    """Or a hit's key, which tells a record from the others of its page."""
     is_right: bool | None = None
     """Null takes the mark back."""
 
@@ -32,13 +34,19 @@ class Log:
 
 @router.get("/history", include_in_schema=False)
 def history_screen(request: Request, served: Serving) -> Response:
-    return screen(request, "history", log=read_history(served, 30))
+    return screen(request, "history", log=read_history(served, 30), votes=read_votes(served))
 
 
 @router.get("/api/history")
 def read_history(served: Serving, limit: Limit = 20) -> Log:
     """The latest search sessions."""
     return Log(served.corpus.history.is_on, served.corpus.history.sessions(limit))
+
+
+@router.get("/api/votes")
+def read_votes(served: Serving) -> list[CastVote]:
+    """All votes on results."""
+    return served.corpus.history.all_votes()
 
 
 @action(router, "/votes")

@@ -1,9 +1,10 @@
-"""The reader view of a page."""
+"""The reader view of a page, its outline, and its sections."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from fastapi import APIRouter, HTTPException, Request, Response
 
+from topicrawl.corpus.outlines import OutlineEntry, outline_of, section_of
 from topicrawl.errors import InputError
 from topicrawl.store.stored_pages import StoredPage
 from topicrawl.web.routes.searching import may_log
@@ -11,6 +12,11 @@ from topicrawl.web.screens import screen
 from topicrawl.web.served import Serving
 
 router = APIRouter(tags=["Search"])
+
+
+@dataclass(frozen=True, slots=True)
+class SectionText:
+    markdown: str
 
 
 @router.get("/page", include_in_schema=False)
@@ -36,3 +42,15 @@ def read_page(request: Request, served: Serving, url: str) -> StoredPage:
     if not page.on_topic:
         raise HTTPException(404)
     return replace(page, text="", markdown="") if "noarchive" in page.opt_outs else page
+
+
+@router.get("/api/outline")
+def read_outline(request: Request, served: Serving, url: str) -> list[OutlineEntry]:
+    """The sections of a page, in order."""
+    return outline_of(read_page(request, served, url.partition("#")[0]))
+
+
+@router.get("/api/section")
+def read_section(request: Request, served: Serving, section_url: str) -> SectionText:
+    """One section with its subsections."""
+    return SectionText(section_of(read_page(request, served, section_url.partition("#")[0]), section_url))

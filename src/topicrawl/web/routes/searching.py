@@ -8,9 +8,10 @@ from fastapi import APIRouter, Query, Request, Response
 from pydantic import Field
 
 from topicrawl.corpus.serialise import Results, results_of
-from topicrawl.search.hits import Hits
+from topicrawl.errors import InputError
+from topicrawl.search.hits import Hits, Passage
 from topicrawl.search.queries import parse
-from topicrawl.search.searching import EVERYTHING
+from topicrawl.search.searching import EVERYTHING, MIN_SIZE
 from topicrawl.web.actions import Asked
 from topicrawl.web.guard import is_from_elsewhere
 from topicrawl.web.screens import screen
@@ -38,7 +39,7 @@ def search_screen(
 ) -> Response:
     corpus, query = served.corpus, q.strip()
     if not query:
-        everything = corpus.search(EVERYTHING, _ON_THE_FRONT, facets=True)
+        everything = corpus.search(EVERYTHING, _ON_THE_FRONT, facets=True, use_history=uses_history(request, served))
         settings = served.settings()
         topics = [*settings.topics, *settings.nodes] if settings else []
         return screen(request, "front", hits=everything, topic=" · ".join(topics))
@@ -46,18 +47,20 @@ def search_screen(
     offset = (page - 1) * _PAGE_SIZE
 
     def look_for(text: str) -> Hits:
-        return corpus.search(text, offset=offset, facets=True, client=client if may_log(request, served) else None)
+        logged_as, use_history = client if may_log(request, served) else None, uses_history(request, served)
+        return corpus.search(text, offset=offset, facets=True, client=logged_as, use_history=use_history)
 
     hits, mistyped = look_for(query), None
-    if hits.suggestion and not hits.total:
+    if hits.suggestion and (hits.is_corrected or not hits.total):
         mistyped, query = query, hits.suggestion
-        hits = look_for(query)
+        hits = hits if hits.is_corrected else look_for(query)
     asked = parse(query)
-    filters = {part.typed: _without(asked.text, part.typed) for part in asked.parts if part.name}
+    filters = {typed: _without(asked.text, typed) for typed in (*hits.filters, *hits.exclusions)}
     votes = corpus.history.votes(query) if request.state.is_owner and hits.search_id and asked.stems else None
     pages = -(-hits.total // _PAGE_SIZE)
     values = {"hits": hits, "mistyped": mistyped, "filters": filters, "votes": votes, "page": page, "pages": pages}
-    response = screen(request, "results", query=query, **values)
+    embedded = corpus.embedded() if request.state.is_owner else None
+    response = screen(request, "results", query=query, embedded=embedded, **values)
     if hits.search_id:
         response.set_cookie(_CLIENT_COOKIE, client, httponly=True)
     return response
@@ -74,8 +77,22 @@ def search(
     client: Annotated[str | None, Query(max_length=40, description="Any name, to have the search logged.")] = None,
 ) -> Results:
     """Search the pages and records."""
-    logged_as = client if may_log(request, served) else None
-    return results_of(served.corpus.search(q, limit, offset=offset, facets=facets, client=logged_as))
+    logged_as, use_history = client if may_log(request, served) else None, uses_history(request, served)
+    hits = served.corpus.search(q, limit, offset=offset, facets=facets, client=logged_as, use_history=use_history)
+    return results_of(hits)
+
+
+@router.get("/api/passages")
+def passages(
+    request: Request,
+    served: Serving,
+    q: Annotated[str, Query(description="As for a search.")],
+    limit: Annotated[int, Query(ge=0, le=50)] = 5,
+    size: Annotated[int | None, Query(ge=MIN_SIZE, description="Most characters of text, in all.")] = None,
+) -> list[Passage]:
+    """The passages that answer best, as Markdown. A visitor gets none of a page that says noarchive."""
+    found = served.corpus.passages(q, limit, size=size, use_history=uses_history(request, served))
+    return [passage for passage in found if request.state.is_owner or _may_be_copied(served, passage.url)]
 
 
 @router.post("/api/clicks")
@@ -88,6 +105,18 @@ def may_log(request: Request, served: Served) -> bool:
     """Not what another site has led the browser to ask, nor what the browser fetches just in case."""
     is_meant = not is_from_elsewhere(request) and "sec-purpose" not in request.headers
     return is_meant and (request.state.is_owner or served.access.logs_visitors)
+
+
+def uses_history(request: Request, served: Served) -> bool:
+    """What the owner has searched for and opened must not show in visitors' results."""
+    return bool(request.state.is_owner or served.access.logs_visitors)
+
+
+def _may_be_copied(served: Served, url: str) -> bool:
+    try:
+        return "noarchive" not in served.corpus.page(url).opt_outs
+    except InputError:  # A record's link.
+        return True
 
 
 def _without(query: str, part: str) -> str:

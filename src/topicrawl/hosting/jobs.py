@@ -1,16 +1,19 @@
-"""Long work runs as topicrawl's own commands, in processes apart from the app, one job at a time."""
+"""Long work runs as topicrawl's own commands, in processes apart from the server, one job at a time."""
 
 import subprocess
 import tempfile
 import threading
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Any, Literal
 
-from topicrawl.errors import FolderBusyError
+from topicrawl.config.run_config import make_run_config
+from topicrawl.config.settings import Settings
+from topicrawl.errors import FolderBusyError, InputError
 from topicrawl.models.processes import command_for, process_options
 from topicrawl.store.folder import Folder
+from topicrawl.urls.parsing import parse_typed
 
 Kind = Literal["crawl", "adaptation"]
 _LOOK_SECONDS = 0.1
@@ -35,6 +38,20 @@ class Jobs:
 
     def is_running(self, kind: Kind | None = None) -> bool:
         return bool(self.latest and self.latest.is_running and kind in (None, self.latest.kind))
+
+    def start_crawl(self, options: Mapping[str, Any], stored: Settings | None) -> None:
+        """`options` are named as in Python. A mistake in them is told at once, and not by the crawl's process."""
+        given = {name: value for name, value in options.items() if value not in (None, [])}
+        urls, examples = (list(map(parse_typed, given.pop(name, []))) for name in ("urls", "examples"))
+        make_run_config(given | {"urls": urls, "examples": examples}).merge_for_fetching(stored)
+        flags = [
+            f"--{name.replace('_', '-')}{'' if value is True else f'={value}'}"
+            for name, values in (given | {"example": examples}).items()
+            for value in (values if isinstance(values, list) else [values])
+        ]
+        if any("\0" in flag for flag in flags):
+            raise InputError("A setting holds a null character. Take it out.")
+        self.start("crawl", ["crawl", f"--out={self._folder.path}", *flags, *urls])
 
     def start(self, kind: Kind, *commands: Sequence[object]) -> None:
         """Each command runs if the one before it has succeeded."""

@@ -1,0 +1,1 @@
+"""What the web app and the MCP server share."""

@@ -1,0 +1,1 @@
+"""The `answers` extra: a transformer that embeds passages, and one that re-ranks them."""
