@@ -11,7 +11,7 @@ from xxhash import xxh3_64_intdigest
 from topicrawl.pages.markdown_text import code_characters, linked_characters
 from topicrawl.search.documents import Document
 from topicrawl.search.meaning import vector_of
-from topicrawl.search.passages import IndexedPassage, entries_in, names_in, passages_in, unnumbered
+from topicrawl.search.passages import IndexedPassage, entries_in, names_in, passages_in, spelt_names_in, unnumbered
 from topicrawl.search.terms import term_of
 from topicrawl.search.zones import Zone, tokens_of
 from topicrawl.store.index_metadata import PASSAGES_A_PAGE, DocumentRow, PassageRow
@@ -64,6 +64,7 @@ class Analysis:
         body, heading, entries = words(passage.text), words(passage.heading), entries_in(passage)
         self.words.update(body, heading)
         names = names_in(passage.heading, passage.anchor) if passage.opens_section else []
+        title = passage.heading or unnumbered(passage.path[-1].text if passage.path else self.document.title)
         zones: Zones = {
             Zone.BODY: self._terms(body),
             Zone.FORMS: self._terms(_other_forms(passage.text)),
@@ -72,6 +73,8 @@ class Analysis:
             Zone.NAME: self._terms(names if place else names or names_in(unnumbered(self.document.title))),
             Zone.ENTRY: self.terms_in(" ".join(entries)),
             Zone.ENTRY_NAME: self._terms([name for entry in entries for name in names_in(entry)]),
+            Zone.SPELT_NAME: spelt_names_in(title, passage.anchor) if passage.opens_section else [],
+            Zone.SPELT_ENTRY: [name for entry in entries for name in spelt_names_in(entry)],
             Zone.ANCHOR: _address_terms(passage.anchor),
         }
         named = [*heading, *hump_parts(passage.heading)] or words(self.document.title)

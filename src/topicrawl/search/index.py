@@ -14,6 +14,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
 
+import numpy as np
 from filelock import FileLock, Timeout
 
 from topicrawl.errors import FolderError, TopicrawlError
@@ -54,7 +55,9 @@ class Index:
 
     def use(self, work: Callable[[View], _Result], on_progress: OnProgress | None = None) -> _Result:
         """With the index as up to date as the crawl."""
-        return self._surely(lambda: work(self._fresh_view(on_progress)), on_progress)
+        # OpenBLAS now and then flags a small product as invalid, though all its numbers are sound.
+        with np.errstate(invalid="ignore"):
+            return self._surely(lambda: work(self._fresh_view(on_progress)), on_progress)
 
     def update(self, stop: threading.Event) -> None:
         self._surely(lambda: self._catch_up(None, stop), None, stop)

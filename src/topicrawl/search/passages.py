@@ -10,7 +10,7 @@ from topicrawl.pages.markdown_text import entry_terms, text_of
 from topicrawl.pages.sections import Heading, section_url, sections_of
 from topicrawl.search.documents import Document
 from topicrawl.store.index_metadata import PASSAGES_A_PAGE
-from topicrawl.text.technical import endings_of, is_lone_sign, technical_words
+from topicrawl.text.technical import endings_of, is_lone_sign, names_as_spelt, technical_words
 from topicrawl.text.words import words
 
 SIZE = 2000  # Characters of Markdown, as a chunk has by default.
@@ -62,6 +62,14 @@ def names_in(heading: str, anchor: str = "") -> list[str]:
     ends = {ending for name in [*wholes, *found] for ending in endings_of(name)[-1:]} | set(words(heading)[:3])
     wholes += [name for name in technical_words(anchor) if ends.intersection(endings_of(name)[1:])]
     return list(dict.fromkeys([*found, *wholes, *(ending for name in wholes for ending in endings_of(name))]))
+
+
+def spelt_names_in(heading: str, anchor: str = "") -> list[str]:
+    """Of a signature, only what is called. Sphinx writes "module-" before a module's name."""
+    called = _CALLED.search(heading)
+    names = names_as_spelt(called[1] if called else heading)
+    names += [name for name in names_as_spelt(anchor.rpartition("-")[2]) if endings_of(name)[1:]]
+    return list(dict.fromkeys(ending for name in names for ending in endings_of(name)))
 
 
 def entries_in(passage: IndexedPassage) -> list[str]:

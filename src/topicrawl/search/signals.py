@@ -1,25 +1,29 @@
 """What the ranker knows of each candidate passage: of the passage itself, of its page, and of the query."""
 
+from itertools import islice
+
 import numpy as np
 from tantivy import Query
 
 from topicrawl.search.analysis import LEAD_WORDS, TRAITS
 from topicrawl.search.candidates import Candidates
-from topicrawl.search.concepts import Concepts
+from topicrawl.search.concepts import Concept, Concepts
 from topicrawl.search.matching import Matching
 from topicrawl.search.occurrences import EXACT, RELATED, Occurrences
 from topicrawl.search.view import View, among, narrowed
 from topicrawl.search.zones import Zone
 from topicrawl.store.sketches import unpacked
 from topicrawl.text.embeddings import DIMENSIONS, Vector, unit
+from topicrawl.text.technical import names_as_spelt
 
 Signals = dict[str, Vector]
+_MAX_SPELT = 12
 _K1, _B, _USUAL_WORDS = 1.2, 0.6, 100
 _NEIGHBOUR_COUNT, _MIN_FOR_NEIGHBOURS, _LEADERS = 5, 30, 5
 
 
 def signals_of(view: View, matching: Matching, concepts: Concepts, candidates: Candidates) -> Signals:
-    signals = _of_words(concepts, candidates) | _of_meaning(concepts, candidates)
+    signals = _of_words(concepts, candidates) | _of_meaning(concepts, candidates) | _of_spelling(matching, candidates)
     signals |= {
         name: values[candidates.owners] for name, values in _of_pages(view, matching, concepts, candidates).items()
     }
@@ -85,6 +89,16 @@ def _of_words(concepts: Concepts, candidates: Candidates) -> Signals:
     signals["name_count"] = np.log1p(counts[:, EXACT] @ of_name)
     signals["length"] = np.log1p(own.sizes[:, Zone.BODY]).astype(np.float32)
     return signals
+
+
+def _of_spelling(matching: Matching, candidates: Candidates) -> Signals:
+    names = dict.fromkeys(name for part in matching.sought for name in names_as_spelt(part.typed))
+    sought = [Concept({name: 1.0}, {}, 1.0, 1.0) for name in islice(names, _MAX_SPELT)]
+    found, count = Occurrences(sought, [row.tokens for row in candidates.passages]), max(1, len(sought))
+    return {
+        "spelt_as_name": found.best(Zone.SPELT_NAME)[:, EXACT].sum(axis=1) / count,
+        "spelt_as_entry": found.best(Zone.SPELT_ENTRY)[:, EXACT].sum(axis=1) / count,
+    }
 
 
 def _of_meaning(concepts: Concepts, candidates: Candidates) -> Signals:

@@ -23,10 +23,13 @@ class Zone(IntEnum):
     """The terms of entries that have no anchor, as in a list of options or the first column of a table."""
     ENTRY_NAME = 6
     ANCHOR = 7
-    TITLE = 8
+    SPELT_NAME = 8
+    """Like the next, unstemmed and with its capitals, which tell Flask.json from flask.json."""
+    SPELT_ENTRY = 9
+    TITLE = 10
     """From here on they are the page's."""
-    URL = 9
-    LINKS = 10
+    URL = 11
+    LINKS = 12
     """The texts of the links to it."""
 
 

@@ -14,6 +14,7 @@ _OPERATOR = re.compile(rf"(?<!{_SIGNS})(?!://|[!?]+$|--\w){_SIGNS}{{2,4}}(?!{_SI
 _LONE_SIGN = re.compile(r"[+/<>=~!@#%^&|?$]")
 _HUMP = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _HAS_HUMP = re.compile(r"[a-z][A-Z]|[A-Z]{2}[a-z]{2}")
+_AS_SPELT = re.compile(r"-{0,2}\w+(?:(?:\.|::|->|-)\w+)*")
 _LETTERS = re.compile("[A-Za-z]+")
 
 
@@ -25,6 +26,11 @@ def technical_words(text: str) -> list[str]:
 def searchable_forms(text: str) -> list[str]:
     """What else finds a text, beside its words: its technical words, their runs of parts, and camelCase's parts."""
     return list(chain.from_iterable(map(_forms_in, text.split())))
+
+
+def names_as_spelt(text: str) -> list[str]:
+    """Its words and technical words, just as they are written."""
+    return _AS_SPELT.findall(text)
 
 
 def is_lone_sign(piece: str) -> bool:
