@@ -7,9 +7,11 @@ query is new, and every second one also counts facets.
   p50, p95   over all queries
   index      CPU time to index a page
   first      the first search of a new process, with its start
+  megabytes  peak memory, with the index's mapped files, and with the indexing if this run did it
 """
 
 import random
+import resource
 import tempfile
 import time
 from collections import defaultdict
@@ -73,6 +75,9 @@ def fill(out: Path, articles: list[Article], count: int) -> None:
             UrlStates(urls).move(entry, Reason.FETCHING)
             UrlStates(urls).move(entry, Reason.KEPT)
             urls.set_links(entry.id, [1 + int(count * chance.random() ** 3) for _ in range(15)])
+            if n % 1000 == 999:
+                db.execute("COMMIT")
+                db.execute("BEGIN")
         urls.save_tally()
         db.execute("COMMIT")
 
@@ -120,6 +125,7 @@ def main() -> None:
                 start = time.perf_counter()
                 corpus.search(query, facets=n // 8 % 2 == 1)
                 times[kind].append(1000 * (time.perf_counter() - start))
+        figures["megabytes"] = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
         start = time.perf_counter()
         run_topicrawl("search", out, "water")
         figures["first"] = 1000 * (time.perf_counter() - start)

@@ -4,6 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 from fakes import ReadersInThisProcess
+from handbook import build as build_handbook
 from hypothesis import settings
 from library import build
 from simulation import World
@@ -13,6 +14,7 @@ import topicrawl
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=150)
 settings.load_profile("seeded")
+os.environ.pop("TOPICRAWL_SEARCH_MODELS", None)
 
 
 @pytest.hookimpl(wrapper=True)
@@ -87,6 +89,19 @@ def library(original, out):
     """The crawl of `library.py`, copied to `out`."""
     shutil.copytree(original.folder, out)
     return original
+
+
+@pytest.fixture(scope="session")
+def original_handbook(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("handbook") / "crawl"
+    return SimpleNamespace(folder=folder, origin=build_handbook(folder))
+
+
+@pytest.fixture
+def handbook(original_handbook, out):
+    """The origin of the crawl of `handbook.py`, which is copied to `out`."""
+    shutil.copytree(original_handbook.folder, out)
+    return original_handbook.origin
 
 
 @pytest.fixture

@@ -12,6 +12,8 @@ import typer
 
 import topicrawl
 from topicrawl.cli.main import app
+from topicrawl.hosting.hosted import Hosted
+from topicrawl.mcp.crawling import Allowance
 from topicrawl.mcp.server import server_for
 
 # Other parts of the package need these, but users are not promised them.
@@ -114,6 +116,6 @@ def route_promises(openapi):
         yield from (f"JSON {name}.{own}" for own in schema.get("properties", ()) if "ValidationError" not in name)
 
 
-def tool_promises(corpus):
-    for tool in asyncio.run(server_for(corpus).list_tools()):
+def tool_promises(folder):
+    for tool in asyncio.run(server_for(Hosted(folder), Allowance(1, False)).list_tools()):
         yield from (f"MCP {tool.name} {name}" for name in tool.input_schema["properties"])

@@ -25,7 +25,7 @@ from topicrawl.search.ranking import log_odds_of
 
 WEIGHTS = Path(__file__).parents[1] / "src/topicrawl/search/ranker.json"
 # By cross-validation.
-_FOLDS, _MEMBERS, _HIDDEN, _STEPS, _BATCH, _DECAY, _NOISE = 3, 2, 16, 500, 64, 1e-3, 0.15
+_FOLDS, _MEMBERS, _HIDDEN, _STEPS, _BATCH, _DECAY, _NOISE = 3, 4, 16, 500, 64, 1e-3, 0.15
 _OF_KIND = {"questions": 1.0, "across": 1.0, "terms": 1.2, "known": 0.5, "words": 0.4}
 _RIVALS = 128  # The candidates of a query that a step sees.
 # More of any other signal never lowers a passage, which keeps the ranker sane on corpora that are no manuals.

@@ -1,8 +1,8 @@
 """Queries with known answers on the training manuals, and the signals of their candidates.
 
 Questions and some terms are model-written and model-labelled, in `questions/`. The other terms are entries of the
-manuals' own indexes. Titles, runs of words and a few loose words of a sentence stand for the searches of someone who
-knows the page.
+manuals' own indexes, and their commands' options. Titles, runs of words and a few loose words of a sentence stand for
+the searches of someone who knows the page.
 """
 
 import json
@@ -18,7 +18,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 import topicrawl
 from topicrawl.models.network import table_of
-from topicrawl.pages.markdown_text import text_of
+from topicrawl.pages.markdown_text import entry_terms, text_of
 from topicrawl.pages.sections import section_url, sections_of
 from topicrawl.search.candidates import candidates_for
 from topicrawl.search.concepts import Concepts
@@ -31,6 +31,7 @@ from topicrawl.store.folder import Folder
 from topicrawl.text.words import words
 
 _INDEX_ENTRIES, _KNOWN_ITEMS, _LOOSE_QUERIES, _OF_A_SENTENCE = 50, 15, 40, 6
+_OPTIONS = 50
 
 
 @dataclass
@@ -66,6 +67,8 @@ def queries_of(spec, folder):
     ]
     entries = _index_entries(spec, {address for address, _ in sections})
     found["terms"] |= dict(chance.sample(sorted(entries.items()), min(len(entries), _INDEX_ENTRIES)))
+    options = _options(pages)
+    found["terms"] |= dict(chance.sample(sorted(options.items()), min(len(options), _OPTIONS)))
     titled = chance.sample(pages, min(len(pages), _KNOWN_ITEMS))
     found["known"] = {unnumbered(page.title): [address_of(page.url)] for page in titled}
     runs = [
@@ -82,6 +85,18 @@ def queries_of(spec, folder):
         " ".join(chance.sample(telling, chance.randint(2, 3))): [address]
         for address, telling in chance.sample(sentences, _LOOSE_QUERIES * (1 if spec["language"] == "en" else 3))
     }
+    return found
+
+
+def _options(pages):
+    """A command with one of its options, where a page is named for the command."""
+    found = {}
+    for page in pages:
+        command = address_of(page.url).rpartition("/")[2].removesuffix(".html").replace("git-", "git ")
+        for part in sections_of(page.markdown) if command.split()[-1].lower() in page.title.lower() else ():
+            for term in entry_terms("\n\n".join(part.paragraphs)):
+                if option := re.match(r"--?[A-Za-z][\w-]*", term):
+                    found.setdefault(f"{command} {option[0]}", []).append(address_of(section_url(page.url, part.path)))
     return found
 
 

@@ -14,7 +14,7 @@ from web import Site, html, prose
 import topicrawl
 
 # These never end, or need a server of somebody else's, so only their arguments are checked.
-ONLY_PARSED = re.compile(r"topicrawl serve|wikipedia\.org|--cluster")
+ONLY_PARSED = re.compile(r"topicrawl serve|wikipedia\.org|--cluster|--models|topicrawl mcp")
 
 
 def examples_on(page):
@@ -100,7 +100,9 @@ SAYS = {
     "history": "The history is on",
     "hubs": "Authorities|There are none yet",
     "import": r"Read \d+ pages",
+    "index": "The index has",
     "mark": "least certain|No page is in doubt|The crawl keeps",
+    "passages": "## |Nothing was found",
     "records": r"\d+ records?|Records",
     "refresh": r"Checked \d+ known URLs",
     "rejudge": "Judged the pages anew",

@@ -12,7 +12,7 @@ def test_the_public_surface_is_the_promised_one(corpus, out):
         routes = route_promises(app.get("/openapi.json").json)
     rows = {"page": rows_of(corpus.export)[0], "chunk": rows_of(corpus.export, chunk_size=500)[0]}
     fields = [f"export {kind}.{name}" for kind, row in rows.items() for name in row]
-    found = {*python_promises(), *page_part_promises(), *command_promises(), *routes, *fields, *tool_promises(corpus)}
+    found = {*python_promises(), *page_part_promises(), *command_promises(), *routes, *fields, *tool_promises(out)}
     promised = set(Path(__file__).with_name("promised.txt").read_text(encoding="utf-8").splitlines())
     assert sorted(promised - found) == [], "These were promised, and must keep working."
     assert sorted(found - promised) == [], "If these are to be kept for ever, add them to promised.txt."

@@ -52,6 +52,21 @@ def test_a_released_folder_takes_the_new_judge_only_when_it_is_judged_and_says_s
     assert "earlier topicrawl" not in run(*words, check=True).stderr
 
 
+@pytest.mark.parametrize("expected", [1], indirect=True)
+def test_a_released_history_is_upgraded_when_it_is_first_written_and_keeps_its_clicks(expected, out):
+    def version():
+        with closing(sqlite3.connect(out / "feedback.db")) as db:
+            return db.execute("PRAGMA user_version").fetchone()[0]
+
+    with topicrawl.open(out) as corpus:
+        before = corpus.history.sessions(), corpus.history.tags(expected["dengue"])
+        assert before[1]
+        assert version() == 1
+        corpus.search("malaria", client="another")
+        assert version() == 2
+        assert (corpus.history.sessions()[1:], corpus.history.tags(expected["dengue"])) == before
+
+
 def test_a_crawl_folder_can_be_worked_on(expected, site, crawl, out):
     """Its own hosts are gone, and their ports may be anybody's now."""
     dengue = topicrawl.open(out).extract(expected["dengue"]).text

@@ -82,6 +82,11 @@ def test_a_term_stays_with_its_definition():
     assert texts_of(f"{first}\n\nos.altsep\n\n{definition}", 200) == [first, f"os.altsep\n\n{definition}"]
 
 
+def test_terms_on_several_lines_stay_with_their_definitions_in_a_long_list():
+    entries = "\n\n".join(f"- **`-{n}`  \n  `--option-{n}`**\n\n  {'It does a thing. ' * 6}Yes." for n in range(200))
+    assert [text for text in texts_of(entries, 600) if not text.endswith("Yes.")] == []
+
+
 @pytest.mark.parametrize(("before", "after"), [("| a | b |\n| --- | --- |\n", ""), ("```sql\n", "\n```")])
 def test_each_piece_of_a_table_or_of_code_is_one(before, after):
     lines = [f"| row {n} | value |" for n in range(40)]

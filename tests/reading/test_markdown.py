@@ -95,6 +95,7 @@ def test_code_has_its_lines_and_language_and_nothing_else(listing):
         ('<ul><li>a<ol start="4"><li>b</ol></ul>', "- a\n\n  4. b"),
         ("<dl><dt>Gust<dd><p>Brief wind.<p>See squall.</dl>", "- **Gust**\n\n  Brief wind.\n\n  See squall."),
         ('<dl><dt id="f">f(<em>x</em>)<dd>Runs.</dl>', '- <a id="f"></a>**f(*x*)**\n\n  Runs.'),
+        ("<dl><dt><em>class</em> P(<em>*parts</em>)<dd>A path.</dl>", "- ***class* P(\\*parts)**\n\n  A path."),
         ('<div class="admonition warning"><p>Warning<p>Hot.<p>Very.</div>', "> [!WARNING]\n> Hot.\n>\n> Very."),
         ('<div class="alert alert-info">Free.</div>', "> [!NOTE]\n> Free."),
         ('<aside id="n"><span>[1]</span><p>Except Sundays.</aside>', r"\[1\] Except Sundays."),

@@ -1,5 +1,6 @@
 """Sessions, clicks and marks, and what they change."""
 
+import shlex
 import sqlite3
 from contextlib import closing
 
@@ -8,6 +9,7 @@ from library import paths
 from running import run
 
 import topicrawl
+from topicrawl.search.feedback.rewording import is_rewording
 
 
 def click(corpus, query, url, times):
@@ -53,12 +55,93 @@ def test_marks_move_a_page_to_either_end(corpus):
     assert corpus.search("fever", 50) == before
 
 
-def test_a_query_that_was_put_another_way_becomes_a_tag_that_finds_the_page(corpus):
-    assert corpus.search("xqzzyv", client="a") == []
-    hits = corpus.search("dengue", client="a")
-    corpus.history.click(hits.search_id, hits[0].url)
-    assert sorted(corpus.history.tags(hits[0].url)) == ["dengue", "xqzzyv"]
-    assert paths(corpus.search("xqzzyv")) == ["/en/dengue"]
+def search_twice_and_click(corpus, first, second):
+    corpus.search(first, client="a")
+    hits = corpus.search(second, client="a")
+    assert corpus.history.click(hits.search_id, hits[0].url)
+    return hits[0].url
+
+
+def test_a_true_rewording_becomes_a_tag_which_does_not_show_while_the_history_is_off(corpus):
+    url = search_twice_and_click(corpus, "dengeu", "dengue")
+    assert sorted(corpus.history.tags(url)) == ["dengeu", "dengue"]
+    corpus.history.switch(on=False)
+    assert corpus.history.tags(url) == []
+
+
+@pytest.mark.parametrize("first", ["malaria", "xqzzyv", "rainfall"])
+def test_a_click_says_nothing_of_an_unrelated_search_before_it(corpus, first):
+    before = corpus.search(first)
+    url = search_twice_and_click(corpus, first, "wombat")
+    assert corpus.history.tags(url) == ["wombat"]
+    assert corpus.search(first) == before
+
+
+@pytest.mark.parametrize(
+    ("earlier", "later", "is_same"),
+    [
+        ("doctors", "physician", True),
+        ("dengue", "dengue symptoms", True),
+        ("bukhar", "बुखार", True),
+        ("malaria", "blood pressure", False),
+        ("malaria symptoms", "dengue symptoms", False),
+    ],
+)
+def test_what_is_a_rewording(earlier, later, is_same):
+    assert is_rewording(earlier, later) == is_same
+
+
+def test_feedback_adds_an_answer_but_takes_no_result_away(corpus, library):
+    before = corpus.search("rainfall", 50)
+    corpus.history.vote("rainfall", f"{library.news}/de/1", is_right=True)
+    corpus.history.vote("rainfall", before[0].url, is_right=False)
+    assert set(paths(corpus.search("rainfall", 50))) == {*paths(before), "/de/1"}
+    assert corpus.search("rainfall", 50, use_history=False) == before
+
+
+def test_clicks_do_not_reorder_a_search_while_it_is_paged(corpus):
+    before = paths(corpus.search("fever doctor", 15))
+    pages = []
+    for offset in 0, 5, 10:
+        pages.append(hits := corpus.search("fever doctor", 5, offset=offset, client="a"))
+        corpus.history.click(hits.search_id, hits[-1].url)
+        click(corpus, "fever doctor", corpus.search("fever doctor")[-1].url, 2)
+    assert [path for hits in pages for path in paths(hits)] == before
+    assert paths(corpus.search("fever doctor", 15)) != before
+
+
+def test_a_vote_on_a_record_is_for_that_record_alone(site, crawl, out):
+    items = [
+        ("lamp", "Brass"),
+        ("lamp", "Steel"),
+        ("chair", "Teak"),
+        ("table", "Oak"),
+        ("rug", "Wool"),
+        ("bed", "Pine"),
+    ]
+    cards = "".join(
+        f'<li class="item"><h3>{material} {thing}</h3><span class="price">₹{100 + n}</span><p>Made of {material}.</li>'
+        for n, (thing, material) in enumerate(items)
+    )
+    site["/"] = f"<title>Furniture</title><main><h1>Furniture</h1><ul>{cards}</ul></main>"
+    crawl(site.url)
+    with topicrawl.open(out) as corpus:
+        before = [hit for hit in corpus.search("+lamp price>1") if hit.is_record]
+        assert [hit.url for hit in before] == [site.url] * 2
+        corpus.history.vote("+lamp price>1", before[-1].key, is_right=True)
+        assert [hit.key for hit in corpus.search("lamp price>1")][:1] == [before[-1].key]
+        assert [hit.key for hit in corpus.search("+lamp price>1") if hit.is_record] == [hit.key for hit in before[::-1]]
+        assert [vote.url for vote in corpus.history.all_votes()] == [before[-1].key]
+
+
+def test_votes_are_listed_with_the_command_that_takes_them_back(corpus, out):
+    before = corpus.search("dengue")
+    run("search", out, "dengue", "--wrong", before[0].url, check=True)
+    listed, undoing = run("history", out, "--votes").stdout.splitlines()
+    assert listed == f"Wrong for dengue: {before[0].url}"
+    run(*shlex.split(undoing.partition("topicrawl ")[2]), check=True)
+    assert corpus.history.all_votes() == []
+    assert corpus.search("dengue") == before
 
 
 def test_sessions_are_parted_by_client_and_by_a_long_pause(corpus, out):

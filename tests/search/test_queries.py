@@ -32,15 +32,15 @@ def search(original):
         ("dengue before:2024-07-01", "/en/malaria"),
         ("dengue date:2023-02", "/en/malaria"),
         ("lang:german", "/de/1"),
-        ("cafe", "/en/rain"),
+        ("+cafe", "/en/rain"),
         ("petrichor", "/en/rain"),
         ("Haus", "/de/1"),
         ("公园", "/zh/1"),
-        ("बीमारी", "/hi/rog"),
+        ("+बीमारी", "/hi/rog"),
         ("खतरा", "/hi/rog"),
-        ("bimari khatra", "/hi/rog"),
-        ("mausam", "/hi/1"),
-        ("mosam", "/hi/1"),
+        ("+bimari +khatra", "/hi/rog"),
+        ("+mausam", "/hi/1"),
+        ("+mosam", "/hi/1"),
         ("school", "/hi/1"),
         ("price<1070", "/book/0 /book/1"),
         ("price>=₹1,037 price<=1074", "/book/1 /book/2"),
@@ -52,6 +52,25 @@ def search(original):
 )
 def test_a_query_finds_just_its_pages(search, query, found):
     assert sorted(paths(search(query))) == found.split()
+
+
+@pytest.mark.parametrize(("query", "first"), [("cafe", "/en/rain"), ("बीमारी", "/hi/rog"), ("mausam", "/hi/1")])
+def test_a_page_with_the_word_goes_before_those_that_are_only_close_in_meaning(search, query, first):
+    assert paths(search(query))[0] == first
+
+
+def test_what_was_read_as_a_filter_or_an_exclusion_is_told(search):
+    hits = search("fever -chills lang:en after:yesterday price<cheap")
+    assert hits.filters == ("lang:en",)
+    assert hits.exclusions == ("-chills",)
+    assert [problem.split()[0] for problem in hits.problems] == ["after:yesterday", "price<cheap"]
+    assert hits == search("fever -chills lang:en")
+
+
+def test_a_slip_beside_a_right_word_is_searched_as_corrected_unless_it_is_quoted(search):
+    assert search("malarai fever").is_corrected
+    assert search("malarai fever") == search("malaria fever")
+    assert search('"malarai" fever') == []
 
 
 def test_the_page_that_is_about_a_word_comes_first(search):
@@ -141,5 +160,5 @@ def test_the_command(library, out):
     shown = run("search", out, "wombat", "malarai", "--facets")
     assert HOSTILE[:30] in shown.stdout
     assert "\x1b" not in shown.stdout
-    assert "'wombat malaria'" in shown.stderr
+    assert "Searching for: wombat malaria" in shown.stderr
     assert "11 to 20 of " in run("search", out, "*", "--page", 2).stderr

@@ -62,6 +62,14 @@ def test_with_a_token_a_visitor_can_only_search_and_read(library, out):
         assert app.post("/api/history/erase", {"Cookie": cookie.partition(";")[0]}).status == 200
 
 
+def test_the_owners_searches_do_not_show_in_a_visitors_results(library, out):
+    with serving(out, "--token", TOKEN) as app:
+        before = app.get("/api/search", q="malaria").json
+        app.post("/api/votes", BEARER, query="malaria", url=f"{library.news}/de/1", is_right=True)
+        assert app.get("/api/search", BEARER, q="malaria").json["hits"][0]["url"] == f"{library.news}/de/1"
+        assert app.get("/api/search", q="malaria").json == before
+
+
 @pytest.mark.parametrize("flags", [[], ["--log-queries"]])
 def test_search_only_changes_nothing_and_logs_only_if_asked(library, out, flags):
     topicrawl.remove(out, pages=f"{library.news}/en/rain")
@@ -75,6 +83,9 @@ def test_search_only_changes_nothing_and_logs_only_if_asked(library, out, flags)
         assert app.get("/page", url=f"{library.news}/en/rain").status == 404
         assert "wicket" not in app.get("/page", url=f"{library.news}/shy").text.partition("<aside")[0]
         assert app.get("/api/page", url=f"{library.news}/shy").json["text"] == ""
+        assert app.get("/api/section", section_url=f"{library.news}/shy").json == {"markdown": ""}
+        assert app.get("/api/passages", q="+wicket").json == []
+        assert app.get("/api/passages", q="+dengue").json != []
     assert len(topicrawl.open(out).history.sessions()) == len(flags)
 
 

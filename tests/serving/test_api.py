@@ -16,25 +16,37 @@ from topicrawl.web.wording import HINDI
 
 def test_the_routes(library, out):
     """A route may be added here, but never taken away."""
-    promised = """search clicks page lists lists/{number} lists/{number}/download crawl crawl/overview explain
+    promised = """search passages clicks page outline section
+        lists lists/{number} lists/{number}/download crawl crawl/overview explain
         crawl/start crawl/stop marks/wanted marks removals columns/wanted columns attributes/suggested attributes
         blocks/wanted blocks blocks/adapt blocks/undo history votes history/switch history/erase"""
     with serving(out) as app:
+        book = f"{library.shop}/book/1"
         routes = app.get("/openapi.json").json["paths"]
         assert list(routes) == [f"/api/{path}" for path in promised.split()]
         for path in (path.replace("{number}", "1") for path in routes if "get" in routes[path]):
-            assert app.get(path, q="fever", url=f"{library.shop}/book/1").status == 200, path
+            assert app.get(path, q="fever", url=book, section_url=book).status == 200, path
 
 
 def test_a_search_and_its_click(library, out):
     with serving(out) as app:
-        found = app.get("/api/search", q="mausam", client="a").json
+        found = app.get("/api/search", q="+mausam", client="a").json
         url = found["hits"][0]["url"]
         assert found["total"] == 1
         assert url == f"{library.news}/hi/1"
         assert app.post("/api/clicks", search_id=found["search_id"], url=url).json == {"is_noted": True}
         assert app.get("/api/history").json["sessions"][0][0]["clicks"] == [url]
         assert "मौसम" in app.get("/api/page", url=url).json["markdown"]
+
+
+def test_votes_are_listed_and_taken_back(library, out):
+    vote = {"query": "dengue", "url": f"{library.news}/en/malaria"}
+    with serving(out) as app:
+        app.post("/api/votes", **vote, is_right=True)
+        assert app.get("/api/votes").json == [vote | {"is_right": True}]
+        assert "Take it back" in app.get("/history").text
+        app.submit("/votes", **vote)
+        assert app.get("/api/votes").json == []
 
 
 def test_records_are_sorted_filtered_and_downloaded(library, out):
@@ -53,10 +65,10 @@ def test_bad_input_is_never_a_server_error(library, out):
     with serving(out) as app:
         api = app.get("/openapi.json").json
         screens = ["/", "/page", "/explain", "/records/1", f"/records/{odd[2]}", "/teach/blocks", "/prefer"]
-        names = "q url page limit offset sort having client search back format theme".split()
+        names = "q url section_url size page limit offset sort having client search back format theme".split()
         for path in screens + [path.replace("{number}", "1") for path, own in api["paths"].items() if "get" in own]:
             for value in odd:
-                for query in dict.fromkeys(names, value), {"q": value, "url": value}:
+                for query in dict.fromkeys(names, value), {"q": value, "url": value, "section_url": value}:
                     assert app.get(path, **query).status < 500, (path, query)
         for path, own in api["paths"].items():
             if "post" in own and "crawl" not in path:

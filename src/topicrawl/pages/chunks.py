@@ -12,7 +12,7 @@ from itertools import accumulate, takewhile
 from topicrawl.pages.sections import Heading, Section, sections_of
 
 _MIN_CHARACTERS = 100  # A shorter chunk says too little to be found by, or to answer with.
-_LEAD_IN = re.compile(r"[^\n]{0,300}[^.!?।。\n]")
+_LEAD_IN = re.compile(r"(?:[^\n]{1,100}  \n){0,9}[^\n]{0,300}[^.!?।。\n]")  # Such as the terms of a definition.
 _TABLE_HEAD = re.compile(r".*\n[ >]*\| --- \|.*\n")
 _CODE_HEAD = re.compile(r"([ >]*`{3,})[^`\n]*\n")
 _CUT_PLACES = [re.compile(place) for place in (r"\n", r"[.!?।]\s|[。！？]", r"\s")]  # Best first.
@@ -95,11 +95,17 @@ def _best_cut(pieces: list[str], before: list[int], first: int, end: int, size: 
     length = before[end] - before[first]
     enough = max(size / 3, length / 10)
 
-    def badness(cut: int) -> tuple[bool, bool, float, int]:
+    def badness(cut: int) -> tuple[bool, bool, float, bool, int]:
         shorter = min(before[cut] - before[first], before[end] - before[cut])
         is_after_lead_in = bool(_LEAD_IN.fullmatch(pieces[cut - 1]))
         is_scrap = shorter < min(_MIN_CHARACTERS, size // 4)
-        return is_scrap, is_after_lead_in and length < 4 * size, -min(shorter, enough), _hash(pieces[cut])
+        return (
+            is_scrap,
+            is_after_lead_in and length < 4 * size,
+            -min(shorter, enough),
+            is_after_lead_in,
+            _hash(pieces[cut]),
+        )
 
     return min(range(first + 1, end), key=badness)
 

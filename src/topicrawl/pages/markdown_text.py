@@ -14,7 +14,9 @@ _INLINE = re.compile(
 )
 _LINK = re.compile(r"\[((?:[^][\n]|\\[][]){1,300})\]\([^()\s]*\)")
 # What opens an entry: a term in bold or as code, a table's first cell, or a line of one word.
-_ENTRY = re.compile(rf"(?m)^{_PREFIX}(?:\| (.{{1,300}}?) \||(\*\*.{{1,300}}\*\*|\[?`[^\n`]{{1,80}}`)|(\S{{2,60}})$)")
+_ENTRY = re.compile(
+    rf"(?m)^{_PREFIX}(?:\| (.{{1,300}}?) \||(\*\*.{{1,300}}(?:\*\*|(?=  $))|\[?`[^\n`]{{1,80}}`)|(\S{{2,60}})$)"
+)
 
 
 def text_of(markdown: str) -> str:

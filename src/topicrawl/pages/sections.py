@@ -80,9 +80,9 @@ def _section_at(line: str, current: Section, anchor: str) -> Section | None:
         above = [outer for outer in path if outer.level < level]
         return Section((*above, heading), f"{match['level']} {match['text']}")
     if match := _TERM.fullmatch(line):
-        return Section(
-            (*path, Heading(plain_text(match["text"]), html.unescape(match[2]), _TERM_LEVEL, indent + 2)), ""
-        )
+        text = match["text"]
+        text = f"{text.rstrip()}**" if text.endswith("  ") and not text.endswith("**  ") else text  # Its first line.
+        return Section((*path, Heading(plain_text(text), html.unescape(match[2]), _TERM_LEVEL, indent + 2)), "")
     return None if path == current.path else Section(path, None)
 
 

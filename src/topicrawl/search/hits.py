@@ -61,7 +61,9 @@ class Passage:
 def facts_in_brief(hit: Hit) -> list[Annotation]:
     """The few annotations to show beside it."""
     short = [own for own in hit.annotations if len(own.text) < _LONGEST_FACT and own.name != "title"]
-    short = [own for own in short if own.source != "text" or own.name in _FIRST_FACTS]  # Prose has many a colon.
+    # Prose has many a colon, and a table elsewhere on the page says nothing of a section.
+    is_of_top = not headings_in_brief(hit)
+    short = [own for own in short if (is_of_top and own.source != "text") or own.name in _FIRST_FACTS]
     return sorted(short, key=lambda own: own.name not in _FIRST_FACTS)[:_MAX_FACTS]
 
 

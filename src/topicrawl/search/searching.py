@@ -6,11 +6,13 @@ from itertools import islice
 
 from topicrawl.pages.chunks import passages_of as passages_of_page
 from topicrawl.pages.facts.annotations import Annotation
-from topicrawl.pages.markdown_text import text_of
+from topicrawl.pages.markdown_text import entry_terms, text_of
 from topicrawl.search.concepts import Concepts
 from topicrawl.search.facets import facets_of
+from topicrawl.search.fields import ShownPassage
 from topicrawl.search.hits import Hit, Hits, Passage, SectionHit
 from topicrawl.search.matching import Matching
+from topicrawl.search.passages import names_in
 from topicrawl.search.queries import Asked, parse
 from topicrawl.search.ranking import Feedback, Ranked, Ranker, SecondOpinion
 from topicrawl.search.snippets import snippet_of, terms_in
@@ -111,9 +113,26 @@ class Search:
             if len(found) > _MAX_MORE_SECTIONS:
                 break
             if (passage := self._view.shown_passage(key)) and passage.section_url not in found:
-                snippet = snippet_of(text_of(passage.markdown) or self._text_after(key), self._wanted, language)
+                text = text_of(passage.markdown) or self._text_after(key)
+                snippet = snippet_of(text, self._wanted, language, self._definition_in(passage, text))
                 found[passage.section_url] = SectionHit(passage.section_url, tuple(passage.headings), *snippet)
         return list(found.values())
+
+    def _definition_in(self, passage: ShownPassage, text: str) -> int | None:
+        """Where the text defines what was asked for. That says more than a sentence that uses it."""
+        heading = passage.headings[-1] if passage.headings else ""
+        named = terms_in(heading, None)
+        if (
+            heading
+            and text.startswith(heading[:20])
+            and all(named & concept.exact.keys() for concept in self._concepts.all)
+        ):
+            return 0
+        unsaid = set(self._matching.technical) - terms_in(" ".join(passage.headings), None)
+        for term in entry_terms(passage.markdown) if unsaid else ():
+            if unsaid.intersection(names_in(term)) and (at := f"\n{text}".find(f"\n{term}")) >= 0:
+                return at
+        return None
 
     def _text_after(self, key: int) -> str:
         """For a heading that only has subsections."""

@@ -29,6 +29,8 @@ def signals_of(view: View, matching: Matching, concepts: Concepts, candidates: C
     }
     traits = np.frombuffer(b"".join(row.traits for row in candidates.passages), "<f2").reshape(-1, len(TRAITS))
     signals |= dict(zip(TRAITS, traits.astype(np.float32).T, strict=True))
+    # A query that the title answers in full asks for the page, and not for a section that happens to repeat it.
+    signals["is_top_of_named_page"] = signals["opens_page"] * signals["title"] ** 4
     signals |= _among_others(signals, candidates)
     words = [concept for concept in concepts.all if not concept.is_technical]
     of_query = {
@@ -86,6 +88,9 @@ def _of_words(concepts: Concepts, candidates: Candidates) -> Signals:
     of_name = is_name * weights / (is_name @ weights or 1)
     for place, values in {"defined": name, "listed": entry_name, "used": body, "headed": heading}.items():
         signals[f"name_{place}"] = values[:, EXACT] @ of_name
+    # As for a command's option: the title has the command, and an entry the option.
+    is_placed = np.maximum.reduce([title, name, heading, found["entry"]])[:, EXACT].min(axis=1, initial=1)
+    signals["name_defined_in_place"] = is_placed * (np.maximum(name, entry_name)[:, EXACT] @ of_name > 0)
     signals["name_count"] = np.log1p(counts[:, EXACT] @ of_name)
     signals["length"] = np.log1p(own.sizes[:, Zone.BODY]).astype(np.float32)
     return signals

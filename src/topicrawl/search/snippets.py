@@ -20,8 +20,9 @@ _PIECE = re.compile(r"\S+")
 _RUN = regex.compile(r"[\p{L}\p{N}][\p{L}\p{M}\p{N}\u200c\u200d\u00ad]*")
 
 
-def snippet_of(text: str, wanted: set[str], language: str | None) -> tuple[str, Spans]:
-    start = _best_start(text, wanted, language) if wanted else 0
+def snippet_of(text: str, wanted: set[str], language: str | None, start: int | None = None) -> tuple[str, Spans]:
+    if start is None:
+        start = _best_start(text, wanted, language) if wanted else 0
     passage = " ".join(text[start : start + 2 * _LENGTH].split())
     is_cut = len(passage) > _LENGTH or start + 2 * _LENGTH < len(text)
     if len(passage) > _LENGTH:

@@ -49,6 +49,7 @@ class InlineWriter:
             elif span.mark != without if span.href is None else span.href != without and self._target(span.href):
                 marked.append(span)
         inside_code = _write_code(parts, pieces, code, marked) if code else ()
+        has_bold = without == BOLD or any(span.mark == BOLD for span in marked)
         for span in marked:
             first, end = span.first, span.end
             if inside_code and span.mark in _EMPHASIS and (first in inside_code or end in inside_code):
@@ -56,6 +57,10 @@ class InlineWriter:
             inner = "".join((parts if span.mark == FORMULA else pieces)[first:end])
             if core := inner.strip(_SPACE):
                 before, _, after = inner.partition(core)
+                # Between two signs a mark may also close one, as in ***class* Path(*\*parts*)**.
+                is_between_signs = not (before or core[0].isalnum()) and _character_before(pieces, first).strip()
+                if span.mark == ITALIC and has_bold and is_between_signs:
+                    continue
                 written = before + self._marked(span, core, before, after, pieces) + after
                 pieces[first:end] = [written] + [""] * (end - first - 1)
         return join_lines("".join(pieces))
