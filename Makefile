@@ -4,7 +4,7 @@ OUT ?= crawl
 DATA ?= ../shared/data
 BIN := .venv/bin
 
-.PHONY: demo crawl test test-slow check format docs model glossary judge stand-ins
+.PHONY: demo crawl test test-slow check format docs model glossary judge ranker stand-ins
 
 demo: .venv/.installed
 	@$(BIN)/topicrawl demo
@@ -45,6 +45,10 @@ model: .venv/.installed
 judge: .venv/.installed
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[multilingual]'
 	PYTHONPATH=benchmarks $(BIN)/python training/judge.py "$(DATA)/web" build/judge
+
+ranker: .venv/.installed
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[multilingual]'
+	PYTHONPATH=benchmarks $(BIN)/python training/ranker.py build/ranker
 
 stand-ins: .venv/.installed
 	PYTHONPATH=benchmarks $(BIN)/python training/stand_ins.py "$(DATA)/pages"

@@ -1,5 +1,6 @@
 """Sessions, clicks and marks, and what they change."""
 
+import re
 import shlex
 import sqlite3
 from contextlib import closing
@@ -7,6 +8,7 @@ from contextlib import closing
 import pytest
 from library import paths
 from running import run
+from shop import listing
 
 import topicrawl
 from topicrawl.search.feedback.rewording import is_rewording
@@ -111,27 +113,18 @@ def test_clicks_do_not_reorder_a_search_while_it_is_paged(corpus):
 
 
 def test_a_vote_on_a_record_is_for_that_record_alone(site, crawl, out):
-    items = [
-        ("lamp", "Brass"),
-        ("lamp", "Steel"),
-        ("chair", "Teak"),
-        ("table", "Oak"),
-        ("rug", "Wool"),
-        ("bed", "Pine"),
-    ]
-    cards = "".join(
-        f'<li class="item"><h3>{material} {thing}</h3><span class="price">₹{100 + n}</span><p>Made of {material}.</li>'
-        for n, (thing, material) in enumerate(items)
-    )
-    site["/"] = f"<title>Furniture</title><main><h1>Furniture</h1><ul>{cards}</ul></main>"
-    crawl(site.url)
+    site["/"] = re.sub(
+        r"/book/\d+", "/order", listing(range(15))
+    )  # With no links of their own, they have the page's URL.
+    crawl(site.url, max_depth=0)
     with topicrawl.open(out) as corpus:
-        before = [hit for hit in corpus.search("+lamp price>1") if hit.is_record]
-        assert [hit.url for hit in before] == [site.url] * 2
-        corpus.history.vote("+lamp price>1", before[-1].key, is_right=True)
-        assert [hit.key for hit in corpus.search("lamp price>1")][:1] == [before[-1].key]
-        assert [hit.key for hit in corpus.search("+lamp price>1") if hit.is_record] == [hit.key for hit in before[::-1]]
-        assert [vote.url for vote in corpus.history.all_votes()] == [before[-1].key]
+        before = corpus.search(query := "premchand price>1", 50)
+        records = [hit for hit in before if hit.is_record]
+        assert [hit.url for hit in records[:2]] == [site.url] * 2
+        corpus.history.vote(query, records[-1].key, is_right=True)
+        after = corpus.search(query, 50)
+        assert after[0].key == records[-1].key != before[0].key
+        assert after.total == before.total < 15
 
 
 def test_votes_are_listed_with_the_command_that_takes_them_back(corpus, out):

@@ -43,6 +43,7 @@ def place(found):
         ("--clean", "/dump#options"),
         ("db_dump -j", "/dump#options"),
         ("db_dump", "/dump"),
+        ("backups", "/backups"),
         ("how to kill a running query", "/settings#cancel"),
         ("typhoid", "/hi"),
         ("dentist", "/de"),
@@ -62,11 +63,11 @@ def test_an_option_is_no_exclusion_but_a_word_is(manual):
 
 
 def test_a_page_is_one_hit_with_its_further_sections_beneath(manual, original_handbook):
-    hit = (hits := manual.search("max_connections max_workers"))[0]
+    hit = (hits := manual.search("server"))[0]
     assert paths(hits).count("/settings") == 1
     assert hit.url == f"{original_handbook.origin}/settings"
     assert hit.headings[:2] == ("Settings", "Connection settings")
-    assert {"/settings#max-connections", "/settings#max-workers"} <= set(map(place, [hit, *hit.more_sections]))
+    assert {"/settings#connections", "/settings#max-connections"} == set(map(place, [hit, *hit.more_sections]))
 
 
 def test_the_snippet_starts_at_the_definition_and_marks_the_whole_name(manual):

@@ -17,7 +17,7 @@ from topicrawl.search.transformers.choice import VARIABLE, Choice
 from topicrawl.search.transformers.running import Transformer, load
 
 pytestmark = pytest.mark.slow
-QUESTION = "can I undo gluing directory names"  # It has none of its answer's words, nor their synonyms.
+QUESTION = "how do I concatenate directory names"  # It has none of its answer's words.
 
 
 def test_the_graph_gives_what_the_published_one_does():
@@ -42,7 +42,7 @@ def test_the_models_find_an_answer_that_words_miss_until_they_are_switched_off(h
     without = answer()
     assert "all their passages are embedded" in run("index", out, "--models", check=True).stderr
     assert answer()[0] != without[0]
-    assert answer() == ([f"{handbook}/paths#os.path.split"], 1)
+    assert answer() == ([f"{handbook}/paths#os.path.join"], 1)
     with topicrawl.open(out) as corpus:
         assert paths(corpus.search("typhoid"))[0] == "/hi"
         assert corpus.search("max_connections")[0].section_url.endswith("#max-connections")

@@ -98,14 +98,14 @@ def test_an_assistant_cannot_send_the_crawl_to_a_private_address(site, out):
         return await crawl_to_its_end(call, urls=[site.star(1).url], pages=2)
 
     assert talk(out, conversation, "--crawl-budget", "4")["reasons"] == {"private_address": 1}
-    assert site.requests == []
+    assert site.log == []
 
 
 def test_a_suggested_start_page_gets_none_of_the_users_logins(site, new_site, crawl):
     other = new_site().star(1)
     crawl(site.star(1).url, suggested=other.url, allow_private=True, auth="ana:secret")
-    assert all("Authorization" in request.headers for request in site.requests)
-    assert [request.headers.get("Authorization") for request in other.requests if request.path == "/0"] == [None]
+    assert all("Authorization" in request.headers for request in site.log)
+    assert [request.headers.get("Authorization") for request in other.log if request.path == "/0"] == [None]
 
 
 def test_long_answers_come_in_parts_that_add_up(site, crawl, out):

@@ -105,13 +105,16 @@ class Ranker:
         # An identifier asks for itself, and not for what resembles it.
         is_enough = (is_meant & (not self.matching.is_one_name)).tolist()
         bears = (is_meant | (signals["anywhere"] > 0)).tolist()
+        is_titled_so = (signals["title"] * signals["title_filled"] > 0.99).tolist()
         hits: dict[int, Ranked] = {}
         for place in np.argsort(-log_odds, kind="stable").tolist():
             number = keys[place] // PASSAGES_A_PAGE
             if number not in hits and (number in candidates.word_scores or number in known or is_enough[place]):
                 hits[number] = Ranked(number, scores[place] + boosts.get(number, 0.0))
+                if is_titled_so[place]:  # Who asks for a page by its title wants its top, even an empty one.
+                    hits[number].passages[number * PASSAGES_A_PAGE] = hits[number].score
             if number in hits and bears[place]:
-                hits[number].passages[keys[place]] = scores[place] + boosts.get(number, 0.0)
+                hits[number].passages.setdefault(keys[place], scores[place] + boosts.get(number, 0.0))
         return sorted(hits.values(), key=lambda hit: -hit.score)
 
     @staticmethod

@@ -1,6 +1,6 @@
 """Finds near vectors by their signs alone, 32 bytes for 256 dimensions, which the caller then compares in full.
 
-A scan of a million takes some 15 ms. Unlike a graph index, it costs nothing to build and commits with the rest.
+Unlike a graph index, it costs nothing to build and commits with the rest.
 """
 
 import sqlite3

@@ -41,8 +41,10 @@ _USUAL = _rules(
     (f"(?<=..{_C})e(?=s?$)", ""),
 )
 # The spelling does not say whether these hold: virus and silver, bank and park, chemical and church, house and soup.
+# So too python, and the ending of typhoid and thyroid.
 _OTHER = _rules(
-    (f"^({_C}*)[iy](?={_C}[aeiouy])", r"\1AI"),
+    (f"^({_C}*)[iy](?=(?:{_C}|[pt]h)[aeiouy])", r"\1AI"),
+    ("(?<=..)oi(?=ds?$)", "AI"),
     (f"^({_C}+)i(?=[aeo])", r"\1AY"),
     (f"^({_C}*)a(?={_C})(?!r{_C})", r"\1AI"),
     ("ch", "k"),
