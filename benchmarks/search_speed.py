@@ -38,7 +38,7 @@ Article = tuple[str, list[str], str | None]
 
 
 def read_articles(data: Path) -> list[Article]:
-    pages = [topicrawl.extract(row["html"]) for path in data.glob("pages/wcxb*.xz") for row in read_jsonl(path)]
+    pages = (topicrawl.extract(row["html"]) for path in data.glob("pages/wcxb*.xz") for row in read_jsonl(path))
     hindi = " ".join(row["hi"] for row in read_tsv(data / "text/tico19_health.tsv.xz")).split()
     articles = [(page.title, page.text.split(), "en") for page in pages if page.language == "en"]
     articles += [(" ".join(hindi[n : n + 6]), hindi[n : n + 600], "hi") for n in range(0, len(hindi), 600)]

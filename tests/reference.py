@@ -56,7 +56,11 @@ def api_page():
         if not inspect.isclass(thing):
             parts += [f"### {name}", spelt(function := function_of(node)), function.about]
             continue
-        bases = [f"A kind of `{ast.unparse(base)}`." for base in node.bases if ast.unparse(base) != "TypedDict"]
+        bases = [
+            f"A kind of `{ast.unparse(base)}`."
+            for base in node.bases
+            if ast.unparse(base) not in ("TypedDict", "AsRead")
+        ]
         members = [
             f"- {spelt(own, name if own.name == '__init__' else None)} {' '.join(own.about.split())}".rstrip()
             for own in members_of(name)

@@ -57,12 +57,18 @@ def function_of(node):
     return Member(node.name, None if is_property else parameters, returns, ast.get_docstring(node) or "")
 
 
+def is_hidden_base(base):
+    """Its members count as those of the exported classes that have it."""
+    return base.__name__ == "AsRead"
+
+
 def members_of(name):
     """Of an exported class, in the order of its source."""
     found = {}
     if issubclass(kind := getattr(topicrawl, name), Enum):
         return [Member(own.name, None, repr(own.value), own.meaning) for own in kind]
-    for node, following in pairwise([*definition_of(kind).body, None]):
+    bodies = [node for base in (kind, *filter(is_hidden_base, kind.__bases__)) for node in definition_of(base).body]
+    for node, following in pairwise([*bodies, None]):
         if isinstance(node, ast.AnnAssign):
             about = inspect.cleandoc(following.value.value) if isinstance(following, ast.Expr) else ""
             found[node.target.id] = Member(node.target.id, None, ast.unparse(node.annotation).replace("'", ""), about)

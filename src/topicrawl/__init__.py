@@ -59,7 +59,7 @@ if TYPE_CHECKING:
     from topicrawl.search.feedback.attributes import AttributeSuggestion
     from topicrawl.search.feedback.history import History, LoggedSearch, Vote
     from topicrawl.search.feedback.questions import ColumnQuestion
-    from topicrawl.search.hits import Facet, FacetValue, Hit, Hits, Passage, SectionHit
+    from topicrawl.search.hits import Facet, FacetValue, Hit, Hits, Passage, Passages, SectionHit
     from topicrawl.store.reasons import Ending, Guess, Reason
     from topicrawl.store.stored_pages import StoredPage
     from topicrawl.store.stored_records import RecordList
@@ -106,6 +106,7 @@ __all__ = [
     "Page",
     "PageText",
     "Passage",
+    "Passages",
     "Progress",
     "ProviderError",
     "RankedPage",
@@ -171,7 +172,7 @@ _HOMES = {
     "protocols": ["Candidate", "FetchRequest", "PageText"],
     "search.feedback.attributes": ["AttributeSuggestion"],
     "search.feedback.history": ["History", "LoggedSearch", "Vote"],
-    "search.hits": ["Facet", "FacetValue", "Hit", "Hits", "Passage", "SectionHit"],
+    "search.hits": ["Facet", "FacetValue", "Hit", "Hits", "Passage", "Passages", "SectionHit"],
     "corpus.outlines": ["OutlineEntry"],
     "search.feedback.questions": ["ColumnQuestion"],
     "corpus.changes": ["Change", "Refreshed"],

@@ -85,6 +85,8 @@ def test_a_click_says_nothing_of_an_unrelated_search_before_it(corpus, first):
         ("doctors", "physician", True),
         ("dengue", "dengue symptoms", True),
         ("bukhar", "बुखार", True),
+        ("C++", "C", False),
+        ("hepatitis A", "hepatitis B", False),
         ("malaria", "blood pressure", False),
         ("malaria symptoms", "dengue symptoms", False),
     ],
@@ -125,6 +127,21 @@ def test_a_vote_on_a_record_is_for_that_record_alone(site, crawl, out):
         after = corpus.search(query, 50)
         assert after[0].key == records[-1].key != before[0].key
         assert after.total == before.total < 15
+
+
+@pytest.mark.parametrize(("voted", "other"), [("C", "C++"), ("db_dump -jobs", "db_dump -clean")])
+def test_a_vote_is_not_for_a_query_that_differs_in_its_signs_or_options(handbook, out, voted, other):
+    with topicrawl.open(out) as corpus:
+        before = corpus.search(other)
+        corpus.history.vote(voted, f"{handbook}/de", is_right=True)
+        assert paths(corpus.search(other)) == paths(before)
+        assert paths(corpus.search(voted))[0] == "/de"
+
+
+def test_a_record_with_a_link_of_its_own_is_known_by_that(corpus):
+    (hit,) = corpus.search("price>1600")
+    corpus.history.vote("book price>1600", hit.url, is_right=True)
+    assert corpus.history.votes("book") == {hit.url: True} == {hit.key: True}
 
 
 def test_votes_are_listed_with_the_command_that_takes_them_back(corpus, out):

@@ -67,6 +67,14 @@ def test_what_was_read_as_a_filter_or_an_exclusion_is_told(search):
     assert hits == search("fever -chills lang:en")
 
 
+def test_a_correction_leaves_filters_and_exclusions_alone(search):
+    assert search("fevr site:fevr.org -fevr").suggestion == "fever site:fevr.org -fevr"
+
+
+def test_a_number_can_be_excluded(search):
+    assert search("fever -2019").exclusions == ("-2019",)
+
+
 def test_a_slip_beside_a_right_word_is_searched_as_corrected_unless_it_is_quoted(search):
     assert search("malarai fever").is_corrected
     assert search("malarai fever") == search("malaria fever")
@@ -129,8 +137,12 @@ def test_any_string_is_a_query(search, query):
 def test_paging_gives_each_hit_once_also_beyond_the_reranked_ones(site, crawl, out):
     crawl(site.star(230).url)
     with topicrawl.open(out) as corpus:
+        wrong = [corpus.search("fever doctor", 1, offset=offset)[0].url for offset in (0, 220)]
+        for url in wrong:
+            corpus.history.vote("fever doctor", url, is_right=False)
         hits = [hit for offset in range(0, 260, 30) for hit in corpus.search("fever doctor", 30, offset=offset)]
     assert len(hits) == len({hit.url for hit in hits}) == 231
+    assert [hit.url for hit in hits[-2:]] == wrong
     assert [hit.score for hit in hits] == sorted((hit.score for hit in hits), reverse=True)
 
 

@@ -114,12 +114,32 @@ def test_the_commands(handbook, out):
 def test_the_app_opens_a_page_at_its_section_and_the_api_gives_it(handbook, out):
     with serving(out) as app:
         assert '#at-max-connections">Settings' in app.get("/", q="max_connections").text
+        assert f'href="{handbook}/settings#max-connections"' in app.get("/", q="max_connections").text
         assert 'id="at-max-connections"' in app.get("/page", url=f"{handbook}/settings").text
         assert "without statistics" in app.get("/", q="db_dump -statistics").text
         assert "after:then cannot be read" in app.get("/", q="db_dump after:then").text
-        address = app.get("/api/passages", q="max_connections", size=200).json[0]["section_url"]
+        address = app.get("/api/passages", q="max_connections", size=200).json["passages"][0]["section_url"]
         assert address in [entry["section_url"] for entry in app.get("/api/outline", url=address).json]
         assert "lets in at once" in app.get("/api/section", section_url=address).json["markdown"]
+
+
+def test_sections_of_one_name_and_a_definition_with_two_terms_are_each_read_whole(site, crawl, out):
+    systems = [("Linux", "Run the package manager as root."), ("Windows", "Open the wizard and press Next.")]
+    body = "".join(f"<h2>{name}</h2><p>All about it.<h3>Install</h3><p>{how}" for name, how in systems)
+    site["/"] = page("Setup", f"{body}<dl><dt id=read>read -q<dt>read -u n<dd>Takes a line from the terminal.</dl>")
+    crawl(site.url)
+    with topicrawl.open(out) as corpus:
+        assert corpus.section(corpus.search("package manager")[0].section_url).endswith("as root.")
+        assert "press Next" in corpus.section(corpus.search("wizard")[0].section_url)
+        assert place(corpus.search("terminal")[0]) == "/#read"
+
+
+def test_passages_tell_how_the_query_was_read_and_take_mere_filters(manual):
+    found = manual.passages("archvie -statistics after:then", 10**20)
+    assert found.suggestion == "archive -statistics after:then"
+    assert found.exclusions == ("-statistics",)
+    assert len(found.problems) == 1
+    assert [place(passage) for passage in manual.passages("lang:de")] == ["/de"]
 
 
 def test_a_changed_page_loses_its_old_passages(site, crawl, out):

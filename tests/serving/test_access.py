@@ -84,8 +84,8 @@ def test_search_only_changes_nothing_and_logs_only_if_asked(library, out, flags)
         assert "wicket" not in app.get("/page", url=f"{library.news}/shy").text.partition("<aside")[0]
         assert app.get("/api/page", url=f"{library.news}/shy").json["text"] == ""
         assert app.get("/api/section", section_url=f"{library.news}/shy").json == {"markdown": ""}
-        assert app.get("/api/passages", q="+wicket").json == []
-        assert app.get("/api/passages", q="+dengue").json != []
+        assert app.get("/api/passages", q="+wicket").json["passages"] == []
+        assert app.get("/api/passages", q="wicket umpire dengue", limit=1).json["passages"] != []
     assert len(topicrawl.open(out).history.sessions()) == len(flags)
 
 

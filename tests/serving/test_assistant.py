@@ -101,6 +101,15 @@ def test_an_assistant_cannot_send_the_crawl_to_a_private_address(site, out):
     assert site.log == []
 
 
+def test_a_crawl_that_may_reach_private_addresses_takes_no_start_url_from_an_assistant(site, new_site, crawl, out):
+    crawl(site.star(1).url, allow_private=True)
+
+    async def conversation(_, call):
+        return await call("start_crawl", urls=[new_site().url], pages=1)
+
+    assert "takes no new start URL" in talk(out, conversation, "--crawl-budget", "4")
+
+
 def test_a_suggested_start_page_gets_none_of_the_users_logins(site, new_site, crawl):
     other = new_site().star(1)
     crawl(site.star(1).url, suggested=other.url, allow_private=True, auth="ana:secret")

@@ -12,9 +12,10 @@ from topicrawl.cli.progress import count_display
 from topicrawl.cli.terminal import INTERRUPTED, command_line, counted, emphasised, say, show, show_text
 
 if TYPE_CHECKING:
-    from topicrawl import Corpus, Hit, Hits
+    from topicrawl import Corpus, Hit, Hits, Passages
 
 _BETWEEN_HEADINGS = " › "
+_OF_VOTE = {True: "Voted right", False: "Voted wrong", None: "It has no vote now"}
 
 
 def search(
@@ -34,11 +35,14 @@ def search(
     from topicrawl.corpus.serialise import hit_row
     from topicrawl.corpus.writers import to_json
 
+    if both := {*(right or ())} & {*(wrong or ())}:
+        raise topicrawl.InputError(f"{min(both)} is given as --right and as --wrong. Leave out one of them.")
     text, offset = " ".join(query), (page - 1) * limit
     with topicrawl.open(folder) as corpus, count_display("Indexing") as on_progress:
         for urls, is_right in (right, True), (wrong, False), (unvote, None):
             for url in urls or ():
                 corpus.history.vote(text, url, is_right=is_right)
+                say(f"{_OF_VOTE[is_right]}: {url}")
         hits = corpus.search(text, limit, offset=offset, facets=facets, client="terminal", on_progress=on_progress)
         _say_embedded(corpus, folder)
     _say_reading(hits)
@@ -71,6 +75,7 @@ def passages(
     with topicrawl.open(folder) as corpus, count_display("Indexing") as on_progress:
         found = corpus.passages(" ".join(query), limit, size=size, on_progress=on_progress)
         _say_embedded(corpus, folder)
+    _say_reading(found)
     for passage in found:
         if as_json:
             show(to_json(asdict(passage)))
@@ -78,7 +83,7 @@ def passages(
             show(f"## {_BETWEEN_HEADINGS.join(passage.headings) or passage.title}\n{passage.section_url}\n")
             show_text(f"{passage.text}\n")
     if not found:
-        say("Nothing was found. `search` tells how it reads a query.")
+        say("Nothing was found.")
 
 
 def index(
@@ -110,7 +115,8 @@ def show_hit(rank: int, hit: "Hit") -> None:
     show(f"    {hit.section_url}{f'  {hit.date}' if hit.date else ''}")
     print(f"    {emphasised(hit.snippet, hit.highlights)}")
     for more in hit.more_sections:
-        show(f"    Also: {_BETWEEN_HEADINGS.join(headings_in_brief(more)[-1:]) or 'the top'}  {more.section_url}")
+        name = (headings_in_brief(more) or ["the top of the page"])[-1]
+        show(f"    Also: {name}  {more.section_url}")
     show(f"    {' | '.join(facts)}\n" if facts else "")
 
 
@@ -145,11 +151,13 @@ def _say_embedded(corpus: "Corpus", folder: Path) -> None:
         say(f"{int(100 * share)}% of the passages are embedded. For the best answers: {command_line('index', folder)}")
 
 
-def _say_reading(hits: "Hits") -> None:
+def _say_reading(hits: "Hits | Passages") -> None:
     for problem in hits.problems:
         say(problem)
     if hits.is_corrected:
         say(f"Searching for: {hits.suggestion}   (put a word in quotes to keep its spelling)")
+    if hits.unknown_attributes:
+        say(f"No page has {' or '.join(hits.unknown_attributes)}. `search --facets` shows those that there are.")
     if hits.filters:
         say(f"Filters: {' '.join(hits.filters)}")
     if hits.exclusions:
@@ -157,8 +165,6 @@ def _say_reading(hits: "Hits") -> None:
 
 
 def _say_outcome(hits: "Hits", offset: int, page: int) -> None:
-    if hits.unknown_attributes:
-        say(f"No page has {' or '.join(hits.unknown_attributes)}. --facets shows the attributes that there are.")
     if hits.is_by_meaning:
         say("No page has these words. Those above are close in meaning.")
     elif hits:

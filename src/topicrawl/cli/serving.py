@@ -1,5 +1,7 @@
 """The commands that serve a crawl: to people in a browser, and to assistants."""
 
+import os
+import signal
 from contextlib import closing
 from importlib.util import find_spec
 from typing import Annotated
@@ -73,4 +75,10 @@ def mcp(
     if not crawl_budget:
         topicrawl.open(folder).close()  # It says what is wrong with the folder.
     with closing(Hosted(folder)) as hosted:
+
+        def end(*_: object) -> None:
+            hosted.close()
+            os._exit(0)  # The thread that reads standard input would never end.
+
+        signal.signal(signal.SIGTERM, end)
         server_for(hosted, Allowance(crawl_budget, allow_private) if crawl_budget else None).run()

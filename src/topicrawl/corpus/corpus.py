@@ -40,7 +40,7 @@ if TYPE_CHECKING:  # These bring SciPy, autograd and tantivy, which `status` and
     from topicrawl.search.feedback.attributes import AttributeSuggestion
     from topicrawl.search.feedback.history import History
     from topicrawl.search.feedback.questions import ColumnQuestion
-    from topicrawl.search.hits import Hits, Passage
+    from topicrawl.search.hits import Hits, Passages
     from topicrawl.urls.rules.learner import UrlRules
 
 
@@ -128,9 +128,20 @@ class Corpus:
         size: int | None = None,
         on_progress: Callable[[int, int], object] | None = None,
         use_history: bool = True,
-    ) -> list["Passage"]:
-        """The sections that answer best, whole or in parts, with at most `size` characters of text together."""
-        return self._searching().passages(query, limit, size, on_progress, use_history=use_history)
+        respect_noarchive: bool = False,
+    ) -> "Passages":
+        """The sections that answer best, whole or in parts, with at most `size` characters of text together.
+
+        With `respect_noarchive`, none is of a page that asks for no copy of it to be shown.
+        """
+
+        def may_give(url: str) -> bool:
+            try:
+                return not respect_noarchive or "noarchive" not in self.page(url).opt_outs
+            except InputError:  # A record's link.
+                return True
+
+        return self._searching().passages(query, limit, size, on_progress, may_give, use_history=use_history)
 
     def index(
         self,

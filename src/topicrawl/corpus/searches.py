@@ -1,5 +1,7 @@
 """A corpus's search: its index, joined with what its history has taught."""
 
+from collections.abc import Callable
+
 from topicrawl.corpus.corrections import page_at
 from topicrawl.errors import InputError
 from topicrawl.search.feedback.attributes import AttributeSuggestion, suggest_attributes
@@ -7,7 +9,7 @@ from topicrawl.search.feedback.clicks import evidence_for
 from topicrawl.search.feedback.history import History, is_history_on, record_search
 from topicrawl.search.feedback.questions import ColumnQuestion, column_questions
 from topicrawl.search.feedback.sessions import asked_values, continued_search
-from topicrawl.search.hits import Hits, Passage
+from topicrawl.search.hits import Hits, Passages
 from topicrawl.search.index import Index
 from topicrawl.search.indexing import OnProgress
 from topicrawl.search.queries import Asked, parse
@@ -58,15 +60,22 @@ class Searches:
         return hits
 
     def passages(
-        self, query: str, limit: int, size: int | None, on_progress: OnProgress | None, *, use_history: bool
-    ) -> list[Passage]:
+        self,
+        query: str,
+        limit: int,
+        size: int | None,
+        on_progress: OnProgress | None,
+        may_give: Callable[[str], bool],
+        *,
+        use_history: bool,
+    ) -> Passages:
         if limit < 0 or (size is not None and size < MIN_SIZE):
             raise InputError(f"Passages need a limit of 0 or more, and a size of {MIN_SIZE} characters or more.")
         asked = parse(query)
         feedback = self._learnt(asked, None, 0)[0] if use_history else Feedback()
 
-        def work(view: View) -> list[Passage]:
-            return Search(view, asked, feedback, self.models.consult).passages(limit, size)
+        def work(view: View) -> Passages:
+            return Search(view, asked, feedback, self.models.consult).passages(limit, size, may_give)
 
         return self.index.use(work, on_progress)
 
@@ -109,7 +118,7 @@ class Searches:
     def _url_of(self, typed: str) -> str:
         """A hit's key. A record's link need not be a page of the crawl."""
         typed = typed.encode(errors="replace").decode()
-        rows = self.index.use(lambda view: view.metadata.documents(view.metadata.numbers_of([typed]).values()))
+        rows = self.index.use(lambda view: view.metadata.documents(view.metadata.keys_by_number([typed])))
         if rows:
             return rows[0].key
         with self._folder.snapshot() as db:

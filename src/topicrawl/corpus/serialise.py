@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from topicrawl.corpus.writers import Row, to_json
 from topicrawl.pages.facts.annotations import Annotation
-from topicrawl.search.hits import Facet, Hit, Hits, Passage, SectionHit
+from topicrawl.search.hits import AsRead, Facet, Hit, Hits, Passage, SectionHit
 from topicrawl.store.stored_pages import StoredPage
 
 if TYPE_CHECKING:
@@ -63,21 +63,33 @@ class Results:
     problems: tuple[str, ...]
 
 
+@dataclass(frozen=True, slots=True)
+class PassageResults:
+    passages: list[Passage]
+    suggestion: str | None
+    is_corrected: bool
+    filters: tuple[str, ...]
+    exclusions: tuple[str, ...]
+    problems: tuple[str, ...]
+    unknown_attributes: tuple[str, ...]
+
+
 def results_of(hits: Hits) -> Results:
     """For the HTTP API, which gives hits and pages field for field as Python has them."""
-    return Results(
-        hits=hits, **{field.name: getattr(hits, field.name) for field in fields(Results) if field.name != "hits"}
-    )
+    return Results(hits=hits, **vars(hits))
 
 
 def brief_results(hits: Hits) -> Row:
     """For MCP, like the other brief ones: texts are cut, and what is empty is left out."""
     facets = {facet.name: {value.filter: value.count for value in facet.values} for facet in hits.facets}
-    row: Row = {"total": hits.total, "suggestion": hits.suggestion, "facets": facets}
-    row |= {"no_page_has_the_words": hits.is_by_meaning or None, "unknown_attributes": hits.unknown_attributes[:5]}
-    row["hits_are_for_the_suggestion"] = hits.is_corrected or None
-    for name, texts in {"filters": hits.filters, "exclusions": hits.exclusions, "problems": hits.problems}.items():
-        row[name] = [shortened(text) for text in texts[:5]]
+    row: Row = {"total": hits.total, "facets": facets, "no_page_has_the_words": hits.is_by_meaning or None}
+    return _filled(row) | brief_reading(hits)
+
+
+def brief_reading(read: AsRead) -> Row:
+    row: Row = {"suggestion": read.suggestion, "searched_for_the_suggestion": read.is_corrected or None}
+    for name in "filters", "exclusions", "problems", "unknown_attributes":
+        row[name] = [shortened(text) for text in getattr(read, name)[:3]]
     return _filled(row)
 
 

@@ -14,13 +14,14 @@ from topicrawl.corpus.serialise import (
     brief_hit,
     brief_page,
     brief_passage,
+    brief_reading,
     brief_results,
     shortened,
 )
 from topicrawl.corpus.writers import Row, to_json
 from topicrawl.errors import TopicrawlError
 from topicrawl.records.tables import Record
-from topicrawl.search.hits import Hits, Passage
+from topicrawl.search.hits import Hits, Passages
 from topicrawl.store.stored_pages import StoredPage
 from topicrawl.store.stored_records import RecordList
 
@@ -40,10 +41,10 @@ def of_hits(hits: Hits, offset: int) -> str:
     return _paged(brief_results(hits), "hits", rows, offset, has_more=offset + len(rows) < hits.total)
 
 
-def of_passages(passages: list[Passage]) -> str:
+def of_passages(passages: Passages) -> str:
     """Markdown grows as JSON, so the last ones may not fit, and the first is then cut."""
     rows = list(map(brief_passage, passages))
-    while len(answer := to_json({"passages": rows})) > MAX_CHARACTERS:
+    while len(answer := to_json(brief_reading(passages) | {"passages": rows})) > MAX_CHARACTERS:
         rows = rows[:-1] or [rows[0] | {"text": shortened(text := str(rows[0]["text"]), len(text) // 2)}]
     return answer
 

@@ -37,6 +37,11 @@ class _Crawling:
                 f"The budget has {left:,} pages left. Ask for no more, or have the user raise --crawl-budget."
             )
         stored = self._hosted.settings()
+        if stored and stored.allow_private and not self._allowance.allows_private and {*urls} - {*stored.start_urls}:
+            raise InputError(
+                "This crawl may reach private addresses, so it takes no new start URL from an assistant. "
+                "Go on with those that it has, or have the user start the server with --allow-private."
+            )
         # The pages of refreshes and imports count as fetched, but not against the crawl's own limit.
         others = self._hosted.corpus.status().max_pages - stored.max_pages if stored else 0
         options = {"suggested": urls, "topic": topic, "max_pages": max(0, self._fetched() - others) + pages}

@@ -2,8 +2,9 @@
 
 import html
 import re
+from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from urllib.parse import quote
 
 from markdown_it import MarkdownIt
@@ -29,6 +30,8 @@ class Heading:
     level: int
     indent: int = 0
     """It heads only the lines that are indented as far as this."""
+    number: int = 1
+    """Which of the page's headings with this text and no anchor it is, under the same anchor."""
 
 
 @dataclass(slots=True)
@@ -43,11 +46,16 @@ def sections_of(markdown: str) -> Iterator[Section]:
     """In order, each up to the next heading of any level. A heading inside a note or a quotation opens none."""
     section, anchor = Section((), None), ""
     lines: list[str] = []
+    seen: Counter[str] = Counter()
     for line, is_code in _lines(markdown):
         if not is_code and (match := _ANCHOR_LINE.fullmatch(line)):
             anchor = html.unescape(match[1])
             continue
-        following = None if is_code or not line else _section_at(line, section, anchor)
+        goes_on = is_code or not line or (bool(lines) and _is_further_term(line, section))
+        following = None if goes_on else _section_at(line, section, anchor)
+        if following and following.lead and not following.path[-1].anchor:
+            seen[address := section_url("", following.path)] += 1
+            following.path = (*following.path[:-1], replace(following.path[-1], number=seen[address]))
         if lines and (following or not (line or is_code)):
             section.paragraphs.append("\n".join(lines))
             lines = []
@@ -68,6 +76,12 @@ def _lines(markdown: str) -> Iterator[tuple[str, bool]]:
         yield line, bool(fence)
         if "```" in line and (match := _FENCE.fullmatch(line)):
             fence = match[1] if not fence else "" if match[1] == fence else fence
+
+
+def _is_further_term(line: str, current: Section) -> bool:
+    """Several terms in a row share the definition after the last."""
+    is_in_terms = current.lead == "" and not current.paragraphs
+    return is_in_terms and line.startswith(f"{' ' * (current.path[-1].indent - 2)}- **")
 
 
 def _section_at(line: str, current: Section, anchor: str) -> Section | None:
@@ -104,6 +118,8 @@ def section_url(url: str, path: tuple[Heading, ...]) -> str:
         return url
     anchor = next((heading.anchor for heading in reversed(path) if heading.anchor), "")
     words = "" if path[-1].anchor else text_fragment(path[-1].text)
+    if words and path[-1].number > 1:  # Browsers pass over a directive that they do not know.
+        words += f"&n={path[-1].number}"
     return f"{url}#{quote(anchor, safe=_SAFE_IN_FRAGMENT)}{words}"
 
 

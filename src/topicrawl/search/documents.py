@@ -28,7 +28,7 @@ class Document:
     annotations: list[Annotation]
     vector: bytes
     key: str
-    """What feedback knows it by: a page's URL, or something for just this record."""
+    """What feedback knows it by: its URL, with a mark if it is a record that has only its list's URL."""
     has_anchors: bool = False
     """Whether a browser can open it at a section."""
     anchors: list[str] = field(default_factory=list)
@@ -73,6 +73,7 @@ def _of_record(record: Record) -> Document:
     link = record.fields.get("link", "")
     url = link if link.startswith(("http://", "https://")) else str(record.url)
     vector = page_features(title := record.fields.get("title", ""), record.text, None).vector
-    key = f"{url}{RECORD_MARK}{xxh3_64_hexdigest(record.text.encode(errors='replace'))}"
+    mark = xxh3_64_hexdigest(record.text.encode(errors="replace"))
+    key = f"{url}{RECORD_MARK}{mark}" if url == record.url else url
     markdown = escape_line_starts(escape(record.text))
     return Document(url, title, markdown, facts_of(record), vector.astype("<f2").tobytes(), key)

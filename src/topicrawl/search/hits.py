@@ -40,7 +40,7 @@ class Hit:
     """From the page's title down to that section. A function's signature counts as one."""
     more_sections: tuple[SectionHit, ...] = ()
     key: str = ""
-    """For votes and clicks. It is the URL, unless this is a record, which may share its URL with others."""
+    """For votes and clicks. It is the URL, unless this is a record that has only its list's URL."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,27 +87,41 @@ class Facet:
     values: tuple[FacetValue, ...]
 
 
-class Hits(list[Hit]):
-    """One page of results."""
+class AsRead:
+    """How a query was read."""
 
-    def __init__(self, hits: Iterable[Hit] = (), total: int = 0) -> None:
-        super().__init__(hits)
-        self.total = total
-        """Over all pages of results."""
-        self.facets: tuple[Facet, ...] = ()
+    def __init__(self) -> None:
         self.suggestion: str | None = None
         """The query with its likely slips mended."""
         self.is_corrected = False
-        """The hits are those of the `suggestion`."""
+        """The results are those of the `suggestion`."""
         self.filters: tuple[str, ...] = ()
         """The parts of the query that were read as filters."""
         self.exclusions: tuple[str, ...] = ()
         """Those that were read as exclusions."""
         self.problems: tuple[str, ...] = ()
         """A message for each filter that could not be read."""
-        self.is_by_meaning = False
-        """No page has the words, so these are the pages that are close in meaning."""
         self.unknown_attributes: tuple[str, ...] = ()
         """Those that a filter names and that no page has."""
+
+
+class Passages(list[Passage], AsRead):
+    """The best first."""
+
+    def __init__(self) -> None:
+        AsRead.__init__(self)
+
+
+class Hits(list[Hit], AsRead):
+    """One page of results."""
+
+    def __init__(self, hits: Iterable[Hit] = (), total: int = 0) -> None:
+        super().__init__(hits)
+        AsRead.__init__(self)
+        self.total = total
+        """Over all pages of results."""
+        self.facets: tuple[Facet, ...] = ()
+        self.is_by_meaning = False
+        """No page has the words, so these are the pages that are close in meaning."""
         self.search_id: str | None = None
         """For `History.click`, if the search was logged."""

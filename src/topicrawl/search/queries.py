@@ -22,7 +22,8 @@ _PART = re.compile(
     )""",
     re.VERBOSE,
 )
-_NO_EXCLUSION = re.compile(r"-(?:[A-Za-z]|[0-9][0-9.,]*)(?:[=,].*)?|-[A-Za-z][0-9]+")  # As -j, -1 and -O2.
+_SIGNED = re.compile(r"\b\w{1,40}(?:\+\+|#)(?!\w)")  # C++ is not C.
+_NO_EXCLUSION = re.compile(r"-(?:[A-Za-z](?:[=,].*)?|[0-9])|-[A-Za-z][0-9]+")  # As -j, -1 and -O2.
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,10 +53,17 @@ class Asked:
 
         Votes and clicks are stored under these, so they rest on no dictionary and no table.
         """
-        asked = [part.typed for part in self.parts if not (part.name or part.is_excluded)]
-        found = paired_words(" ".join(asked))[:_MAX_WORDS]
+        asked = " ".join(part.typed for part in self.parts if not (part.name or part.is_excluded))
+        found = paired_words(_SIGNED.sub(" ", asked))[:_MAX_WORDS]
         found = [word for word in found if word not in STOP_WORDS] or found
         signs = [whole for part in self.parts if not (part.words or part.is_excluded) for whole in part.technical]
+        signs += _SIGNED.findall(asked.lower())
+        # Only the index knows whether -name is an option, so it always makes another question.
+        signs += [
+            part.typed.lower()
+            for part in self.parts
+            if part.is_excluded and not part.name and len(part.typed.split()) == 1
+        ]
         return frozenset([*signs, *(word if script(word) == "HANGUL" else term_of(word) for word in found)])
 
 

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 from typing import Protocol
@@ -26,6 +26,7 @@ WEIGHTS = Path(__file__).with_name("ranker.json")
 _MIN_RELATED, _MIN_CLOSENESS = 0.4, 0.4
 _OF_NEIGHBOURS = 2.0  # The best on the training manuals' questions, of 0 to 4. Cranfield's questions showed the need.
 _MAX_NAME_WORDS = 2
+_SINKING = -1.0  # Only a vote of wrong gives a boost so low. Such a hit goes after all others.
 _LOG_ODDS_A_FOLD = 8.0  # The best passage scores 1, and one that is this far behind it scores 1/e.
 
 
@@ -76,22 +77,27 @@ class Ranker:
         if not self.matching.has_words:
             found, total = view.best(matches, wanted, offset, RELEVANCE)
             return Ranking([Ranked(*hit) for hit in found.items()], total)
-        known = set(view.metadata.numbers_of(self.feedback.known_answers).values())
-        numbers = view.metadata.numbers_of(self.feedback.boosts)
-        boosts = {number: self.feedback.boosts[key] for key, number in numbers.items()}
-        raised = [number for number, boost in boosts.items() if boost > 0]
+        known = set(view.metadata.keys_by_number(self.feedback.known_answers))
+        keys = view.metadata.keys_by_number(self.feedback.boosts)
+        boosts = {number: self.feedback.boosts[key] for number, key in keys.items()}
+        moved = [number for number, boost in boosts.items() if boost > 0 or boost <= _SINKING]
         further = self.second_opinion.nearest() if self.second_opinion else []
-        candidates = candidates_for(view, self.matching, self.concepts, [*known, *raised], further)
-        head = self._head(candidates, boosts, known, set(further)) if candidates.passages else []
-        without_words = [hit.number for hit in head if hit.number not in candidates.word_scores]
+        candidates = candidates_for(view, self.matching, self.concepts, [*known, *moved], further)
+        scored = self._head(candidates, boosts, known, set(further)) if candidates.passages else []
+        without_words = [hit.number for hit in scored if hit.number not in candidates.word_scores]
         total = candidates.total + len(without_words)
-        hits = head if limit is None else head[offset : offset + wanted]
-        if limit and len(hits) < wanted and total > max(offset, len(head)):
-            others = narrowed(matches, excluded=[among(hit.number for hit in head)])
+        if limit is None:
+            return Ranking(scored, total, without_words)
+        head = [hit for hit in scored if boosts.get(hit.number, 0.0) > _SINKING]
+        sunk = [replace(hit, score=hit.score - 2) for hit in scored if boosts.get(hit.number, 0.0) <= _SINKING]
+        hits, before_sunk = head[offset : offset + wanted], total - len(sunk)
+        if len(hits) < wanted and before_sunk > max(offset, len(head)):
+            others = narrowed(matches, excluded=[among(hit.number for hit in scored)])
             rest = view.best(others, wanted - len(hits), max(0, offset - len(head)))[0]
             # These follow in the order of BM25, with scores below all before them.
             lowest = head[-1].score if head else 0.0
             hits += [Ranked(number, lowest - 1 / (1 + score)) for number, score in rest.items()]
+        hits += sunk[max(0, offset - before_sunk) :][: wanted - len(hits)]
         return Ranking(hits, total, without_words)
 
     def _head(self, candidates: Candidates, boosts: dict[int, float], known: set[int], near: set[int]) -> list[Ranked]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
-from itertools import islice
 
 from topicrawl.pages.chunks import passages_of as passages_of_page
 from topicrawl.pages.facts.annotations import Annotation
@@ -10,13 +9,13 @@ from topicrawl.pages.markdown_text import entry_terms, text_of
 from topicrawl.search.concepts import Concepts
 from topicrawl.search.facets import facets_of
 from topicrawl.search.fields import ShownPassage
-from topicrawl.search.hits import Hit, Hits, Passage, SectionHit
+from topicrawl.search.hits import AsRead, Hit, Hits, Passage, Passages, SectionHit
 from topicrawl.search.matching import Matching
 from topicrawl.search.passages import names_in
 from topicrawl.search.queries import Asked, parse
 from topicrawl.search.ranking import Feedback, Ranked, Ranker, SecondOpinion
 from topicrawl.search.snippets import snippet_of, terms_in
-from topicrawl.search.spelling import corrected, mended
+from topicrawl.search.spelling import corrected, suggested
 from topicrawl.search.view import View, narrowed, passages_of
 from topicrawl.store.index_metadata import PASSAGES_A_PAGE
 
@@ -41,30 +40,37 @@ class Search:
 
     def hits(self, offset: int, limit: int, workload: Mapping[str, int] | None) -> Hits:
         """Facets are counted if there is a `workload` to choose them by."""
-        if not self._asked.parts and self._asked.text.strip() != EVERYTHING:
+        if not self._asks_something:
             return Hits()
         matching, ranking = self._matching, self._ranker.rank(offset, limit)
         hits = Hits(filter(None, map(self._hit, ranking.hits[:limit])), ranking.total)
         hits.is_by_meaning = 0 < len(ranking.without_words) == ranking.total
-        hits.unknown_attributes, hits.problems = tuple(dict.fromkeys(matching.unknown)), tuple(matching.problems)
-        hits.filters, hits.exclusions = tuple(matching.filters), tuple(matching.exclusions)
-        hits.is_corrected = self._correction is not None
-        hits.suggestion = self._correction or mended(self._view, self._asked.text, matching.missing_words)
+        self._tell_reading(hits)
         if workload is not None:
             hits.facets = facets_of(self._view, matching, ranking.without_words, workload)
         return hits
 
-    def passages(self, limit: int, size: int | None) -> list[Passage]:
-        """The best first, of whichever pages. Their texts have at most `size` characters together."""
-        found: list[Passage] = []
-        for passage in islice(self._passages(), limit):
-            if size is not None:
-                if size < MIN_SIZE:
-                    break
-                passage = replace(passage, text=self._within(passage, size))
-                size -= len(passage.text)
-            found.append(passage)
+    def passages(self, limit: int, size: int | None, may_give: Callable[[str], bool]) -> Passages:
+        """Of whichever pages, if `may_give` their URL. Their texts have at most `size` characters together."""
+        self._tell_reading(found := Passages())
+        for passage in self._passages(limit) if self._asks_something else ():
+            if len(found) == limit or (size is not None and size < MIN_SIZE):
+                break
+            if may_give(passage.url):
+                found.append(passage if size is None else replace(passage, text=self._within(passage, size)))
+                size = None if size is None else size - len(found[-1].text)
         return found
+
+    @property
+    def _asks_something(self) -> bool:
+        return bool(self._asked.parts) or self._asked.text.strip() == EVERYTHING
+
+    def _tell_reading(self, found: AsRead) -> None:
+        matching = self._matching
+        found.unknown_attributes, found.problems = tuple(dict.fromkeys(matching.unknown)), tuple(matching.problems)
+        found.filters, found.exclusions = tuple(matching.filters), tuple(matching.exclusions)
+        found.is_corrected = self._correction is not None
+        found.suggestion = self._correction or suggested(self._view, self._asked, matching)
 
     def _within(self, passage: Passage, size: int) -> str:
         """The part of it that has the most of the query's terms."""
@@ -73,9 +79,11 @@ class Search:
         parts = [part.text for part in passages_of_page(passage.text, size)] or [passage.text[:size]]
         return max(parts, key=lambda part: len(terms_in(part, passage.language) & self._wanted))
 
-    def _passages(self) -> Iterator[Passage]:
-        pages = self._ranker.rank(0, None).hits
-        scores = {key: score for page in pages for key, score in page.passages.items()}
+    def _passages(self, limit: int) -> Iterator[Passage]:
+        if self._matching.has_words:
+            scores = {key: score for page in self._ranker.rank(0, None).hits for key, score in page.passages.items()}
+        else:  # The top of each page that the filters let through.
+            scores = {page.number * PASSAGES_A_PAGE: page.score for page in self._ranker.rank(0, 2 * limit).hits}
         for key in sorted(scores, key=lambda key: -scores[key]):
             page, passage = self._view.shown(key // PASSAGES_A_PAGE), self._view.shown_passage(key)
             if page and passage and passage.markdown:

@@ -5,7 +5,7 @@ from topicrawl.search.queries import Asked, parse
 from topicrawl.search.snippets import highlights_in
 from topicrawl.search.terms import term_of
 from topicrawl.search.view import View
-from topicrawl.text.glossary import is_english_word, is_whole_word
+from topicrawl.text.glossary import is_english_word, is_whole_word, language_of_words
 
 _MAX_MENDED, _MAX_TRIED = 4, 3
 
@@ -16,15 +16,28 @@ def corrected(view: View, asked: Asked, matching: Matching) -> str | None:
     slips = [
         word for word in matching.missing_words if not (word in exact or is_english_word(word) or is_whole_word(word))
     ]
-    return mended(view, asked.text, slips)
+    return mended(view, asked, slips)
 
 
-def mended(view: View, typed: str, missing: list[str]) -> str | None:
-    text = typed
+def suggested(view: View, asked: Asked, matching: Matching) -> str | None:
+    """In a query in another language, a word that the index lacks is no likely slip."""
+    is_english = language_of_words(matching.typed) == "en"
+    return mended(view, asked, [word for word in matching.missing_words if is_english or not is_whole_word(word)])
+
+
+def mended(view: View, asked: Asked, missing: list[str]) -> str | None:
+    """Filters and exclusions stay as they are."""
+    better = {}
     for word in missing[:_MAX_MENDED]:
         options = view.vocabulary.corrections(word)[:_MAX_TRIED]
         # The vocabulary keeps the words of removed pages for a while.
-        if better := next((option for option in options if view.count(Matching(view, parse(option)).matches())), None):
-            for start, end in reversed(highlights_in(text, {term_of(word)}, None)):
-                text = text[:start] + better + text[end:]
-    return None if text == typed else text
+        if found := next((option for option in options if view.count(Matching(view, parse(option)).matches())), None):
+            better[word] = found
+    text, rest = "", asked.text
+    for part in asked.parts:
+        before, typed, rest = rest.partition(part.typed)
+        for word in () if part.name or part.is_excluded else better:
+            for start, end in reversed(highlights_in(typed, {term_of(word)}, None)):
+                typed = typed[:start] + better[word] + typed[end:]
+        text += before + typed
+    return None if text + rest == asked.text else text + rest

@@ -125,16 +125,13 @@ class IndexMetadata:
         query = "SELECT word FROM words WHERE term = ? ORDER BY length(word), word LIMIT 1"
         return next((word for (word,) in self.db.execute(query, [term])), None)
 
-    def numbers_of(self, keys: Iterable[str]) -> dict[str, int]:
-        """A record also answers to its URL, if no other has it."""
-        found = {}
+    def keys_by_number(self, keys: Iterable[str]) -> dict[int, str]:
+        """Of the documents that have these keys. A record also answers to its list's URL, if no other does."""
+        found: dict[int, str] = {}
         for key in keys:
-            rows = self.db.execute("SELECT id FROM documents WHERE key = ? LIMIT 1", [key]).fetchall()
-            rows = (
-                rows or self.db.execute("SELECT id FROM documents WHERE url = ? AND id < 0 LIMIT 2", [key]).fetchall()
-            )
-            if len(rows) == 1:
-                found[key] = rows[0][0]
+            rows = self.db.execute("SELECT id FROM documents WHERE key = ? LIMIT 10", [key]).fetchall()
+            listed = self.db.execute("SELECT id FROM documents WHERE url = ? AND id < 0 LIMIT 2", [key]).fetchall()
+            found |= {number: key for (number,) in rows or (listed if len(listed) == 1 else [])}
         return found
 
     def note_files(self) -> None:

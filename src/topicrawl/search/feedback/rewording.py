@@ -16,7 +16,18 @@ def is_rewording(earlier: str, later: str) -> bool:
     """Each word of the earlier query is in the later: as it is, spelt right, as a synonym, or in another language."""
     old, new = _words_of(earlier), _words_of(later)
     languages = language_of_words(old), language_of_words(new)
-    return bool(old) and all(any(_is_same(word, other, languages) for other in new) for word in old)
+    return (
+        bool(old)
+        and _marks_of(earlier) <= _marks_of(later)
+        and all(any(_is_same(word, other, languages) for other in new) for word in old)
+    )
+
+
+def _marks_of(query: str) -> set[str]:
+    """What has no other spelling or synonym: operators, options, C++, and the A of hepatitis A."""
+    asked = parse(query)
+    signed = {stem for stem in asked.stems if stem.isascii() and not stem.isalnum()}
+    return signed | {part.typed for part in asked.parts[1:] if len(part.typed) == 1 and part.typed.isupper()}
 
 
 def _words_of(query: str) -> list[str]:

@@ -74,8 +74,9 @@ def log_click(log: SearchLog, token: str, url: str) -> bool:
 
 
 def question_of(log: SearchLog, asked: Asked) -> int | None:
-    text = " ".join(part.typed for part in asked.parts if not (part.name or part.is_excluded))
-    return log.question(asked.stems, text) if asked.stems else None
+    text = " ".join(part.typed for part in asked.parts if not part.name)
+    has_words = any(not (part.name or part.is_excluded) for part in asked.parts)
+    return log.question(asked.stems, text) if has_words and asked.stems else None
 
 
 def asked_values(log: SearchLog) -> dict[str, str]:

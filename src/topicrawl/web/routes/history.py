@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from fastapi import APIRouter, Request, Response
 
 from topicrawl.search.feedback.history import LoggedSearch
-from topicrawl.search.feedback.history import Vote as CastVote
 from topicrawl.web.actions import Asked, action
 from topicrawl.web.routes.teaching import Limit
 from topicrawl.web.screens import screen
@@ -20,6 +19,13 @@ class Vote(Asked):
     """Or a hit's key, which tells a record from the others of its page."""
     is_right: bool | None = None
     """Null takes the mark back."""
+
+
+@dataclass(frozen=True, slots=True)
+class CastVote:
+    query: str
+    url: str
+    is_right: bool
 
 
 class Switch(Asked):
@@ -46,7 +52,7 @@ def read_history(served: Serving, limit: Limit = 20) -> Log:
 @router.get("/api/votes")
 def read_votes(served: Serving) -> list[CastVote]:
     """All votes on results."""
-    return served.corpus.history.all_votes()
+    return [CastVote(vote.query, vote.url, vote.is_right) for vote in served.corpus.history.all_votes()]
 
 
 @action(router, "/votes")

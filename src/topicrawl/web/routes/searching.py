@@ -7,9 +7,8 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request, Response
 from pydantic import Field
 
-from topicrawl.corpus.serialise import Results, results_of
-from topicrawl.errors import InputError
-from topicrawl.search.hits import Hits, Passage
+from topicrawl.corpus.serialise import PassageResults, Results, results_of
+from topicrawl.search.hits import Hits
 from topicrawl.search.queries import parse
 from topicrawl.search.searching import EVERYTHING, MIN_SIZE
 from topicrawl.web.actions import Asked
@@ -53,10 +52,11 @@ def search_screen(
     hits, mistyped = look_for(query), None
     if hits.suggestion and (hits.is_corrected or not hits.total):
         mistyped, query = query, hits.suggestion
-        hits = hits if hits.is_corrected else look_for(query)
+        hits = look_for(query)  # Its votes, clicks and further pages are those of the corrected query.
     asked = parse(query)
     filters = {typed: _without(asked.text, typed) for typed in (*hits.filters, *hits.exclusions)}
-    votes = corpus.history.votes(query) if request.state.is_owner and hits.search_id and asked.stems else None
+    can_be_voted_on = any(not (part.name or part.is_excluded) for part in asked.parts) and asked.stems
+    votes = corpus.history.votes(query) if request.state.is_owner and hits.search_id and can_be_voted_on else None
     pages = -(-hits.total // _PAGE_SIZE)
     values = {"hits": hits, "mistyped": mistyped, "filters": filters, "votes": votes, "page": page, "pages": pages}
     embedded = corpus.embedded() if request.state.is_owner else None
@@ -89,10 +89,11 @@ def passages(
     q: Annotated[str, Query(description="As for a search.")],
     limit: Annotated[int, Query(ge=0, le=50)] = 5,
     size: Annotated[int | None, Query(ge=MIN_SIZE, description="Most characters of text, in all.")] = None,
-) -> list[Passage]:
+) -> PassageResults:
     """The passages that answer best, as Markdown. A visitor gets none of a page that says noarchive."""
-    found = served.corpus.passages(q, limit, size=size, use_history=uses_history(request, served))
-    return [passage for passage in found if request.state.is_owner or _may_be_copied(served, passage.url)]
+    is_visitor, use_history = not request.state.is_owner, uses_history(request, served)
+    found = served.corpus.passages(q, limit, size=size, use_history=use_history, respect_noarchive=is_visitor)
+    return PassageResults(found, **vars(found))
 
 
 @router.post("/api/clicks")
@@ -110,13 +111,6 @@ def may_log(request: Request, served: Served) -> bool:
 def uses_history(request: Request, served: Served) -> bool:
     """What the owner has searched for and opened must not show in visitors' results."""
     return bool(request.state.is_owner or served.access.logs_visitors)
-
-
-def _may_be_copied(served: Served, url: str) -> bool:
-    try:
-        return "noarchive" not in served.corpus.page(url).opt_outs
-    except InputError:  # A record's link.
-        return True
 
 
 def _without(query: str, part: str) -> str:
