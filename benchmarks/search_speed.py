@@ -34,6 +34,8 @@ from topicrawl.store.urls import UrlTable, key_for
 from topicrawl.text.romanisation import romanise
 
 HOSTS, PASSAGE_WORDS, QUERIES_A_KIND = 500, 250, 150
+FETCHED = """INSERT INTO fetches (id, status, fetched_at, known_since, checked_at, changes)
+    VALUES (?, 200, '2026-01-01T00:00:00Z', 0, 0, 0)"""
 Article = tuple[str, list[str], str | None]
 
 
@@ -75,6 +77,7 @@ def fill(out: Path, articles: list[Article], count: int) -> None:
             UrlStates(urls).move(entry, Reason.FETCHING)
             UrlStates(urls).move(entry, Reason.KEPT)
             urls.set_links(entry.id, [1 + int(count * chance.random() ** 3) for _ in range(15)])
+            db.execute(FETCHED, [entry.id])
             if n % 1000 == 999:
                 db.execute("COMMIT")
                 db.execute("BEGIN")

@@ -14,7 +14,7 @@ from urllib.parse import urlencode
 
 import pytest
 from playwright.sync_api import sync_playwright
-from running import run, start
+from running import run, start, wait_until
 
 from topicrawl.web.server import server_for
 
@@ -54,10 +54,17 @@ class App:
             return Answer(response.status, response.headers, response.read())
 
     def get(self, path, headers=None, **query):
-        return self.ask("GET", f"{path}?{urlencode(query, errors='surrogatepass')}".removesuffix("?"), None, headers)
+        return self.ask(
+            "GET", f"{path}?{urlencode(query, doseq=True, errors='surrogatepass')}".removesuffix("?"), None, headers
+        )
 
     def post(self, path, headers=None, **values):
         return self.ask("POST", path, json.dumps(values), {"Content-Type": "application/json", **(headers or {})})
+
+    def wait_for_job(self, base=""):
+        """Returns its error, if it has one."""
+        wait_until(lambda: not self.get(f"{base}/api/crawl").json["job"]["is_running"])
+        return self.get(f"{base}/api/crawl").json["job"]["error"]
 
     def submit(self, path, headers=None, **values):
         kind = {"Content-Type": "application/x-www-form-urlencoded"}

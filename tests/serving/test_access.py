@@ -8,6 +8,7 @@ import topicrawl
 from topicrawl.web.access import access_for
 
 TOKEN = "a-token-for-the-tests"
+NEW_POWERS = "/settings /map /strictness /dropped /export /api/export /export/file /teach/lessons /api/tables".split()
 BEARER = {"Authorization": f"Bearer {TOKEN}"}
 
 
@@ -29,7 +30,7 @@ def test_other_hosts_and_origins_are_refused(library, out):
         for headers in *foreign, {"Sec-Fetch-Site": "same-site"}:
             assert {app.submit(path, headers).status for path in changes(app)} == {403}
             assert app.get("/api/history", headers).status == 403
-        assert app.submit("/history/erase", {"Origin": app.origin}).status == 303
+        assert app.submit("/history/erase", {"Origin": app.origin}, confirmed="yes").status == 303
         followed = {"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Dest": "document"}
         assert app.get("/", followed, q="planted").status == 200
         assert app.get("/api/history").json["sessions"] == []
@@ -52,7 +53,7 @@ def test_with_a_token_a_visitor_can_only_search_and_read(library, out):
         assert app.get("/", {"Host": "search.test"}, q="dengue").status == 200
         for headers in {}, {"Authorization": "Bearer wrong"}, {"Authorization": "Bearer é"}:
             assert {app.post(path, headers).status for path in changes(app)} == {401}
-        for path in "/history", "/api/history", "/crawl", "/api/crawl", "/teach", "/teach/blocks":
+        for path in "/history", "/api/history", "/crawl", "/api/crawl", "/teach", "/teach/blocks", *NEW_POWERS:
             assert app.get(path).status == 401
             assert app.get(path, BEARER).status == 200
         assert app.get("/api/history", BEARER).json["sessions"] == []
@@ -79,7 +80,7 @@ def test_search_only_changes_nothing_and_logs_only_if_asked(library, out, flags)
         assert "/votes" not in page.text
         assert ("Set-Cookie" in page.headers) == bool(flags)
         assert [app.post(path, BEARER).status for path in ("/api/crawl/start", "/api/removals", "/votes")] == [403] * 3
-        assert [app.get(path, BEARER).status for path in ("/crawl", "/api/history")] == [404, 404]
+        assert [app.get(path, BEARER).status for path in ("/crawl", "/api/history", *NEW_POWERS)] == [404] * 11
         assert app.get("/page", url=f"{library.news}/en/rain").status == 404
         assert "wicket" not in app.get("/page", url=f"{library.news}/shy").text.partition("<aside")[0]
         assert app.get("/api/page", url=f"{library.news}/shy").json["text"] == ""

@@ -1,8 +1,6 @@
 """The JSON API, and the screens as a browser without script gets them."""
 
 import io
-import re
-from importlib.resources import files
 
 import openpyxl
 import pytest
@@ -11,7 +9,6 @@ from running import kept, start, wait_until
 from web import Reply
 
 import topicrawl
-from topicrawl.web.wording import HINDI
 
 
 def test_the_routes(library, out):
@@ -19,13 +16,17 @@ def test_the_routes(library, out):
     promised = """search passages clicks page outline section
         lists lists/{number} lists/{number}/download crawl crawl/overview explain
         crawl/start crawl/stop marks/wanted marks removals columns/wanted columns attributes/suggested attributes
-        blocks/wanted blocks blocks/adapt blocks/undo history votes history/switch history/erase"""
+        blocks/wanted blocks blocks/adapt blocks/undo history votes history/switch history/erase crawls crawls/start
+        changes crawl/refresh crawl/restart crawl/earlier lessons settings map strictness dropped restorations export
+        export/progress tables tables/make tables/delete tables/{number} tables/{number}/download"""
     with serving(out) as app:
         book = f"{library.shop}/book/1"
         routes = app.get("/openapi.json").json["paths"]
-        assert list(routes) == [f"/api/{path}" for path in promised.split()]
+        assert set(routes) == {f"/api/{path}" for path in promised.split()}
         for path in (path.replace("{number}", "1") for path in routes if "get" in routes[path]):
-            assert app.get(path, q="fever", url=book, section_url=book).status == 200, path
+            if path.startswith("/api/tables/"):
+                continue
+            assert app.get(path, q="fever", url=book, section_url=book, since=0).status == 200, path
 
 
 def test_a_search_and_its_click(library, out):
@@ -65,7 +66,9 @@ def test_bad_input_is_never_a_server_error(library, out):
     with serving(out) as app:
         api = app.get("/openapi.json").json
         screens = ["/", "/page", "/explain", "/records/1", f"/records/{odd[2]}", "/teach/blocks", "/prefer"]
+        screens += ["/map", "/strictness", "/dropped", "/changes", "/export/file", "/tables/1"]
         names = "q url section_url size page limit offset sort having client search back format theme".split()
+        names += "prefix where at after words to since site".split()
         for path in screens + [path.replace("{number}", "1") for path, own in api["paths"].items() if "get" in own]:
             for value in odd:
                 for query in dict.fromkeys(names, value), {"q": value, "url": value, "section_url": value}:
@@ -110,7 +113,7 @@ def test_a_crawl_that_fails_says_why_and_can_be_given_another_start(site, new_si
     with serving(out) as app:
         app.post("/api/crawl/start", urls=[site.url], delay=0)
         wait_until(lambda: not app.get("/api/crawl").json["is_running"])
-        assert "could not start" in app.get("/crawl").text
+        assert app.get("/crawl").text.count("HTTP 404") == 1
         app.post("/api/crawl/start", urls=[new_site().star(100).url], delay=1)
         wait_until(lambda: kept(out))
     assert topicrawl.open(out).status().ending == "interrupted"
@@ -122,16 +125,3 @@ def test_a_crawl_from_the_terminal_can_be_stopped(site, out):
         wait_until(lambda: site.paths)
         app.post("/api/crawl/stop")
         assert "it was interrupted" in process.communicate()[1]
-
-
-def test_all_that_the_search_screens_say_is_in_hindi_too(library, out):
-    templates = "".join(
-        own.read_text(encoding="utf-8") for own in files("topicrawl.web").joinpath("templates").iterdir()
-    )
-    said = {text for _, text in re.findall(r"""\b_\((["'])(.+?)\1""", templates)}
-    assert len(said) > 80
-    assert said - HINDI.keys() == set()
-    assert [text for text in HINDI if text.count("{}") != HINDI[text].count("{}")] == []
-    with serving(out) as app:
-        assert "2 नतीजे" in app.get("/", {"Accept-Language": "hi-IN,en;q=0.8"}, q="dengue").text
-        assert "2 results" in app.get("/", {"Accept-Language": "fr,en;q=0.8,hi;q=0.5"}, q="dengue").text

@@ -1,7 +1,12 @@
 """The app from end to end, in Chromium."""
 
+import re
+import zipfile
+from datetime import datetime, timedelta
+
 import pytest
 from app import chromium, serving_process
+from axe_playwright_python.sync_playwright import Axe
 from library import HOSTILE
 from playwright.sync_api import expect
 from running import kept, reason, wait_until
@@ -51,7 +56,7 @@ def test_searching_by_keyboard_then_marking_and_erasing(library, out, page):
         expect(page.locator("aside")).to_contain_text("Searches that led here")
         page.get_by_text("Back to the results").click()
         press(page, "Wrong")
-        expect(page.locator(".hits li").last.get_by_role("button", pressed=True)).to_contain_text("Wrong")
+        expect(page.locator(".hits > li").last.get_by_role("button", pressed=True)).to_be_focused()
         page.goto(f"{app.origin}/?q=fever")
         page.locator(".facets").get_by_text("Premchand").click()
         expect(page.locator("h1")).to_have_text("4 results")
@@ -59,7 +64,7 @@ def test_searching_by_keyboard_then_marking_and_erasing(library, out, page):
         page.get_by_text("Next").click()
         expect(page.locator(".pager")).to_contain_text("Page 2 of 2")
         page.get_by_role("link", name="History").click()
-        expect(page.locator(".session")).to_contain_text(f"opened {library.news}/en/malaria")
+        expect(page.locator(".session").last).to_contain_text(f"opened {library.news}/en/malaria")
         press(page, "Erase it")
         expect(page.locator("main")).to_contain_text("There are no searches yet.")
 
@@ -74,18 +79,24 @@ def test_a_click_that_leaves_for_the_site_is_noted_and_tells_the_site_nothing(si
     assert app.host not in str([hit.headers for hit in site.log])
 
 
-def test_crawled_content_neither_runs_nor_loads_and_every_screen_fits_a_phone(library, out, page):
-    hostile, asked = f"{library.news}/hostile", []
+def test_crawled_content_neither_runs_nor_loads_and_every_screen_is_accessible_and_fits_a_phone(library, out, page):
+    topicrawl.rejudge(out, topic="diseases", min_relevance=0)
+    hostile, asked, axe = f"{library.news}/hostile", [], Axe()
     page.on("request", lambda request: asked.append(request.url))
-    page.set_viewport_size({"width": 360, "height": 740})
+    page.set_viewport_size({"width": 320, "height": 740})
     with serving_process(out) as app:
         screens = ["/?q=wombat", *(f"{path}?url={hostile}" for path in ("/page", "/explain", "/teach/blocks"))]
         others = "/ /records /records/1 /crawl /teach /teach/columns /teach/blocks /history /api /none"
+        others += " /settings /map /strictness /dropped /export /teach/lessons /changes?since=0 /crawls"
         for path in [*screens, f"/?q={HOSTILE[:60]}", *others.split()]:
             page.goto(app.origin + path)
             assert path not in screens or HOSTILE[:60] in page.inner_text("main"), path
             assert page.locator("main :is(script, img, iframe, a[href^='javascript'])").count() == 0, path
             assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), path
+            for scheme in "light", "dark":
+                page.emulate_media(color_scheme=scheme)
+                found = axe.run(page).response["violations"]
+                assert [(path, fault["id"], fault["nodes"][0]["html"]) for fault in found] == []
         assert [url for url in asked if not url.startswith(app.origin)] == library.trap.log == []
 
 
@@ -117,7 +128,7 @@ def test_language_theme_signing_in_and_a_download_need_no_script(library, out, b
         page.get_by_role("link", name="हिन्दी").click()
         page.get_by_role("link", name="रिकॉर्ड").click()
         page.locator(".card h2 a").first.click()
-        expect(page.locator("thead")).to_contain_text("my_name")
+        expect(page.locator("thead")).to_contain_text("my name")
         with page.expect_download() as download:
             page.get_by_role("link", name="CSV").click()
         assert "my_name" in download.value.path().read_text(encoding="utf-8")
@@ -141,7 +152,7 @@ def test_a_crawl_is_started_watched_stopped_continued_and_taught(site, out, page
         fetched = len(site.paths)
         page.get_by_label("Pages to fetch").fill(str(fetched + 2))
         press(page, "Continue")
-        expect(page.locator("#live")).to_contain_text("it reached --max-pages")
+        expect(page.locator("#live")).to_contain_text("it reached its budget of pages")
 
         page.get_by_role("link", name="Teach").click()
         url = topicrawl.open(out).least_certain()[0].url
@@ -152,8 +163,40 @@ def test_a_crawl_is_started_watched_stopped_continued_and_taught(site, out, page
         press(page, "Remove the site")
         assert kept(out) == []
         page.get_by_role("link", name="Teach").click()
+        page.get_by_role("link", name="What you taught").click()
         press(page, "Bring back")
         assert reason(out, url) != "removed"
+
+        page.get_by_role("link", name="Review").click()
+        page.get_by_role("link", name="Strictness").click()
+        page.get_by_role("slider").press("End")
+        expect(page.locator("#preview")).to_contain_text("At 100%")
+        promised = re.search(r"would have (\d+)", page.inner_text("#preview"))[1]
+        press(page, "Apply")
+        expect(page.locator("#live")).to_contain_text("is applied")
+        assert len(kept(out)) == int(promised)
+
+        page.get_by_role("link", name="Export").click()
+        page.get_by_label("Also those").check()
+        with page.expect_download() as download:
+            page.get_by_role("button", name="Download").click()
+        expect(page.locator("#export")).to_contain_text("The file is complete")
+        with zipfile.ZipFile(download.value.path()) as archive:
+            assert len(archive.namelist()) == len(kept(out, include_off_topic=True))
+
+
+def test_a_lost_server_is_shown_and_times_are_the_browsers(site, out, browser):
+    page = browser.new_page(timezone_id="Asia/Kolkata")
+    with serving_process(out) as app:
+        app.post("/api/crawl/start", urls=[site.star(60).url])
+        wait_until(lambda: app.get("/api/crawl").json["status"] and kept(out))
+        page.goto(f"{app.origin}/explain?url={site.url}")
+        fetched = datetime.fromisoformat(page.get_attribute("time", "datetime")) + timedelta(hours=5.5)
+        expect(page.locator("time")).to_contain_text(f"{fetched.hour % 12 or 12}:{fetched:%M}")
+        page.goto(f"{app.origin}/crawl")
+        expect(page.get_by_text("Running.")).to_be_visible()
+    expect(page.get_by_role("alert")).to_contain_text("does not answer")
+    expect(page.get_by_text("Running.")).to_be_hidden()
 
 
 def test_clicked_labels_feed_co_training(site, crawl, out, page):
@@ -170,6 +213,6 @@ def test_clicked_labels_feed_co_training(site, crawl, out, page):
             press(page, "Save the labels")
         assert (out / "labels.txt").read_text(encoding="utf-8").count("newsletter        From") == 2
         press(page, "Teach the model")
-        expect(page.locator("#live .card")).to_be_visible()
-        expect(page.locator("#live")).to_contain_text("The model has learnt", timeout=1)
+        expect(page.locator("#live :is(.hint, .error)")).to_be_visible()
+        expect(page.locator("#live")).to_contain_text("have been read anew", timeout=1)
         assert "our letters" not in app.get("/api/page", url=f"{site.origin}/3").json["text"]

@@ -35,24 +35,27 @@ def serve(
     log_queries: Annotated[
         bool, Option("--log-queries", help="Log, and learn from, visitors' searches and clicks too.")
     ] = False,
+    crawls: Annotated[
+        bool, Option("--crawls", help="DIR is to hold many crawls.  [default: if it has one inside it]")
+    ] = False,
 ) -> None:
-    """Search, watch and teach a crawl in a browser, or start one. Also a JSON API."""
+    """Start, review, search and export crawls in a browser. Also a JSON API."""
     from topicrawl.web.access import access_for
-    from topicrawl.web.served import Served
+    from topicrawl.web.served import Shelf
     from topicrawl.web.server import address_of, listen, run
 
     with listen(host, port) as socket:
         access = access_for(socket.getsockname(), host, allow_host or [], token, search_only, log_queries)
-        served = Served(folder, access)
-        if search_only or served.folder.has_crawl():
+        shelf = Shelf(folder, access, has_many=crawls)
+        if (served := shelf.only) and (search_only or served.folder.has_crawl()):
             with count_display("Indexing") as on_progress:
                 served.corpus.search("*", on_progress=on_progress)
-        else:
+        elif served or not shelf.names():
             say(f"There is no crawl in {folder} yet. The app can start one.")
         if access.token and not token:
             say(f"To sign in, use the token {access.token}. Set {TOKEN_VARIABLE} to have one that lasts.")
         say(f"Serving {folder} at {address_of(socket)} (Ctrl-C stops it)")
-        run(served, socket)
+        run(shelf, socket)
 
 
 def mcp(

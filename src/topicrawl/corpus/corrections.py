@@ -131,7 +131,7 @@ def column_name(db: sqlite3.Connection, number: int, column: str, name: str | No
     dropped = {own.column.name for own in records.learnt(number).columns} - {*learnt.values()}
     if column not in learnt and column not in dropped:
         raise InputError(f"List {number} has no column {column!r}. It has: {', '.join(learnt)}.")
-    label = "" if name is None else _label(name)
+    label = "" if name is None else _label(name, is_whole=True)
     if label in RESERVED or (label in learnt and label != column):
         raise InputError(f"List {number} has a column {label} already. Give another name, or rename that one first.")
     return Correction(Kind.COLUMN_NAME, number, learnt.get(column, column), label)
@@ -143,7 +143,7 @@ def annotation(db: sqlite3.Connection, url: str, name: str, text: str) -> Correc
     return Correction(Kind.ANNOTATION, page_at(db, url).key, _label(name), text)
 
 
-def _label(name: str) -> str:
-    if label := as_label(name):
+def _label(name: str, *, is_whole: bool = False) -> str:
+    if label := as_label(name, None) if is_whole else as_label(name):
         return label
     raise InputError(f"{name!r} is no name. Give one of letters or digits, such as price.")

@@ -7,7 +7,7 @@ from typing import Literal, TextIO, get_args
 from topicrawl.corpus.chunks import check_size, chunks_of
 from topicrawl.corpus.markdown_folder import write_markdown
 from topicrawl.corpus.serialise import PAGE_FIELDS, page_row
-from topicrawl.corpus.writers import Row, check_writable, format_for, write_rows, writing_to
+from topicrawl.corpus.writers import Columns, Row, check_writable, format_for, write_rows, writing_to
 from topicrawl.store.changes import PageChange
 from topicrawl.store.stored_pages import StoredPage, page_id
 
@@ -40,19 +40,26 @@ def export(
 ) -> int:
     """Returns the number of rows or files written. `crawl` is its identity."""
     format = format_for(to, format, get_args(Format))
-    if chunk_size is not None:
-        check_size(chunk_size)
-    columns = PAGE_FIELDS if chunk_size is None else _CHUNK_COLUMNS
-    rows = _rows(pages, chunk_size)
-    if changes is not None:
-        rows = _with_changes(rows, changes, columns, has_cursors)
-        columns = ["change", "cursor", *columns] if has_cursors else ["change", *columns]
+    rows, columns = table_of(pages, chunk_size, changes, has_cursors=has_cursors)
     if format != "markdown":
-        return write_rows(rows, {name: _TYPES.get(name, "text") for name in columns}, format, to)
+        return write_rows(rows, columns, format, to)
     check_writable(format, to)
     assert isinstance(to, Path)
     with writing_to(to):
         return write_markdown(rows, to, crawl, is_whole=changes is None)
+
+
+def table_of(
+    pages: Iterable[StoredPage], chunk_size: int | None, changes: list[PageChange] | None, *, has_cursors: bool
+) -> tuple[Iterator[Row], Columns]:
+    if chunk_size is not None:
+        check_size(chunk_size)
+    names = PAGE_FIELDS if chunk_size is None else _CHUNK_COLUMNS
+    rows = _rows(pages, chunk_size)
+    if changes is not None:
+        rows = _with_changes(rows, changes, names, has_cursors)
+        names = ["change", "cursor", *names] if has_cursors else ["change", *names]
+    return rows, {name: _TYPES.get(name, "text") for name in names}
 
 
 def _rows(pages: Iterable[StoredPage], chunk_size: int | None) -> Iterator[Row]:

@@ -55,14 +55,19 @@ def _locked(folder: Path) -> Iterator[None]:
 
 
 def _write(row: Row, folder: Path, crawl: str) -> str:
-    """The id in each name keeps it apart from all others, and from the names that Windows reserves."""
+    name, content = file_of(row, crawl)
+    (folder / name).write_bytes(content)
+    return name
+
+
+def file_of(row: Row, crawl: str) -> tuple[str, bytes]:
+    """Its name and content. The id in a name keeps it apart from all others, and from those that Windows reserves."""
     title = "-".join(paired_words(row["title"] or "")).encode()[:_MAX_NAME_BYTES].decode(errors="ignore").strip("-")
     name = f"{title or 'page'}-{row['id']}.md"
     facts = "".join(f"{key}: {to_json(value)}\n" for key, value in row.items() if key not in ("text", "markdown"))
     head, body = f"---\n{facts}".encode(), f"---\n\n{row.get('markdown', row['text']) or ''}\n".encode()
     stamp = f'stamp: "{crawl}-{_checksum(name, head + body)}"\n'
-    (folder / name).write_bytes(head + stamp.encode() + body)
-    return name
+    return name, head + stamp.encode() + body
 
 
 def _checksum(name: str, content: bytes) -> str:

@@ -1,6 +1,7 @@
 """What a crawl has met and learnt, for watching it."""
 
 import sqlite3
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from topicrawl.corpus.hubs import RankedPage, best_pages
@@ -40,7 +41,7 @@ class Overview:
     """Sections of the report, as HTML."""
 
 
-def read_overview(db: sqlite3.Connection) -> Overview:
+def read_overview(db: sqlite3.Connection, say: Callable[[str], str] = str) -> Overview:
     best = best_pages(db, BEST)
     hubs, authorities = best.hubs, best.authorities
     return Overview(
@@ -49,5 +50,5 @@ def read_overview(db: sqlite3.Connection) -> Overview:
         hubs=hubs[:_LISTED],
         authorities=authorities[:_LISTED],
         rules=sorted(rules_of_crawl(db).rules(), key=lambda rule: -rule.saved)[:_MAX_RULES],
-        plots=[harvest_section(history_of(db)), distance_section(authorities)],
+        plots=[harvest_section(history_of(db), say), distance_section(authorities, say)],
     )

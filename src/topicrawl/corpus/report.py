@@ -1,7 +1,7 @@
 """One HTML page on how well a crawl kept to its topic, with the plots of Chakrabarti, van den Berg and Dom."""
 
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from html import escape
 from typing import NamedTuple
 
@@ -59,22 +59,24 @@ def report(db: sqlite3.Connection, status: Status, other: list[Fetch] | None) ->
     return "\n".join(parts) + "\n"
 
 
-def harvest_section(history: list[Fetch]) -> str:
+def harvest_section(history: list[Fetch], say: Callable[[str], str] = str) -> str:
+    """`say` puts a text into the reader's language."""
     totals = np.cumsum([0, *(fetch.is_kept for fetch in history)])
     window, ends = min(100, max(10, len(history) // 100 * 10)), np.arange(1, len(history) + 1)
     recent = (totals[ends] - totals[np.maximum(0, ends - window)]) / np.minimum(ends, window)
-    series = {f"Of the last {window}": recent.tolist(), "Of all so far": (totals[1:] / ends).tolist()}
+    series = {say(f"Of the last {window}"): recent.tolist(), say("Of all so far"): (totals[1:] / ends).tolist()}
     about = "The share of the fetched pages that were kept. When it sinks for good, the topic has run dry."
-    return f"<h2>Harvest over time</h2><p>{about}</p>{plots.lines(series, 'Harvest over time', 'Pages fetched')}"
+    title = say("Harvest over time")
+    return f"<h2>{title}</h2><p>{say(about)}</p>{plots.lines(series, title, say('Pages fetched'))}"
 
 
-def distance_section(authorities: list[RankedPage]) -> str:
-    title = "Distance of the best pages"
+def distance_section(authorities: list[RankedPage], say: Callable[[str], str] = str) -> str:
+    title = say("Distance of the best pages")
     if not authorities:
-        return f"<h2>{title}</h2><p>No page that was read links to one on the topic.</p>"
+        return f"<h2>{title}</h2><p>{say('No page that was read links to one on the topic.')}</p>"
     counts = np.bincount([page.depth for page in authorities], minlength=4).tolist()
     about = f"How far the {len(authorities)} best authorities lie from the start pages, by the shortest way found."
-    return f"<h2>{title}</h2><p>{about}</p>{plots.bars(counts, title, 'Links from a start page')}"
+    return f"<h2>{title}</h2><p>{say(about)}</p>{plots.bars(counts, title, say('Links from a start page'))}"
 
 
 def _overlap(history: list[Fetch], other: list[Fetch] | None) -> str:

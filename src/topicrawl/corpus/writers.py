@@ -2,6 +2,7 @@
 
 import csv
 import datetime
+import io
 import json
 import os
 import re
@@ -13,7 +14,7 @@ from contextlib import contextmanager, suppress
 from importlib import import_module
 from itertools import islice
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any, BinaryIO, TextIO
 
 from topicrawl.errors import FolderError, InputError, InputWarning, MissingExtraError
 from topicrawl.models.drafts import replacing
@@ -73,6 +74,14 @@ def write_rows(rows: Iterator[Row], columns: Columns, format: str, to: Path | Te
         # Excel reads a CSV file as UTF-8 only if it starts with a byte order mark.
         with draft.open("w", encoding="utf-8-sig" if format == "csv" else "utf-8", newline="") as file:
             return write_lines(rows, columns, file)
+
+
+def write_bytes(rows: Iterator[Row], columns: Columns, format: str, to: BinaryIO) -> int:
+    """As jsonl, csv or parquet, to a stream that cannot seek."""
+    if format == "parquet":
+        return _write_parquet(rows, columns, to)
+    with io.TextIOWrapper(to, "utf-8-sig" if format == "csv" else "utf-8", newline="") as text:
+        return (_write_csv if format == "csv" else _write_jsonl)(rows, columns, text)
 
 
 def _is_new_file(stream: TextIO) -> bool:
@@ -187,7 +196,7 @@ def _write_xlsx(rows: Iterator[Row], columns: Columns, path: Path) -> int:
     return count
 
 
-def _write_parquet(rows: Iterator[Row], columns: Columns, path: Path) -> int:
+def _write_parquet(rows: Iterator[Row], columns: Columns, path: Path | BinaryIO) -> int:
     import pyarrow as pa
     from pyarrow.parquet import ParquetWriter
 

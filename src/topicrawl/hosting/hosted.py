@@ -7,6 +7,7 @@ from topicrawl.config.settings import Settings, stored_settings
 from topicrawl.corpus.corpus import Corpus
 from topicrawl.errors import FolderError
 from topicrawl.hosting.jobs import Jobs
+from topicrawl.hosting.summaries import Summaries
 from topicrawl.store.folder import Folder
 
 
@@ -18,6 +19,7 @@ class Hosted:
     def __init__(self, folder: Path) -> None:
         self.folder = Folder(folder)
         self.jobs = Jobs(self.folder)
+        self.summaries = Summaries(self.folder)
         self.changing = threading.Lock()
         """Actions take turns, as most of them need the folder's lock."""
         self._corpus: Corpus | None = None
@@ -40,5 +42,12 @@ class Hosted:
 
     def close(self) -> None:
         self.jobs.close()
-        if self._corpus:
-            self._corpus.close()
+        self.let_go()
+
+    def let_go(self) -> None:
+        """Of the crawl's files, until they are next needed."""
+        self.summaries.close()
+        with self._opening:
+            corpus, self._corpus = self._corpus, None
+        if corpus:
+            corpus.close()

@@ -1,5 +1,6 @@
 """Long work runs as topicrawl's own commands, in processes apart from the server, one job at a time."""
 
+import json
 import subprocess
 import tempfile
 import threading
@@ -12,10 +13,14 @@ from topicrawl.config.run_config import make_run_config
 from topicrawl.config.settings import Settings
 from topicrawl.errors import FolderBusyError, InputError
 from topicrawl.models.processes import command_for, process_options
+from topicrawl.store.changes import last_page_change
 from topicrawl.store.folder import Folder
 from topicrawl.urls.parsing import parse_typed
 
-Kind = Literal["crawl", "adaptation"]
+Kind = Literal["crawl", "refresh", "restoration", "adaptation", "settings", "table"]
+FETCHING: tuple[Kind, ...] = ("crawl", "refresh", "restoration")
+"""These are stopped as a crawl is, by a file."""
+_FLAG_OF = {"counter_examples": "counter_example", "headers": "header"}
 _LOOK_SECONDS = 0.1
 _KEPT_BYTES = 4000
 
@@ -27,6 +32,8 @@ class Job:
     error: str | None = None
     result: str = ""
     """What its commands have printed as their results."""
+    cursor: int = 0
+    """That of the latest change to a page before it began."""
 
 
 class Jobs:
@@ -40,33 +47,52 @@ class Jobs:
         return bool(self.latest and self.latest.is_running and kind in (None, self.latest.kind))
 
     def start_crawl(self, options: Mapping[str, Any], stored: Settings | None) -> None:
-        """`options` are named as in Python. A mistake in them is told at once, and not by the crawl's process."""
+        """`options` are named as in Python."""
+        self.start("crawl", self.check_crawl(options, stored))
+
+    def check_crawl(self, options: Mapping[str, Any], stored: Settings | None) -> list[str]:
+        """Returns its command. So a mistake is told at once, and not by the crawl's process."""
         given = {name: value for name, value in options.items() if value not in (None, [])}
         urls, examples = (list(map(parse_typed, given.pop(name, []))) for name in ("urls", "examples"))
         make_run_config(given | {"urls": urls, "examples": examples}).merge_for_fetching(stored)
         flags = [
-            f"--{name.replace('_', '-')}{'' if value is True else f'={value}'}"
+            _flag(name, value)
             for name, values in (given | {"example": examples}).items()
             for value in (values if isinstance(values, list) else [values])
         ]
-        if any("\0" in flag for flag in flags):
-            raise InputError("A setting holds a null character. Take it out.")
-        self.start("crawl", ["crawl", f"--out={self._folder.path}", *flags, *urls])
+        return ["crawl", f"--out={self._folder.path}", *flags, *urls]
 
     def start(self, kind: Kind, *commands: Sequence[object]) -> None:
         """Each command runs if the one before it has succeeded."""
-        if self.is_running("adaptation"):
-            raise FolderBusyError("The block model is being taught. Wait for that to end.")
+        self._begin(kind, [[*command_for("topicrawl"), *map(str, words)] for words in commands])
+
+    def start_task(self, kind: Kind, arguments: Mapping[str, Any]) -> None:
+        """One of `hosting.tasks`."""
+        self._begin(
+            kind, [[*command_for("topicrawl.hosting.tasks"), kind, str(self._folder.path), json.dumps(arguments)]]
+        )
+
+    def check_idle(self) -> None:
+        if self.latest and self.latest.is_running and self.latest.kind not in FETCHING:
+            raise FolderBusyError("Other work is under way. Wait for that to end.")
         if self.is_running() or self._folder.is_locked():
             raise FolderBusyError("The crawl is running. Stop it first.")
+
+    def _begin(self, kind: Kind, commands: list[list[str]]) -> None:
+        if any("\0" in word for words in commands for word in words):
+            raise InputError("A setting holds a null character. Take it out.")
+        self.check_idle()
         self._stopping.clear()
         self.latest = Job(kind)
+        if self._folder.has_crawl():
+            with self._folder.snapshot() as db:
+                self.latest = Job(kind, cursor=last_page_change(db))
         self._thread = threading.Thread(target=self._work, args=[self.latest, commands], daemon=True)
         self._thread.start()
 
     def stop_crawl(self) -> bool:
         """Also one that was started elsewhere. False if none is running."""
-        if self.is_running("crawl"):
+        if any(map(self.is_running, (*FETCHING, "table"))):
             self._stopping.set()
         elif self._folder.is_locked() and not self.is_running():
             with self._folder.errors():
@@ -80,15 +106,15 @@ class Jobs:
         if self._thread:
             self._thread.join()
 
-    def _work(self, job: Job, commands: Sequence[Sequence[object]]) -> None:
+    def _work(self, job: Job, commands: list[list[str]]) -> None:
         try:
             for words in commands:
-                result, error = self._run(job.kind, [*command_for("topicrawl"), *map(str, words)])
+                result, error = self._run(job.kind, words)
                 job = replace(job, result=job.result + result, error=error)
                 if error or self._stopping.is_set():
                     break
         except (OSError, ValueError) as error:
-            job = replace(job, error=f"The command could not be started: {error}.")
+            job = replace(job, error=f"The work could not be started: {error}.")
         finally:
             self.latest = replace(job, is_running=False)
 
@@ -108,15 +134,21 @@ class Jobs:
                 texts.append(file.read().decode(errors="replace"))
         if self._stopping.is_set():
             self._folder.stop_request.unlink(missing_ok=True)
-        elif process.returncode:
+            return texts[0], None if kind in FETCHING else "It was stopped, and nothing was changed."
+        if process.returncode:
             _, found, message = texts[1].rpartition("Error: ")
-            return texts[0], message.strip() if found else f"The command ended with the code {process.returncode}."
+            return texts[0], message.strip() if found else f"The work ended with the code {process.returncode}."
         return texts[0], None
 
     def _ask_to_stop(self, kind: Kind, process: subprocess.Popen[bytes]) -> None:
         """Again and again, as a crawl that is only starting throws older requests away."""
-        if kind != "crawl":
+        if kind not in FETCHING:
             process.terminate()
             return
         with suppress(OSError):
             self._folder.stop_request.touch()
+
+
+def _flag(name: str, value: object) -> str:
+    name = _FLAG_OF.get(name, name).replace("_", "-")
+    return f"--{name}" if value is True else f"--no-{name}" if value is False else f"--{name}={value}"

@@ -72,6 +72,11 @@ def store_correction(db: sqlite3.Connection, correction: Correction) -> None:
         note_changes(db, [url_id for (url_id,) in db.execute(query, {"subject": correction.subject})])
 
 
+def all_corrections(db: sqlite3.Connection) -> list[Correction]:
+    """Those that hold."""
+    return [Correction(Kind(kind), *rest) for kind, *rest in db.execute("SELECT * FROM corrections")]
+
+
 def corrected(db: sqlite3.Connection, kind: Kind, subject: int) -> dict[str, str]:
     return dict(db.execute("SELECT name, value FROM corrections WHERE kind = ? AND subject = ?", [kind, subject]))
 

@@ -115,6 +115,16 @@ class Reports:
         """
         return self._db.execute(query, [limit]).fetchall()
 
+    def verdicts(self) -> list[tuple[str, int, str, float]]:
+        """Each stored page's URL, id, reason and relevance, in the order of the URLs."""
+        query = """SELECT url, urls.id, reason, relevance FROM pages INDEXED BY pages_by_relevance
+            CROSS JOIN urls ON urls.id = pages.id ORDER BY url"""
+        return self._db.execute(query).fetchall()
+
+    def titles(self, url_ids: list[int]) -> dict[int, str]:
+        query = "SELECT id, title FROM pages WHERE id IN (SELECT value FROM json_each(?))"
+        return dict(self._db.execute(query, [str(url_ids)]))
+
     def latest_fetches(self, limit: int) -> list[tuple[str, str | None, str]]:
         """Each URL with its title and its reason."""
         query = """SELECT urls.url, title, reason FROM urls LEFT JOIN pages USING (id)

@@ -11,6 +11,7 @@ from topicrawl.records.files import Rules, from_json
 from topicrawl.records.tables import Column, Record
 from topicrawl.store.corrections import Kind, corrected
 from topicrawl.store.state import CrawlState
+from topicrawl.store.urls import key_for
 
 _LINKS_TO = """
     SELECT coalesce(final.reason, own.reason) FROM urls AS own LEFT JOIN urls AS final ON final.id = own.target
@@ -44,6 +45,8 @@ class RecordList:
     """Of one of its pages."""
     count: int
     columns: tuple[Column, ...]
+    name: str = ""
+    """The title of that page, if it has one."""
 
 
 class StoredRecords:
@@ -57,7 +60,14 @@ class StoredRecords:
     def lists(self, *, include_off_topic: bool = False) -> list[RecordList]:
         query = f"SELECT wrapper, min(url), count(*) FROM ({_RECORDS}) WHERE url IS NOT NULL GROUP BY wrapper"
         rows = self._db.execute(query, {"all": include_off_topic, "least": self._least}).fetchall()
-        return [RecordList(number, url, count, (*self.columns(number).values(),)) for number, url, count in rows]
+        return [
+            RecordList(number, url, count, (*self.columns(number).values(),), self.title_at(url))
+            for number, url, count in rows
+        ]
+
+    def title_at(self, url: str) -> str:
+        query = "SELECT title FROM urls CROSS JOIN pages ON pages.id = coalesce(target, urls.id) WHERE urls.key = ?"
+        return next((title for (title,) in self._db.execute(query, [key_for(url)])), "")
 
     def read(self, number: int | None, *, include_off_topic: bool = False) -> Iterator[Record]:
         if number is not None:

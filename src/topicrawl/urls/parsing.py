@@ -44,7 +44,9 @@ def parse_typed(text: str) -> str:
     url = resolve(typed)
     if url is None:
         remedy = (
-            "In a password, write / ? # as %2F %3F %23." if "@" in text else "Give one like https://example.org/docs/."
+            "In a password, write / as %2F, # as %23 and a question mark as %3F."
+            if "@" in text
+            else "Give one like https://example.org/docs/."
         )
         raise InputError(f"{without_password(text)!r} is not an http or https URL. {remedy}")
     if ada_url.URL(typed).username:

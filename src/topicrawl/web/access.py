@@ -3,6 +3,7 @@
 import ipaddress
 import secrets
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -10,7 +11,7 @@ from topicrawl.errors import InputError
 from topicrawl.urls.addresses import is_address
 from topicrawl.urls.parsing import hostname_of, parse_typed, resolve
 
-_SHORTEST_TOKEN = 12
+_SHORTEST_TOKEN, _MAX_SESSIONS = 12, 100
 _OF_PROXIES = ("forwarded", "x-forwarded-for", "x-real-ip")
 
 
@@ -23,7 +24,17 @@ class Access:
     logs_visitors: bool
     cookie: str
     """Its name has the port in it, as browsers share cookies between a host's ports."""
-    cookie_value: str = field(default_factory=secrets.token_urlsafe)
+    sessions: list[str] = field(default_factory=list)
+    """The cookies of the browsers that are signed in. They end with the server."""
+
+    def begin_session(self) -> str:
+        self.sessions.append(session := secrets.token_urlsafe())
+        del self.sessions[:-_MAX_SESSIONS]
+        return session
+
+    def end_session(self, cookies: Mapping[str, str]) -> None:
+        with suppress(ValueError):
+            self.sessions.remove(cookies.get(self.cookie, ""))
 
     def knows_host(self, host: str) -> bool:
         """A stranger can point their own name at this machine, and so make its pages theirs, but not an address."""
@@ -38,7 +49,7 @@ class Access:
             return not self.is_search_only and not any(name in headers for name in _OF_PROXIES)
         scheme, _, given = headers.get("authorization", "").partition(" ")
         has_token = scheme.lower() == "bearer" and self.is_token(given.strip())
-        return has_token or _is_same(cookies.get(self.cookie, ""), self.cookie_value)
+        return has_token or any(_is_same(cookies.get(self.cookie, ""), session) for session in self.sessions)
 
 
 def access_for(

@@ -6,7 +6,8 @@ from fastapi.responses import JSONResponse, RedirectResponse
 
 from topicrawl.errors import FolderBusyError, InputError, MissingExtraError, TopicrawlError
 from topicrawl.hosting.hosted import NoCrawlError
-from topicrawl.web.screens import here, screen
+from topicrawl.web.screens import here, is_from_script, screen, wording_for
+from topicrawl.web.served import base_of
 
 HANDLED = (TopicrawlError, StarletteHTTPException, RequestValidationError)
 _STATUSES = {NoCrawlError: 404, InputError: 400, FolderBusyError: 409, MissingExtraError: 501}
@@ -16,10 +17,14 @@ def failure(request: Request, error: Exception) -> Response:
     status, message, headers = *_described(error), getattr(error, "headers", None)
     if status == 500 and not request.state.is_owner:  # The cause names places on this machine.
         message = "The crawl cannot be read just now. Try again later."
-    if request.scope["path"].startswith("/api/") or request.headers.get("accept") == "application/json":
+    if request.scope["path"].startswith("/api/"):
         return JSONResponse({"error": message}, status, headers)
+    if isinstance(error, RequestValidationError):
+        message = "One of the fields has a value that is not allowed. Check the numbers."
+    if is_from_script(request):
+        return JSONResponse({"error": wording_for(request).say(message)}, status, headers)
     if isinstance(error, NoCrawlError) and request.method == "GET":
-        return RedirectResponse("/crawl", 303)
+        return RedirectResponse(f"{base_of(request)}/crawl" if request.state.served else "/crawls", 303)
     if status == 401:
         response = screen(request, "sign_in", back=here(request) if request.method == "GET" else "/")
     else:

@@ -7,14 +7,17 @@ from fastapi.responses import PlainTextResponse
 
 from topicrawl.web.access import Access
 from topicrawl.web.failures import failure
-from topicrawl.web.served import served_by
+from topicrawl.web.served import enter_crawl, shelf_of
 
 _MAX_BODY_BYTES = 2_000_000
 _READS = ("GET", "HEAD")
-_OPEN_TO_VISITORS = ("/sign-in", "/api/clicks")
+_OPEN_TO_VISITORS = ("/sign-in", "/sign-out", "/api/clicks")
+_POLICY = (
+    "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; "
+    "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+)
 _HEADERS = {
-    "Content-Security-Policy": "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; "
-    "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+    "Content-Security-Policy": _POLICY,
     "Cross-Origin-Resource-Policy": "same-origin",
     "Referrer-Policy": "same-origin",  # With no-referrer, browsers would hide the Origin of our own forms.
     "X-Content-Type-Options": "nosniff",
@@ -25,14 +28,20 @@ _HEADERS = {
 
 
 async def guard(request: Request, call_next: Callable[[Request], Awaitable[Response]]) -> Response:
-    response = _refusal(request, served_by(request).access) or await call_next(request)
+    enter_crawl(request)
+    request.state.is_owner = request.state.shows_pictures = False
+    response = _refusal(request, access := shelf_of(request).access) or await call_next(request)
     response.headers.update(_HEADERS)
+    if request.state.is_owner and access.token:  # So that Back shows nothing after signing out.
+        response.headers["Cache-Control"] = "no-store"
+    if request.state.shows_pictures:
+        response.headers["Content-Security-Policy"] = _POLICY.replace("img-src 'self'", "img-src 'self' http: https:")
     return response
 
 
 def require_owner(request: Request) -> None:
     if not request.state.is_owner:
-        raise _not_the_owner(served_by(request).access)
+        raise _not_the_owner(shelf_of(request).access)
 
 
 def is_from_elsewhere(request: Request) -> bool:

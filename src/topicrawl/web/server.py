@@ -9,7 +9,7 @@ import uvicorn
 
 from topicrawl.errors import InputError
 from topicrawl.web.app import app_for
-from topicrawl.web.served import Served
+from topicrawl.web.served import Shelf
 
 USUAL_PORT = 8765
 
@@ -36,10 +36,10 @@ def address_of(listening: socket.socket) -> str:
     return f"http://[{host}]:{port}/" if ":" in host else f"http://{host}:{port}/"
 
 
-def server_for(served: Served) -> uvicorn.Server:
+def server_for(shelf: Shelf) -> uvicorn.Server:
     """There is no access log, as it would be a log of queries."""
     config = uvicorn.Config(
-        app_for(served),
+        app_for(shelf),
         log_level="error",
         access_log=False,
         server_header=False,
@@ -49,6 +49,6 @@ def server_for(served: Served) -> uvicorn.Server:
     return uvicorn.Server(config)
 
 
-def run(served: Served, listening: socket.socket) -> None:
+def run(shelf: Shelf, listening: socket.socket) -> None:
     with suppress(KeyboardInterrupt):
-        server_for(served).run([listening])
+        server_for(shelf).run([listening])

@@ -33,10 +33,10 @@ _PROPERTIES = {
 }
 
 
-def as_label(text: str) -> str:
+def as_label(text: str, max_words: int | None = _MAX_WORDS) -> str:
     """Such as last_modified. Spelling is kept, which `text.words` would fold."""
     found = _WORD.findall(_HUMP.sub(" ", unicodedata.normalize("NFKC", text[:200])).lower())
-    return "_".join(found[:_MAX_WORDS]) or _SIGNS.get(text.strip(), "")
+    return "_".join(found[:max_words]) or _SIGNS.get(text.strip(), "")
 
 
 def label_of_property(name: str) -> str:

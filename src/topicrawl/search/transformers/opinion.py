@@ -41,6 +41,7 @@ class Opinion:
 
     def revised(self, keys: list[int], log_odds: Vector) -> Vector:
         """Passages that are not embedded yet are embedded now, so that only `nearest` has to wait for the rest."""
+        before = log_odds
         embedder, reranker = self._models.embedder, self._models.reranker
         places = np.union1d(_best(log_odds, _COMPARED), np.flatnonzero(np.isin(keys, self._near)))
         read = [place for place in places.tolist() if self._reads(embedder, keys[place])]
@@ -51,7 +52,8 @@ class Opinion:
         best = _best(log_odds, _RERANKED)
         read = [place for place in best if self._reads(reranker, keys[place])]
         logits = np.array([reranker.log_odds(self._query, self._text(keys[place])) for place in read], np.float32)
-        return _raised(log_odds, best, read, _OF_RERANKER * logits)
+        log_odds = _raised(log_odds, best, read, _OF_RERANKER * logits)
+        return log_odds if self._is_sentence else _within_pages(keys, before, log_odds)
 
     def _reads(self, model: Transformer, key: int) -> bool:
         if model not in self._models.english_only:
@@ -70,9 +72,18 @@ def _best(log_odds: Vector, count: int) -> list[int]:
     return [*np.argsort(-log_odds, kind="stable")[:count].tolist()]
 
 
+def _within_pages(keys: list[int], before: Vector, revised: Vector) -> Vector:
+    """Each page keeps its best score. For a name or a few words the models find better sections, not better pages."""
+    owners = np.unique(np.array(keys) // PASSAGES_A_PAGE, return_inverse=True)[1]
+    bests = np.full((2, owners.max() + 1), -np.inf, np.float32)
+    np.maximum.at(bests[0], owners, before)
+    np.maximum.at(bests[1], owners, revised)
+    return np.asarray(revised + (bests[0] - bests[1])[owners])
+
+
 def _raised(log_odds: Vector, places: list[int], read: list[int], gains: Vector) -> Vector:
     """None sinks below those that were not looked at. One in a language that the model cannot read gains the mean."""
-    if not read:
+    if 2 * len(read) <= len(places):  # The few that it could read would be judged against nothing.
         return log_odds
     raised = log_odds.copy()
     raised[places] += gains.mean() - gains.min()

@@ -10,8 +10,8 @@ from topicrawl.errors import InputError
 from topicrawl.models.drafts import replacing
 from topicrawl.pages.labels import LABELS
 from topicrawl.pages.training.corrections import Corrections, corrections_of, write_corrections
-from topicrawl.web.actions import Asked, action
-from topicrawl.web.routes.teaching import Limit
+from topicrawl.web.actions import Asked, Outcome, action
+from topicrawl.web.routes.searching import Limit
 from topicrawl.web.screens import screen
 from topicrawl.web.served import Served, Serving
 
@@ -43,16 +43,11 @@ class LabelledPage:
 def blocks_screen(request: Request, served: Serving, url: str = "") -> Response:
     if url:
         return screen(request, "blocks", page=read_blocks(served, url), labels=[*LABELS, _UNKNOWN])
-    job = served.jobs.latest if served.jobs.latest and served.jobs.latest.kind == "adaptation" else None
-    wanted = [] if job and job.is_running else pages_to_label(served, 5)
-    return screen(
-        request,
-        "adapting",
-        wanted=wanted,
-        corrected=list(_corrected(served)),
-        job=job,
-        can_undo=served.folder.adapted_model.exists(),
-    )
+    corrected = list(_corrected(served))
+    summary = served.summaries.latest(("to label", len(corrected)), lambda _: pages_to_label(served, 5))
+    wanted = [url for url in summary.value or () if url not in corrected]
+    values = {"can_undo": served.folder.adapted_model.exists(), "is_counting": not summary.is_fresh}
+    return screen(request, "adapting", wanted=wanted, corrected=corrected, **values)
 
 
 @router.get("/api/blocks/wanted")
@@ -91,7 +86,7 @@ def label_blocks(served: Served, asked: Labelling) -> str:
 
 
 @action(router, "/blocks/adapt")
-def adapt_model(served: Served, asked: Asked) -> str:
+def adapt_model(served: Served, asked: Asked) -> Outcome:
     """Co-train the block model on the saved labels. If that does no harm, read all pages anew with it."""
     if len(_corrected(served)) < 2:
         raise InputError(
@@ -101,14 +96,14 @@ def adapt_model(served: Served, asked: Asked) -> str:
     model = served.folder.adapted_model.resolve()
     adapt = ["blocks", "adapt", folder, served.folder.labels.resolve(), "--to", model]
     served.jobs.start("adaptation", adapt, ["reread", folder, "--model", model])
-    return "Co-training has started."
+    return Outcome("Co-training has started.", is_told=False)
 
 
 @action(router, "/blocks/undo")
-def undo_adapting(served: Served, asked: Asked) -> str:
+def undo_adapting(served: Served, asked: Asked) -> Outcome:
     """Read all pages anew with the block model that the crawl had before its latest."""
     served.jobs.start("adaptation", ["reread", served.folder.path.resolve(), "--model", "previous"])
-    return "The pages are being read with the previous model."
+    return Outcome("The pages are being read with the previous model.", f"{served.base}/teach/blocks", is_told=False)
 
 
 def _corrected(served: Served) -> dict[str, Corrections]:

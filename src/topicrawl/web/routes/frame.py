@@ -6,9 +6,9 @@ from importlib.resources import files
 from fastapi import APIRouter, HTTPException, Request, Response
 
 from topicrawl.pages.colouring import HUES
-from topicrawl.web.actions import back_to, form_of
+from topicrawl.web.actions import back_to, done_with, form_of
 from topicrawl.web.screens import LANGUAGE_COOKIE, THEME_COOKIE, THEMES, screen
-from topicrawl.web.served import Serving
+from topicrawl.web.served import Shelving
 from topicrawl.web.wording import OF_THE_APP
 
 router = APIRouter(include_in_schema=False)
@@ -40,25 +40,26 @@ def prefer(language: str = "", theme: str = "", back: str = "/") -> Response:
 
 
 @router.get("/sign-in")
-def sign_in_screen(request: Request, served: Serving, back: str = "/") -> Response:
-    return screen(request, "sign_in", back=back) if served.access.token else back_to(back)
+def sign_in_screen(request: Request, shelf: Shelving, back: str = "/") -> Response:
+    return screen(request, "sign_in", back=back) if shelf.access.token else back_to(back)
 
 
 @router.post("/sign-in")
-async def sign_in(request: Request, served: Serving) -> Response:
-    form, access = await form_of(request), served.access
+async def sign_in(request: Request, shelf: Shelving) -> Response:
+    form, access = await form_of(request), shelf.access
     if not access.is_token(form.get("token", [""])[0].strip()):
         raise HTTPException(403, "That is not the token. The server showed it when it started.")
-    response = back_to(form.get("back", ["/"])[0])
+    response = done_with(request, form.get("back", ["/"])[0])
     is_secure = request.headers.get("origin", "").startswith("https:")
-    response.set_cookie(access.cookie, access.cookie_value, httponly=True, samesite="strict", secure=is_secure)
+    response.set_cookie(access.cookie, access.begin_session(), httponly=True, samesite="strict", secure=is_secure)
     return response
 
 
 @router.post("/sign-out")
-def sign_out(served: Serving) -> Response:
-    response = back_to("/")
-    response.delete_cookie(served.access.cookie)
+def sign_out(request: Request, shelf: Shelving) -> Response:
+    shelf.access.end_session(request.cookies)
+    response = done_with(request, "/")
+    response.delete_cookie(shelf.access.cookie)
     return response
 
 

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Request, Response
 
 from topicrawl.search.feedback.history import LoggedSearch
 from topicrawl.web.actions import Asked, action
-from topicrawl.web.routes.teaching import Limit
+from topicrawl.web.routes.searching import Limit
 from topicrawl.web.screens import screen
 from topicrawl.web.served import Served, Serving
 
@@ -59,7 +59,7 @@ def read_votes(served: Serving) -> list[CastVote]:
 def vote(served: Served, asked: Vote) -> str:
     """Say that a page is a right or a wrong answer to a query."""
     served.corpus.history.vote(asked.query, asked.url, is_right=asked.is_right)
-    return {True: "Marked right.", False: "Marked wrong.", None: "The mark is taken back."}[asked.is_right]
+    return {True: "Marked right.", False: "Marked wrong.", None: "It has no vote now."}[asked.is_right]
 
 
 @action(router, "/history/switch")
@@ -69,7 +69,7 @@ def switch_history(served: Served, asked: Switch) -> str:
     return "The history is on." if asked.on else "The history is off."
 
 
-@action(router, "/history/erase")
+@action(router, "/history/erase", asks=lambda _: "Erase all searches, clicks and votes?")
 def erase_history(served: Served, asked: Asked) -> str:
     """Delete all searches, clicks, votes and tags."""
     served.corpus.history.erase()

@@ -1,14 +1,21 @@
 """The reader view of a page, its outline, and its sections."""
 
 from dataclasses import dataclass, replace
+from typing import Annotated
+from urllib.parse import unquote
 
-from fastapi import APIRouter, HTTPException, Request, Response
+from fastapi import APIRouter, HTTPException, Query, Request, Response
 
+from topicrawl.corpus.lessons import mark_of
+from topicrawl.corpus.links import stored_among
 from topicrawl.corpus.outlines import OutlineEntry, outline_of, section_of
 from topicrawl.errors import InputError
+from topicrawl.search.queries import parse, without_stop_words
+from topicrawl.search.terms import term_of
 from topicrawl.store.stored_pages import StoredPage
-from topicrawl.web.routes.searching import may_log
-from topicrawl.web.screens import screen
+from topicrawl.web.reader import OF_A_PAGE, Reader, Sought
+from topicrawl.web.routes.searching import PAGE_SIZE, may_log
+from topicrawl.web.screens import link, screen, wording_for
 from topicrawl.web.served import Serving
 
 router = APIRouter(tags=["Search"])
@@ -20,14 +27,50 @@ class SectionText:
 
 
 @router.get("/page", include_in_schema=False)
-def reader_screen(request: Request, served: Serving, url: str, q: str = "", search: str = "") -> Response:
-    corpus, page = served.corpus, read_page(request, served, url)
+def reader_screen(
+    request: Request,
+    served: Serving,
+    url: str,
+    q: str = "",
+    search: str = "",
+    rank: Annotated[int, Query(ge=1, le=10**8)] = 1,
+    words: str = "",
+    after: str = "",
+    at: str = "",
+    pictures: bool = False,
+) -> Response:
+    """`rank` is the hit's place among the results. `words`, `after` and `at` are from `way_to`."""
+    corpus, page, is_owner = served.corpus, read_page(request, served, url), request.state.is_owner
     if search and may_log(request, served):
         corpus.history.click(search, url)
-    is_owner = request.state.is_owner
+    reader = Reader(page.markdown, page.language)
+    anchors = reader.place_notes(page.url)
+    with served.folder.snapshot() as db:
+        stored = stored_among(db, {link.partition("#")[0] for link in reader.links}, only_kept=not is_owner)
+        mark = mark_of(db, page.url) if is_owner else None
+
+    def inner_link(href: str) -> str | None:
+        address, _, anchor = href.partition("#")
+        if address not in stored or (stored[address] == page.url and anchor and unquote(anchor) not in anchors):
+            return None
+        place = "" if stored[address] == page.url and anchor else link(f"{served.base}/page", url=stored[address])
+        return place + (anchor and f"#{OF_A_PAGE}{anchor}")
+
+    request.state.shows_pictures = pictures
+    sought = Sought(_terms_of(q, words, page.language), unquote(after), at[:100])
+    text = reader.html(sought, inner_link, wording_for(request).translate, pictures=pictures)
     tags, suggested = (corpus.history.tags(page.url), corpus.suggest_attributes(url)) if is_owner else ([], [])
-    has_topic = bool((settings := served.settings()) and settings.has_topic)
-    return screen(request, "page", page=page, query=q, tags=tags, suggested=suggested, has_topic=has_topic)
+    values = {"page": page, "reader": reader, "text": text, "pictures": pictures, "query": q, "rank": rank}
+    values |= {"results_page": (rank - 1) // PAGE_SIZE + 1, "mark": mark, "tags": tags, "suggested": suggested}
+    return screen(request, "page", has_topic=bool((settings := served.settings()) and settings.has_topic), **values)
+
+
+def _terms_of(query: str, marked: str, language: str | None) -> set[str]:
+    """`marked` are the words that its snippet had marked, which may be translations."""
+    sought = [part for part in parse(f"{query[:500]} {marked}").parts if not (part.name or part.is_excluded)]
+    wholes = {whole for part in sought for whole in part.technical}
+    plain = without_stop_words([word for part in sought if not part.technical for word in part.words])
+    return wholes | {term_of(word, language) for word in plain}
 
 
 @router.get("/api/page")

@@ -13,13 +13,15 @@ from topicrawl.search.queries import parse
 from topicrawl.search.searching import EVERYTHING, MIN_SIZE
 from topicrawl.web.actions import Asked
 from topicrawl.web.guard import is_from_elsewhere
-from topicrawl.web.screens import screen
+from topicrawl.web.screens import last_page, screen, wording_for
 from topicrawl.web.served import Served, Serving
 
 router = APIRouter(tags=["Search"])
 Offset = Annotated[int, Query(ge=0, le=2**31)]
+Limit = Annotated[int, Query(ge=1, le=100)]
+Page = Annotated[int, Query(ge=1, le=10**6)]
 _CLIENT_COOKIE = "topicrawl_client"
-_PAGE_SIZE, _ON_THE_FRONT = 10, 5
+PAGE_SIZE, _ON_THE_FRONT = 10, 5
 
 
 class Click(Asked):
@@ -33,17 +35,15 @@ class Noted:
 
 
 @router.get("/", include_in_schema=False)
-def search_screen(
-    request: Request, served: Serving, q: str = "", page: Annotated[int, Query(ge=1, le=10**6)] = 1
-) -> Response:
+def search_screen(request: Request, served: Serving, q: str = "", page: Page = 1) -> Response:
     corpus, query = served.corpus, q.strip()
     if not query:
         everything = corpus.search(EVERYTHING, _ON_THE_FRONT, facets=True, use_history=uses_history(request, served))
         settings = served.settings()
-        topics = [*settings.topics, *settings.nodes] if settings else []
+        topics = [*settings.topics, *map(wording_for(request).node_name, settings.nodes)] if settings else []
         return screen(request, "front", hits=everything, topic=" · ".join(topics))
     client = request.cookies.get(_CLIENT_COOKIE, "")[:40] or secrets.token_urlsafe(12)
-    offset = (page - 1) * _PAGE_SIZE
+    offset = (page - 1) * PAGE_SIZE
 
     def look_for(text: str) -> Hits:
         logged_as, use_history = client if may_log(request, served) else None, uses_history(request, served)
@@ -57,8 +57,18 @@ def search_screen(
     filters = {typed: _without(asked.text, typed) for typed in (*hits.filters, *hits.exclusions)}
     can_be_voted_on = any(not (part.name or part.is_excluded) for part in asked.parts) and asked.stems
     votes = corpus.history.votes(query) if request.state.is_owner and hits.search_id and can_be_voted_on else None
-    pages = -(-hits.total // _PAGE_SIZE)
-    values = {"hits": hits, "mistyped": mistyped, "filters": filters, "votes": votes, "page": page, "pages": pages}
+    pages = -(-hits.total // PAGE_SIZE)
+    if elsewhere := last_page(request, page, pages):
+        return elsewhere
+    values = {
+        "offset": offset,
+        "hits": hits,
+        "mistyped": mistyped,
+        "filters": filters,
+        "votes": votes,
+        "page": page,
+        "pages": pages,
+    }
     embedded = corpus.embedded() if request.state.is_owner else None
     response = screen(request, "results", query=query, embedded=embedded, **values)
     if hits.search_id:
