@@ -15,6 +15,7 @@ import resource
 import tempfile
 import time
 from collections import defaultdict
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from statistics import median, quantiles
 
@@ -111,20 +112,28 @@ def queries(articles: list[Article]) -> list[tuple[str, str]]:
     return [(kind, make()) for _ in range(QUERIES_A_KIND) for kind, make in kinds.items()]
 
 
+def prepare(data: Path, out: Path, pages: int) -> list[tuple[str, str]]:
+    articles = read_articles(data)
+    if not out.exists():
+        fill(out, articles, pages)
+    return queries(articles)
+
+
 def main() -> None:
     arguments = parser(__doc__, "data, with pages and text in it")
     arguments.add_argument("--pages", type=int, default=100_000)
     arguments.add_argument("--keep", type=Path, help="a folder for the crawl, which a later run uses again")
     args = arguments.parse_args()
-    articles, times, figures = read_articles(args.data), defaultdict(list), {}
+    times, figures = defaultdict(list), {}
     with tempfile.TemporaryDirectory() as scratch:
-        if not (out := args.keep or Path(scratch, "crawl")).exists():
-            fill(out, articles, args.pages)
+        out = args.keep or Path(scratch, "crawl")
+        with ProcessPoolExecutor(1) as pool:  # So that its memory is not taken for the search's.
+            asked = pool.submit(prepare, args.data, out, args.pages).result()
         with topicrawl.open(out) as corpus:
             start = time.process_time()
             pages = corpus.search("*").total
             figures["index"] = 1000 * (time.process_time() - start) / pages
-            for n, (kind, query) in enumerate(queries(articles)):
+            for n, (kind, query) in enumerate(asked):
                 start = time.perf_counter()
                 corpus.search(query, facets=n // 8 % 2 == 1)
                 times[kind].append(1000 * (time.perf_counter() - start))

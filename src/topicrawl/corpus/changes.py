@@ -55,21 +55,29 @@ def logged_changes(db: sqlite3.Connection, since: int | None, limit: int | None 
     """With no cursor: the net difference from when the latest refresh began."""
     if limit is not None and limit < 1:
         raise InputError(f"The limit must be 1 or more, not {limit}.")
+    cursor = check_cursor(db, since)
     if since is not None:
-        if isinstance(since, bool) or not isinstance(since, int):
-            raise InputError(f"{since!r} is no cursor: a cursor is a whole number.")
-        if not 0 <= since <= last_page_change(db):
+        return page_changes_since(db, cursor, limit)
+    return [change for change in page_changes_since(db, cursor) if not change.is_undone][:limit]
+
+
+def check_cursor(db: sqlite3.Connection, since: int | None) -> int:
+    """Returns it, or with None the one at which the latest refresh began."""
+    if since is None:
+        if not (refresh := CrawlState(db).refresh):
             raise InputError(
-                f"{since!r} is no cursor of this crawl, whose latest is {last_page_change(db)}. Give that of the last "
-                "change that you have taken in, or 0 for all."
+                "This crawl has not been refreshed, so it has no changes. Run `topicrawl refresh` first, or give "
+                "--since 0 for all that it has kept."
             )
-        return page_changes_since(db, since, limit)
-    if not (refresh := CrawlState(db).refresh):
+        return refresh.cursor
+    if isinstance(since, bool) or not isinstance(since, int):
+        raise InputError(f"{since!r} is no cursor: a cursor is a whole number.")
+    if not 0 <= since <= last_page_change(db):
         raise InputError(
-            "This crawl has not been refreshed, so it has no changes. Run `topicrawl refresh` first, or give "
-            "--since 0 for all that it has kept."
+            f"{since!r} is no cursor of this crawl, whose latest is {last_page_change(db)}. Give that of the last "
+            "change that you have taken in, or 0 for all."
         )
-    return [change for change in page_changes_since(db, refresh.cursor) if not change.is_undone][:limit]
+    return since
 
 
 def read_changes(db: sqlite3.Connection, since: int | None, limit: int | None = None) -> list[Change]:

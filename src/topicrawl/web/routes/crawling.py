@@ -1,13 +1,15 @@
 """Starting, watching, stopping and continuing the crawl."""
 
+import sqlite3
 from collections import Counter
 from dataclasses import dataclass
+from functools import partial
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 from pydantic import Field
 
-from topicrawl.corpus.changes import logged_changes
+from topicrawl.corpus.changes import check_cursor, logged_changes
 from topicrawl.corpus.explanation import Explanation
 from topicrawl.corpus.overview import Overview, read_overview
 from topicrawl.corpus.status import Status
@@ -15,6 +17,7 @@ from topicrawl.errors import InputError
 from topicrawl.focus.modes import Focus
 from topicrawl.hosting.jobs import FETCHING, Job
 from topicrawl.hosting.restarts import earlier_of, restart_options, set_aside, swap
+from topicrawl.store.changes import PageChange
 from topicrawl.store.reasons import Ending, guess_of
 from topicrawl.store.reports import Reports
 from topicrawl.store.state import CrawlState as StoredState
@@ -99,10 +102,15 @@ def crawl_screen(request: Request, served: Serving) -> Response:
 
 @router.get("/changes", include_in_schema=False)
 def changes_screen(request: Request, served: Serving, since: Since = None, page: Page = 1) -> Response:
-    changes = read_changes(served, since, _PAGE_SIZE, (page - 1) * _PAGE_SIZE)
+    with served.folder.snapshot() as db:
+        check_cursor(db, since)
+    summary = served.summaries.latest(("changes", since), partial(_net_changes, since))
+    if summary.value is None:
+        return screen(request, "counting", title="What changed")
+    changes = _part_of(served, summary.value, _PAGE_SIZE, (page - 1) * _PAGE_SIZE)
     pages = -(-sum(changes.counts.values()) // _PAGE_SIZE)
     return last_page(request, page, pages) or screen(
-        request, "changes", changes=changes, since=since, page=page, pages=pages
+        request, "changes", changes=changes, is_counting=not summary.is_fresh, since=since, page=page, pages=pages
     )
 
 
@@ -137,9 +145,17 @@ def explain(served: Serving, url: str) -> Explanation:
 @router.get("/api/changes")
 def read_changes(served: Serving, since: Since = None, limit: Limit = 50, offset: Offset = 0) -> Changes:
     """How the kept pages differ from those when the latest refresh began, or from those at a cursor."""
+    served.corpus.cursor()  # It says if there is no crawl.
+    return _part_of(served, served.summaries.fresh(("changes", since), partial(_net_changes, since)), limit, offset)
+
+
+def _net_changes(since: int | None, db: sqlite3.Connection) -> list[PageChange]:
+    return [change for change in logged_changes(db, since) if not change.is_undone]
+
+
+def _part_of(served: Served, changes: list[PageChange], limit: int, offset: int) -> Changes:
+    shown = changes[offset : offset + limit]
     with served.folder.snapshot() as db:
-        changes = [change for change in logged_changes(db, since) if not change.is_undone]
-        shown = changes[offset : offset + limit]
         titles = Reports(db).titles([change.url_id for change in shown])
     counts = dict.fromkeys(["added", "changed", "removed"], 0) | Counter(str(change.kind) for change in changes)
     return Changes(counts, [ChangedPage(change.kind, change.url, titles.get(change.url_id, "")) for change in shown])

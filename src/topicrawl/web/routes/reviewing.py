@@ -63,7 +63,7 @@ def map_screen(
     served.corpus.status()  # It says if there is no crawl.
     summary = served.summaries.latest("map", SiteMap)
     if (site_map := summary.value) is None:
-        return screen(request, "counting", part="/map")
+        return screen(request, "counting", title="Review")
     if not prefix:  # With just one site, the top has nothing to choose.
         while len(only := site_map.sections_in(prefix)) == 1 and _size(only[0]) == _size(site_map.section(prefix)):
             prefix = only[0].prefix
@@ -84,7 +84,7 @@ def strictness_screen(
 ) -> Response:
     kept, summary = served.corpus.status().kept, served.summaries.latest("map", SiteMap)
     if (site_map := summary.value) is None:
-        return screen(request, "counting", part="/map")
+        return screen(request, "counting", title="Review")
     to = site_map.threshold if to is None else to
     values = {"to": to, "now": site_map.threshold, "has_topic": site_map.has_topic, "is_counting": not summary.is_fresh}
     return screen(request, "strictness", preview=_preview(served, site_map, to), kept=kept, **values)
