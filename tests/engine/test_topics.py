@@ -111,7 +111,7 @@ def test_a_mark_retrains_the_topic_and_can_be_taken_back(site, crawl, out):
     with pytest.raises(topicrawl.InputError, match="has not met"):
         topicrawl.mark(out, on_topic=f"{site.origin}/nowhere")
     with closing(sqlite3.connect(out / "feedback.db")) as db:
-        db.execute("PRAGMA user_version = 2")
+        db.execute("PRAGMA user_version = 99")
     with pytest.raises(topicrawl.FolderError, match="Upgrade"):
         crawl()
 

@@ -4,7 +4,9 @@ import io
 import json
 import re
 import zipfile
+from contextlib import suppress
 from html import unescape
+from pathlib import Path
 
 import pyarrow.parquet
 import pytest
@@ -17,6 +19,9 @@ from web import html, prose
 import topicrawl
 from topicrawl.corpus.downloads import Download, Selection
 from topicrawl.corpus.record_tables import selected
+from topicrawl.hosting.hosted import Hosted
+from topicrawl.hosting.restarts import set_aside, swap
+from topicrawl.hosting.tasks import apply_settings
 from topicrawl.store.folder import Folder
 from topicrawl.web.maths import drawn
 
@@ -110,6 +115,45 @@ def test_a_refresh_shows_what_changed_and_a_new_start_can_be_undone(site, crawl,
         app.post("/api/crawl/earlier")
         assert app.get("/api/search", q="*").json["total"] == 3
     assert topicrawl.open(out).check() == topicrawl.open(out / "earlier").check() == []
+
+
+def test_setting_aside_spares_the_users_files_and_a_good_crawl_and_outlasts_a_kill(
+    library, site, crawl, out, monkeypatch
+):
+    folder, good = Folder(out), kept(out)
+    (out / "earlier").mkdir()
+    (out / "earlier/notes.txt").write_text("mine")
+    set_aside(folder, is_empty=False)
+    with pytest.raises(topicrawl.CrawlError):
+        crawl(site.url)
+    set_aside(folder, is_empty=True)
+    crawl(site.star(0).url)
+    renamed, rename = [], Path.rename
+
+    def dying(path, to):
+        renamed.append(rename(path, to))
+        if len(renamed) % 2:
+            raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "rename", dying)
+        with suppress(KeyboardInterrupt):
+            swap(folder)
+        while (out / "moves.json").exists():
+            with suppress(KeyboardInterrupt):
+                Hosted(out).close()
+    assert len(renamed) > 6
+    assert kept(out) == good
+    assert kept(out / "earlier") == ["/"]
+    assert (out / "earlier/notes.txt").read_text() == "mine"
+
+
+def test_with_its_topic_taken_away_a_crawl_keeps_every_page(sections, out):
+    topicrawl.mark(out, off_topic=f"{sections.url}health/1")
+    apply_settings(Folder(out), {"topics": []})
+    assert len(kept(out)) == 13
+    apply_settings(Folder(out), {"topics": ["cricket"]})
+    assert kept(out) == [f"/sport/{n}" for n in range(4)]
 
 
 @pytest.mark.slow

@@ -1,12 +1,15 @@
 """A crawl folder as a server holds it: its corpus, which a job may yet have to make, and its jobs."""
 
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from topicrawl.config.settings import Settings, stored_settings
 from topicrawl.corpus.corpus import Corpus
 from topicrawl.errors import FolderError
 from topicrawl.hosting.jobs import Jobs
+from topicrawl.hosting.restarts import finish_moves
 from topicrawl.hosting.summaries import Summaries
 from topicrawl.store.folder import Folder
 
@@ -18,6 +21,7 @@ class NoCrawlError(FolderError):
 class Hosted:
     def __init__(self, folder: Path) -> None:
         self.folder = Folder(folder)
+        finish_moves(self.folder)
         self.jobs = Jobs(self.folder)
         self.summaries = Summaries(self.folder)
         self.changing = threading.Lock()
@@ -42,12 +46,20 @@ class Hosted:
 
     def close(self) -> None:
         self.jobs.close()
-        self.let_go()
+        self.summaries.close()
+        self._let_go()
 
-    def let_go(self) -> None:
-        """Of the crawl's files, until they are next needed."""
+    @contextmanager
+    def released(self) -> Iterator[None]:
+        """For moving the crawl's files. Nobody can open them meanwhile."""
+        self.jobs.check_idle()
         self.summaries.close()
         with self._opening:
-            corpus, self._corpus = self._corpus, None
+            self._let_go()
+            finish_moves(self.folder)
+            yield
+
+    def _let_go(self) -> None:
+        corpus, self._corpus = self._corpus, None
         if corpus:
             corpus.close()

@@ -136,7 +136,7 @@ class Jobs:
             self._folder.stop_request.unlink(missing_ok=True)
             return texts[0], None if kind in FETCHING else "It was stopped, and nothing was changed."
         if process.returncode:
-            _, found, message = texts[1].rpartition("Error: ")
+            _, found, message = f"\n{texts[1]}".rpartition("\nError: ")
             return texts[0], message.strip() if found else f"The work ended with the code {process.returncode}."
         return texts[0], None
 

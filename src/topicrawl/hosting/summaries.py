@@ -1,6 +1,5 @@
 """Keeps what takes a pass over the whole crawl, so that a large crawl's screens need not wait for it."""
 
-import logging
 import sqlite3
 import threading
 import time
@@ -19,7 +18,6 @@ _FEW_URLS = 5000  # Up to this many, any pass is quick enough to wait for.
 _REST = 10  # Keeping up with a large crawl may take a tenth of a core.
 _PATIENCE_SECONDS = 0.1
 _MAX_KEPT = 12
-_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +39,8 @@ class Summaries:
         self._folder = folder
         self._kept: dict[Hashable, _Kept] = {}
         self._threads: dict[Hashable, threading.Thread] = {}
+        self._errors: dict[Hashable, TopicrawlError] = {}
+        """From the background, for whoever asks next."""
         self._mutex = threading.Lock()
 
     def fresh(self, name: Hashable, make: Callable[[sqlite3.Connection], _T]) -> _T:
@@ -58,6 +58,8 @@ class Summaries:
         """Of a large crawl it may be an earlier one, while the next is being made."""
         with self._folder.snapshot() as db:
             version, is_small = _version(db), sum(Reports(db).tally().values()) <= _FEW_URLS
+        if error := self._errors.pop(name, None):
+            raise error
         kept = self._kept.get(name)
         if is_small or (kept and kept.version == version):
             return Summary(self.fresh(name, make), True)
@@ -79,8 +81,8 @@ class Summaries:
     def _make(self, name: Hashable, make: Callable[[sqlite3.Connection], Any]) -> None:
         try:
             self.fresh(name, make)
-        except TopicrawlError:
-            _log.exception("The crawl could not be summed up")
+        except TopicrawlError as error:
+            self._errors[name] = error
         finally:
             with self._mutex:
                 del self._threads[name]

@@ -34,8 +34,7 @@ def changed_fields(stored: Settings, options: Mapping[str, Any]) -> dict[str, An
 
 
 def apply_settings(folder: Folder, changed: dict[str, Any]) -> None:
-    if of_crawling := {name: value for name, value in changed.items() if name not in _OF_JUDGING}:
-        change_settings(folder, of_crawling)
+    """The judging goes first, as only that can fail or take long."""
     given = {name: value for name, value in changed.items() if name in _OF_JUDGING}
     if "topics" in given:  # A new description takes the place of the old one alone.
         with folder.snapshot() as db:
@@ -44,6 +43,8 @@ def apply_settings(folder: Folder, changed: dict[str, Any]) -> None:
         given = {"nodes": stored.nodes, "not_topics": stored.not_topics} | examples | given
     if given:
         rejudge(folder, RunConfig(given))
+    if of_crawling := {name: value for name, value in changed.items() if name not in _OF_JUDGING}:
+        change_settings(folder, of_crawling)
 
 
 def make_table(folder: Folder, order: dict[str, Any]) -> None:

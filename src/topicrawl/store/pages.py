@@ -111,6 +111,7 @@ class PageTable:
         if judgement.evidence:
             self.evidence.put(url_id, judgement.evidence, judgement.relevance)
         else:
+            self.evidence.remove(url_id)
             self.set_verdict(url_id, judgement.relevance, judgement.topic, judgement.grounds)
 
     def set_verdict(self, url_id: int, relevance: float, topic: str | None, grounds: str | None) -> None:

@@ -10,6 +10,7 @@ from fastapi import Depends, Request
 from topicrawl.corpus.downloads import Download
 from topicrawl.errors import FolderError
 from topicrawl.hosting.hosted import Hosted, NoCrawlError
+from topicrawl.hosting.restarts import finish_moves
 from topicrawl.store.folder import Folder
 from topicrawl.web.access import Access
 
@@ -32,6 +33,7 @@ class Shelf:
         self.changing = threading.Lock()
         self._open: dict[str, Served] = {}
         self._opening = threading.Lock()
+        finish_moves(Folder(self.path))
         is_crawl = Folder(self.path).database.exists()
         if has_many and is_crawl:
             raise FolderError(f"{self.path} is a crawl itself. Give the folder above it, or leave out --crawls.")
@@ -41,7 +43,11 @@ class Shelf:
     def names(self) -> list[str]:
         """Also of those that are only starting, or whose start has failed."""
         with Folder(self.path).errors():
-            found = {path.parent.name for path in self.path.glob("*/crawl.db")}
+            found = {
+                path.relative_to(self.path).parts[0]
+                for name in ("crawl.db", "earlier/crawl.db")
+                for path in self.path.glob(f"*/{name}")
+            }
         return sorted(found | {name for name, served in list(self._open.items()) if served.jobs.latest})
 
     def crawl(self, name: str) -> Served:

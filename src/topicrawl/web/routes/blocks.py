@@ -72,7 +72,10 @@ def label_blocks(served: Served, asked: Labelling) -> str:
     """Save the labels of a page's blocks in the crawl's labels.txt."""
     page, pages = served.corpus.extract(asked.url), _corrected(served)
     if (asked.labels and len(asked.labels) != len(page.blocks)) or set(asked.labels) - {*LABELS, _UNKNOWN}:
-        raise InputError(f"Give one label for each of the page's {len(page.blocks)} blocks: {', '.join(LABELS)} or ?.")
+        raise InputError(
+            f"Give one label for each of the page's {len(page.blocks)} blocks: {', '.join(LABELS)}."
+            " A question mark stands for one that you do not know."
+        )
     labels = [None if label == _UNKNOWN else label for label in asked.labels]
     pages[str(page.url)] = corrections_of(str(page.url), zip(labels, page.blocks, strict=False))
     kept, path = [own for own in pages.values() if any(label for label, _ in own.lines)], served.folder.labels

@@ -18,7 +18,7 @@ from topicrawl.focus.modes import Focus
 from topicrawl.hosting.jobs import FETCHING, Job
 from topicrawl.hosting.restarts import earlier_of, restart_options, set_aside, swap
 from topicrawl.store.changes import PageChange
-from topicrawl.store.reasons import Ending, guess_of
+from topicrawl.store.reasons import JUDGED, Ending, guess_of
 from topicrawl.store.reports import Reports
 from topicrawl.store.state import CrawlState as StoredState
 from topicrawl.urls.scope import ScopeName
@@ -186,12 +186,11 @@ def refresh_crawl(served: Served, asked: RefreshOrder) -> Outcome:
 @action(router, "/crawl/restart", asks=lambda _: _ABOUT_RESTARTING)
 def restart_crawl(served: Served, asked: Asked) -> Outcome:
     """Crawl again from nothing, with the same settings. The present crawl is set aside, in the place of any earlier."""
-    served.corpus.status()
-    served.jobs.check_idle()
+    is_empty = not any(map(served.corpus.status().reasons.get, JUDGED))
     options = restart_options(settings) if (settings := served.settings()) else {}
     served.jobs.check_crawl(options, None)
-    served.let_go()
-    set_aside(served.folder)
+    with served.released():
+        set_aside(served.folder, is_empty=is_empty)
     served.jobs.start_crawl(options, None)
     return Outcome("The crawl has started.", f"{served.base}/crawl", is_told=False)
 
@@ -201,8 +200,7 @@ def bring_back_earlier(served: Served, asked: Asked) -> str:
     """Go back to the crawl that was set aside. The present one is set aside in its place."""
     if not earlier_of(served.folder).has_crawl():
         raise InputError("No crawl was set aside.")
-    served.jobs.check_idle()
-    served.let_go()
-    swap(served.folder)
+    with served.released():
+        swap(served.folder)
     served.jobs.latest = None
     return "The earlier crawl is back."

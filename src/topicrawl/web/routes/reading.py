@@ -51,8 +51,10 @@ def reader_screen(
 
     def inner_link(href: str) -> str | None:
         address, _, anchor = href.partition("#")
-        if address not in stored or (stored[address] == page.url and anchor and unquote(anchor) not in anchors):
+        if address not in stored:
             return None
+        if stored[address] == page.url and unquote(anchor) not in anchors:
+            anchor = ""
         place = "" if stored[address] == page.url and anchor else link(f"{served.base}/page", url=stored[address])
         return place + (anchor and f"#{OF_A_PAGE}{anchor}")
 
