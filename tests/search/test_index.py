@@ -63,7 +63,7 @@ def test_searches_that_all_find_no_index_build_one(library, out):
     shutil.rmtree(out / "index")
     with ThreadPoolExecutor() as pool:
         done = list(pool.map(lambda _: run_process("search", out, "mosquito", "--json"), range(3)))
-    assert [(own.returncode, own.stdout.count("/en/dengue")) for own in done] == [(0, 1)] * 3
+    assert [(own.returncode, own.stdout.count('/en/dengue", "title"')) for own in done] == [(0, 1)] * 3
 
 
 @pytest.mark.slow

@@ -21,7 +21,7 @@ from topicrawl.store.sketches import packed
 
 OnProgress = Callable[[int, int], object]
 _BATCH, _BATCHES_A_COMMIT = 250, 80
-_WRITER_BYTES = 100_000_000
+_WRITER_BYTES = 30_000_000  # For each of the two. More only raises the peak of memory.
 _MAX_RANKED = 100_000
 _RANKED_ANEW = 0.1  # Authority is worked out again when this share of the documents has changed.
 
