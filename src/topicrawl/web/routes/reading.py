@@ -19,6 +19,7 @@ from topicrawl.web.screens import link, screen, wording_for
 from topicrawl.web.served import Serving
 
 router = APIRouter(tags=["Search"])
+_MAX_FOR_SUGGESTIONS = 20_000  # Characters. A longer page would be slow to open, and is seldom about one thing.
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,7 +62,8 @@ def reader_screen(
     request.state.shows_pictures = pictures
     sought = Sought(_terms_of(q, words, page.language), unquote(after), at[:100])
     text = reader.html(sought, inner_link, wording_for(request).translate, pictures=pictures)
-    tags, suggested = (corpus.history.tags(page.url), corpus.suggest_attributes(url)) if is_owner else ([], [])
+    tags = corpus.history.tags(page.url) if is_owner else []
+    suggested = corpus.suggest_attributes(url) if is_owner and len(page.text) <= _MAX_FOR_SUGGESTIONS else []
     values = {"page": page, "reader": reader, "text": text, "pictures": pictures, "query": q, "rank": rank}
     values |= {"results_page": (rank - 1) // PAGE_SIZE + 1, "mark": mark, "tags": tags, "suggested": suggested}
     return screen(request, "page", has_topic=bool((settings := served.settings()) and settings.has_topic), **values)
