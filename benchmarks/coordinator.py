@@ -85,6 +85,9 @@ class Replay:
         self._pages = {}
         self.times = []
 
+    async def address_of(self, url: str) -> None:
+        return None
+
     async def fetch(self, request: HttpRequest) -> Response:
         if request.url.endswith("/robots.txt"):
             return response(request.url, b"")

@@ -1,5 +1,8 @@
 """Pages of several types, written for these tests."""
 
+import zipfile
+from pathlib import Path
+
 from web import prose
 
 STORY = [
@@ -49,3 +52,9 @@ def with_teaser(seed):
     body = "".join(f"<p>{prose((seed, n), length=40)}</p>" for n in range(4))
     teaser = f'<p class="qzx">{prose((seed, "teaser"), "cricket", 40)}</p>'
     return site_page(f"<main><article><h1>Report {seed}</h1>{body}{teaser}</article></main>")
+
+
+def office_file(name):
+    """One of those that `real_web/office/make.sh` has saved."""
+    with zipfile.ZipFile(Path(__file__).parent / "real_web/office/samples.zip") as samples:
+        return samples.read(name)

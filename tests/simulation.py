@@ -6,7 +6,6 @@ import time
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from functools import partial
-from itertools import pairwise
 
 from web import HANG_UP, Pages, Reply
 
@@ -22,7 +21,7 @@ from topicrawl.executor.reader_process import run_job
 from topicrawl.net.messages import ErrorKind, Failure, Response
 from topicrawl.pages.classifier.model import built_in_model
 from topicrawl.store.folder import Folder
-from topicrawl.urls.parsing import origin_of
+from topicrawl.urls.parsing import hostname_of, origin_of
 
 LATENCY = 0.01
 
@@ -48,10 +47,10 @@ class FakeSite(Pages):
     @property
     def gaps(self):
         """From the end of each request to the start of the next."""
-        return [round(later.at - earlier.ended_at, 4) for earlier, later in pairwise(self.log)]
+        return [round(later.at - earlier.ended_at, 4) for earlier, later in self.with_earlier()]
 
     def reply_to(self, hit):
-        is_replaced = self.instead is not None and hit.path != "/robots.txt"
+        is_replaced = self.instead is not None and hit.path != "/robots.txt" and not self.is_probe(hit)
         reply = self.instead if is_replaced else self.get(hit.path, self.otherwise)
         reply = reply(hit) if callable(reply) else reply
         return Reply(reply) if isinstance(reply, str) else reply
@@ -62,6 +61,7 @@ class World:
         self.out = out
         self.now = time.time()
         self.sites = {}
+        self.addresses = {}
 
     def site(self, name="a.test", scheme="http"):
         return self.sites.setdefault(f"{scheme}://{name}", FakeSite(f"{scheme}://{name}"))
@@ -83,13 +83,16 @@ class World:
     def reason(self, url):
         return topicrawl.open(self.out).explain(url).reason
 
+    async def address_of(self, url):
+        return self.addresses.get(hostname_of(url))
+
     async def fetch(self, request):
         if (site := self.sites.get(origin_of(request.url))) is None:
             return Failure(ErrorKind.HOST, "its name was not found in the DNS")
         hit = Hit(
             request.url, request.url.removeprefix(site.origin), request.headers | request.secrets, self.now, self.now
         )
-        site.log.append(hit)
+        site.note(hit)
         reply = site.reply_to(hit)
         seconds = LATENCY + (0 if reply is HANG_UP else reply.seconds)
         try:

@@ -19,7 +19,7 @@ from topicrawl.mcp.server import server_for
 # Other parts of the package need these, but users are not promised them.
 INTERNAL = {
     "BlockModel": {"bags", "believe", "from_bytes", "to_bytes", "weights", "names", "stems"},
-    "Page": {"pieces", "outline", "lacks_content", "declarations", "base", "unusable_links"},
+    "Page": {"pieces", "outline", "lacks_content", "declarations", "base", "unusable_links", "routes", "note"},
     "UrlClassifier": {"choose"},
 }
 CONSTRUCTED = {"Money", "ResultPage", "UrlClassifier", "UrlRules"}  # The other classes are only given to users.

@@ -17,6 +17,7 @@ VOCABULARY = {
     "cricket": "cricket batsman bowler wicket innings umpire stadium match captain runs pitch team".split(),
 }
 HANG_UP = object()
+TDMREP = "/.well-known/tdmrep.json"
 
 
 @dataclass
@@ -65,6 +66,9 @@ class Pages(dict):
     def __init__(self):
         super().__init__()
         self.log = []
+        self.all_hits = []
+        """With the requests for files that every site is asked for, which `log` leaves out unless it has them."""
+        self._earlier = {}
         self.otherwise = Reply("Not found", 404)
 
     def star(self, count, about="health"):
@@ -73,6 +77,20 @@ class Pages(dict):
         self.update({path: html(self.host + path, about=about) for path in paths})
         self["/"] = html(self.host, paths, about)
         return self
+
+    def note(self, hit):
+        if self.all_hits:
+            self._earlier[id(hit)] = self.all_hits[-1]
+        self.all_hits.append(hit)
+        if not self.is_probe(hit):
+            self.log.append(hit)
+
+    def is_probe(self, hit):
+        return hit.path in (TDMREP, "/sitemap.xml") and hit.path not in self
+
+    def with_earlier(self):
+        """Each request of the log but the first, after the one just before it."""
+        return [(self._earlier[id(hit)], hit) for hit in self.log[1:]]
 
     def robots(self, text):
         self["/robots.txt"] = Reply(text, type="text/plain")
@@ -111,7 +129,7 @@ class Site(Pages):
 
     @property
     def gaps(self):
-        return [later.at - earlier.at for earlier, later in itertools.pairwise(self.log)]
+        return [later.at - earlier.at for earlier, later in self.with_earlier()]
 
 
 class _Server(ThreadingTCPServer):
@@ -128,7 +146,7 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_GET(self):
         site, hit = self.server.site, Hit(self.path, dict(self.headers), time.monotonic())
-        site.log.append(hit)
+        site.note(hit)
         reply = site.get(self.path, site.otherwise) if site.is_open else HANG_UP
         reply = reply(hit) if callable(reply) else reply
         if reply is HANG_UP or isinstance(reply, bytes | Iterator):

@@ -45,11 +45,12 @@ if TYPE_CHECKING:
     from topicrawl.corpus.record_exports import export_records
     from topicrawl.corpus.status import Status
     from topicrawl.engine.progress import Progress
+    from topicrawl.inputs.documents import extract
     from topicrawl.options import CrawlOptions, ImportOptions, RefreshOptions
     from topicrawl.pages.classifier.model import BlockModel
     from topicrawl.pages.facts.annotations import Annotation
     from topicrawl.pages.facts.values import Money
-    from topicrawl.pages.page import Page, extract
+    from topicrawl.pages.page import Page
     from topicrawl.pages.training.adaptation import Adaptation, TextChange
     from topicrawl.pages.training.scores import BlockScore
     from topicrawl.protocols import Candidate, FetchRequest, PageText
@@ -192,7 +193,8 @@ _HOMES = {
     "pages.training.adaptation": ["Adaptation", "TextChange"],
     "pages.training.scores": ["BlockScore"],
     "pages.classifier.model": ["BlockModel"],
-    "pages.page": ["Page", "extract"],
+    "inputs.documents": ["extract"],
+    "pages.page": ["Page"],
     "records.pages": ["ResultPage"],
     "records.tables": ["Column", "Record", "Records"],
     "pages.facts.values": ["Money"],

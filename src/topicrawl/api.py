@@ -12,7 +12,7 @@ from typing import Unpack
 
 from topicrawl.config.run_config import RunConfig, make_run_config
 from topicrawl.config.schema import check_flag
-from topicrawl.config.settings import Dedup
+from topicrawl.config.settings import Dedup, RenderMode
 from topicrawl.config.toml import read_toml
 from topicrawl.corpus import corrections
 from topicrawl.corpus.changes import Change, Refreshed, outage_advice, read_refreshed
@@ -35,6 +35,7 @@ from topicrawl.running import Running
 from topicrawl.store.corrections import Correction, add_corrections
 from topicrawl.store.folder import Folder
 from topicrawl.store.imports import responses_in
+from topicrawl.store.left_out import LeftOut
 from topicrawl.store.reasons import Ending
 from topicrawl.store.state import CrawlState
 from topicrawl.store.stored_pages import StoredPage
@@ -131,14 +132,16 @@ def refresh(folder: _Path, *, accept_outage: bool = False, **options: Unpack[Ref
 def import_pages(
     sources: _Path | Iterable[_Path], *, out: _Path, base_url: str | None = None, **options: Unpack[ImportOptions]
 ) -> Status:
-    """Read WARC files, or folders of HTML, PDF and text files, into a new crawl or an existing one. Nothing is fetched.
+    """Read WARC or WACZ files, or folders of pages and documents, into a crawl, new or not. Nothing is fetched.
 
     `base_url` is where a folder's files came from.
     """
     paths = [Path(path).expanduser() for path in ([sources] if isinstance(sources, str | os.PathLike) else sources)]
     config = _config((), out, options, ImportOptions)
-    running = Running(config, lambda run: runs.run_import(run, responses))
-    responses = responses_in(paths, base_url and parse_typed(base_url), running.folder.path, config.plugins.readers)
+    running = Running(config, lambda run: runs.run_import(run, responses, left_out))
+    left_out = LeftOut()
+    base_url = base_url and parse_typed(base_url)
+    responses = responses_in(paths, base_url, running.folder.path, config.plugins.readers, left_out)
     running.complete()
     return _result(running.folder)
 
@@ -304,14 +307,24 @@ def fetch_records(
     wrapper: Wrapper | None = None,
     delay: float | None = None,
     user_agent: str | None = None,
+    timeout: float | None = None,
+    render: RenderMode | None = None,
+    proxy: str | None = None,
+    headers: Mapping[str, str] | Iterable[str] | None = None,
+    auth: str | None = None,
+    cookies: _Path | None = None,
+    ca_file: _Path | None = None,
 ) -> Records:
     """The records of a list on the web, over its next pages. Their `stop` says why no more pages were read.
 
     `query` is searched for with the page's form, in `field` or its main one. `details` joins in the attributes of each
-    record's own page. Raises CrawlError if the first page cannot be fetched.
+    record's own page. The options from `delay` on are as for `crawl`. Raises CrawlError if the first page cannot be
+    fetched.
     """
-    following, start = Following(query, field, wrapper._rules if wrapper else None, list_number), parse_typed(url)
-    visit(following.guide(start, max_pages, details=details, on_progress=lambda *_: None), start, delay, user_agent)
+    following = Following(query, field, wrapper._rules if wrapper else None, list_number)
+    options: dict[str, object] = {"delay": delay, "user_agent": user_agent, "timeout": timeout, "render": render}
+    options |= {"proxy": proxy, "headers": headers, "auth": auth, "cookies": cookies, "ca_file": ca_file}
+    visit(partial(following.guide, max_pages=max_pages, details=details, on_progress=lambda *_: None), url, options)
     return following.records()
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 from running import kept, reason
-from web import Reply, html, in_turn, redirect
+from web import TDMREP, Reply, html, in_turn, redirect
 
 import topicrawl
 
@@ -37,9 +37,9 @@ def test_retries_hops_and_sitemaps_are_free(site, crawl, out):
     assert kept(out) == ["/", "/flaky", "/landing"]
 
 
-def test_no_url_is_made_up(site, crawl):
+def test_no_url_is_made_up_but_the_three_usual_ones(site, crawl):
     crawl(site.star(2).url)
-    assert sorted(hit.path for hit in site.log) == ["/", "/0", "/1", "/robots.txt"]
+    assert sorted(hit.path for hit in site.all_hits) == ["/", TDMREP, "/0", "/1", "/robots.txt", "/sitemap.xml"]
 
 
 def test_pages_per_host(new_site, crawl, out):

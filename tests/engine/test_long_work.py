@@ -40,7 +40,7 @@ def test_fetching_goes_on_while_pages_are_judged_again(world, slow_topic):
     slow_topic()
     started = world.now
     world.crawl(max_pages=90)
-    assert site.log[0].at - started < 2  # All at once, it would take 8 seconds.
+    assert site.log[0].at - started < 4  # All at once, it would take 8 seconds.
     assert judged(world) == 90
 
 

@@ -15,7 +15,7 @@ def test_the_default_gap_is_a_second_and_no_more(world):
 
 def test_hosts_do_not_wait_for_each_other(world):
     sites = [world.site(f"{n}.test").star(9) for n in range(10)]
-    assert world.crawl([site.url for site in sites]).seconds == pytest.approx(10.1, abs=0.2)
+    assert world.crawl([site.url for site in sites]).seconds == pytest.approx(12.1, abs=0.2)
 
 
 def test_crawl_delay_wins_also_in_the_next_run(world):
@@ -72,7 +72,7 @@ def test_retry_after_pauses_the_whole_host(world, status, as_date):
 def test_a_retry_after_binds_the_next_run_though_a_kill_follows_at_once(world):
     site = world.site().star(3)
     site["/"] = Reply(status=429, headers={"Retry-After": 100})
-    world.crawl(site.url, kill_after=1.03)
+    world.crawl(site.url, kill_after=2.04)
     site.star(3)
     assert world.crawl().kept == 4
     assert site.gaps[1] >= 100

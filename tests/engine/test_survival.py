@@ -54,7 +54,9 @@ def kill_repeatedly(sites, out, arguments, seed):
 
 def assert_sound(out):
     assert query(out, "PRAGMA integrity_check") == [("ok",)]
-    assert topicrawl.open(out).status().reasons == dict(query(out, "SELECT reason, count(*) FROM urls GROUP BY reason"))
+    assert topicrawl.open(out).status().reasons == dict(
+        query(out, "SELECT reason, count(*) FROM urls WHERE reason != 'no_sitemap' GROUP BY reason")
+    )
     pages = [url for (url,) in query(out, "SELECT url FROM urls WHERE reason IN ('kept', 'off_topic', 'duplicate')")]
     records = Counter(url for url, _ in archived(out))
     assert {records[url] for url in pages} == {1}

@@ -14,9 +14,9 @@ from running import run, wait_until
 from web import Reply, in_turn, prose
 
 from topicrawl import CrawlError, ProviderError
+from topicrawl.config.secrets import Secrets
 from topicrawl.config.settings import Settings
 from topicrawl.engine.providers import connect
-from topicrawl.net.options import FetchOptions
 
 MEDIAWIKI = Path("/usr/share/mediawiki")
 PAGES = {f"{name} fever": f"{name} diseases. {prose(name)}" for name in "Yellow Scarlet Dengue Typhoid Hay".split()}
@@ -79,7 +79,7 @@ def engine(site):
 
 def search(engine, query="a&b=c", most=3):
     async def ask():
-        async with connect(None, engine.url, Settings(delay=0), FetchOptions("test/1")) as (_, provider):
+        async with connect(None, engine.url, Settings(delay=0), Secrets()) as (_, provider):
             return [hit.url for hit in await provider.search(query, most)]
 
     return asyncio.run(ask())
@@ -137,3 +137,31 @@ def test_discovery_through_searxng_does_not_open_the_private_network(engine, new
     engine.log.clear()
     assert crawl(allow_private=True).kept == 3
     assert engine.log == []
+
+
+def test_searxng_gets_a_language_and_its_own_login_but_not_the_start_pages(new_site, crawl):
+    engine, site = new_site(), new_site().star(0)
+    engine.otherwise = Reply(json.dumps({"results": [{"url": site.url}]}), type="application/json")
+    provider = engine.url.replace("//", "//ana:pw@")
+    crawl(site.url, topic="fever", language="en", discover=True, searxng=provider, headers="X-Key: k")
+    assert engine.log[0].headers["Authorization"] == "Basic YW5hOnB3"
+    assert engine.log[0].headers["Accept-Language"] == "en"
+    assert "X-Key" not in engine.log[0].headers
+    assert "Authorization" not in site.log[-1].headers
+
+
+@pytest.mark.parametrize(
+    ("provider", "reply", "cause"),
+    [
+        ("searxng", Reply(status=429), "limiter"),
+        ("searxng", Reply(status=401), "wants a login"),
+        ("searxng", Reply('{"results": [], "unresponsive_engines": [["bing", "CAPTCHA"]]}'), "bing: CAPTCHA"),
+        ("wiki", Reply(status=403), "--user-agent"),
+        ("wiki", Reply(status=429), "--user-agent"),
+    ],
+)
+def test_the_true_cause_of_a_providers_failure_is_named(site, crawl, quick_retries, provider, reply, cause):
+    site.otherwise = reply
+    with pytest.raises(ProviderError, match=cause):
+        crawl(topic="fever", discover=True, headers="From: me@example.org", **{provider: site.url})
+    assert site.log[0].headers["User-Agent"].endswith("(me@example.org)") == (provider == "wiki")

@@ -166,7 +166,7 @@ def test_the_extract_command(site, tmp_path):
     (tmp_path / "paper.zip").write_bytes(b"PK\x03\x04\0\0")
     for words, cause in [
         ([f"{site.origin}/private"], "robots.txt"),
-        ([tmp_path / "paper.zip"], "binary"),
+        ([tmp_path / "paper.zip"], "archive"),
         ([tmp_path / "missing.html"], "Cannot read"),
         ([file, "--to", file], "the page itself"),
     ]:

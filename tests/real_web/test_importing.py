@@ -100,7 +100,12 @@ def test_a_cut_archive_is_read_as_far_as_it_goes_and_says_so(out, tmp_path):
 
 
 def test_saved_pages_get_urls_and_a_crawl_can_go_on_from_them(site, crawl, out, tmp_path):
-    files = {"notes/मौसम 1.html": html(1), "example.org/a.htm": html(2), "x_files/ad.html": html(3), "logo.png": "x"}
+    files = {
+        "notes/मौसम 1.html": html(1),
+        "example.org/a.htm": html(2),
+        "saved_files/ad.html": html(3),
+        "logo.png": "x",
+    }
     files["saved.html"] = f"<!-- saved from url=(0024){site.url}saved -->" + html(4, ["/0"])
     for name, content in files.items():
         (path := tmp_path / "My pages" / name).parent.mkdir(parents=True, exist_ok=True)

@@ -24,7 +24,7 @@ from topicrawl.pages.site_reading import Body, as_site_reads
 from topicrawl.pipeline.parsed import ParsedListing, ParsedPage
 from topicrawl.pipeline.read import read
 from topicrawl.pipeline.responses import ReadOptions
-from topicrawl.store.imports import warc_responses
+from topicrawl.store.foreign_warcs import warc_responses
 from topicrawl.store.warc import exchange_records, response_in
 from topicrawl.urls.parsing import resolve
 

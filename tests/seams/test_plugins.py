@@ -206,7 +206,7 @@ def test_a_fetcher_makes_every_request_under_our_politeness(new_site, crawl, out
         site.url, fetcher=lambda request: asked.append(request) or fetch_with_urllib(request), delay=0.05, max_pages=4
     )
     assert [hit.path for hit in site.log] == ["/robots.txt", "/", "/0", "/moved", "/2", "/3"]
-    assert [request.url for request in asked] == [site.origin + hit.path for hit in site.log]
+    assert [request.url for request in asked] == [site.origin + hit.path for hit in site.all_hits]
     assert site.log[3].headers["Cookie"] == "a=b"
     assert min(site.gaps) >= 0.05
     assert other.log == []

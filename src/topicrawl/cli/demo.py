@@ -28,7 +28,7 @@ def demo(
     with serve_sample_web() as origins, progress_display() as on_progress:
         say(f"Crawling {len(origins)} sample sites on this machine for pages on health, in English and Hindi.\n")
         starts = [f"{origin}/" for origin in origins.values()]
-        status = topicrawl.crawl(starts, out=out, topic=TOPIC, delay=0.05, on_progress=on_progress)
+        status = topicrawl.crawl(starts, out=out, topic=TOPIC, delay=0.05, proxy="none", on_progress=on_progress)
     with topicrawl.open(out) as corpus:
         hits = corpus.search(QUERY, 2)
         pages = sorted(corpus.pages(), key=lambda page: (page.language or "", -page.relevance))

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from typer import Argument, Option
 
 import topicrawl
+from topicrawl.cli import fetch_options
 from topicrawl.cli.options import Content, Drop
-from topicrawl.cli.streams import file_in, file_or_stream, output_path, read_html
+from topicrawl.cli.streams import file_in, file_or_stream, output_path, read_page
 from topicrawl.cli.terminal import say, show_text
 from topicrawl.inputs.arguments import looks_like_url
 
@@ -21,7 +22,7 @@ _FORMAT_OF_SUFFIX: dict[str, _Format] = {".txt": "text", ".json": "json", ".html
 
 def extract(
     source: Annotated[
-        str, Argument(metavar="FILE_OR_URL", help="An HTML or PDF file, a URL, or - for standard input.")
+        str, Argument(metavar="FILE_OR_URL", help="An HTML, PDF or office file, a URL, or - for standard input.")
     ],
     format: Annotated[
         _Format | None,
@@ -33,8 +34,16 @@ def extract(
     content: Content = None,
     drop: Drop = None,
     user_agent: Annotated[str | None, Option(metavar="TEXT", help="Who is asking, for a URL.")] = None,
+    timeout: fetch_options.Timeout = None,
+    render: fetch_options.Render = None,
+    proxy: fetch_options.Proxy = None,
+    headers: fetch_options.Headers = None,
+    auth: fetch_options.Auth = None,
+    cookies: fetch_options.Cookies = None,
+    ca_file: fetch_options.CaFile = None,
 ) -> None:
     """Read one page: its text, metadata and blocks."""
+    connecting = fetch_options.for_single_pages(locals())
     from topicrawl.corpus.writers import write_text
     from topicrawl.pages.classifier.model import model_file, model_in
     from topicrawl.pages.selectors import Selectors
@@ -46,19 +55,22 @@ def extract(
     if looks_like_url(source):
         from topicrawl.engine.single_pages import fetch_pages
 
-        (page,) = fetch_pages([source], user_agent, chosen, Selectors.checked(content, drop))
+        (page,) = fetch_pages([source], connecting, chosen, Selectors.checked(content, drop))
     else:
         if source != "-" and to and os.path.realpath(to) == os.path.realpath(source):
             raise topicrawl.InputError(f"{to} is the page itself. Give another place as --to.")
-        html = read_html(source, may_be_pdf=True)
-        page = topicrawl.extract(html, url and parse_typed(url), model=chosen, content=content, drop=drop)
+        found, url = read_page(source), url and parse_typed(url)
+        if isinstance(found, bytes):
+            page = topicrawl.extract(found, url, model=chosen, content=content, drop=drop)
+        else:
+            page = topicrawl.Page(found, url)
     output = _render(page, format or _FORMAT_OF_SUFFIX.get(to.suffix.lower() if to else "", "markdown"))
     if page.lacks_content():
         say("--content matches no text in this page, so the model found its content. Check the selector.")
+    if page.note:
+        say(f"Note: {page.note}.")
     if not page.text:
-        say(
-            "The page has no text. It may be built by JavaScript, which takes the render extra and a URL, or be a scan."
-        )
+        say("The page has no text. It may be built by JavaScript, which takes the render extra and a URL.")
     elif page.unreadable:
         say(f"The page is unreadable: {page.unreadable}.")
     if to is None:

@@ -1,5 +1,6 @@
-"""The options of all commands that fetch for a crawl."""
+"""The options of all commands that fetch."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -38,3 +39,9 @@ AllowPrivate = Annotated[
     bool | None,
     Option("--allow-private/--no-allow-private", help="Follow links to loopback and private addresses.  [default: no]"),
 ]
+
+
+def for_single_pages(arguments: Mapping[str, object]) -> dict[str, object]:
+    """Those of a command's arguments that say how to connect."""
+    names = "delay", "user_agent", "timeout", "render", "proxy", "headers", "auth", "cookies", "ca_file"
+    return {name: arguments[name] for name in names if arguments.get(name) is not None}

@@ -13,7 +13,7 @@ from topicrawl.cli.terminal import say
 
 
 def import_pages(
-    sources: Annotated[list[Path], Argument(metavar="SOURCE", help="WARC files, or folders of HTML, PDF and text.")],
+    sources: Annotated[list[Path], Argument(metavar="SOURCE", help="WARC or WACZ files, or folders of pages.")],
     out: Annotated[Path, Option(metavar="DIR", help="A crawl's folder, new or not.")],
     base_url: Annotated[str | None, Option(metavar="URL", help="Where a folder's files came from.")] = None,
     topic: options.Topic = None,

@@ -3,6 +3,7 @@
 import gc
 import io
 import os
+import re
 import sys
 import warnings
 from contextlib import suppress
@@ -31,6 +32,7 @@ from topicrawl.cli.terminal import BAD_INPUT, BUSY, FAILED, INTERRUPTED, say
 from topicrawl.errors import FolderBusyError, InputError, InputWarning, TopicrawlError
 from topicrawl.version import VERSION
 
+_NO_MEMORY = re.compile("failed to map segment|cannot allocate|can't start new thread|paging file is too small", re.I)
 _WANTED_FILE_LIMIT = 10_000
 _OBJECTS_A_COLLECTION = 20_000  # At the usual 700, a crawl spends about 4% of its time on looking for cycles.
 
@@ -76,12 +78,25 @@ def execute(words: list[str] | None) -> None:
         say(f"Warning: {warning}") if isinstance(warning, InputWarning) else usual(warning, *rest, **named)
     )
     try:
-        app(words, prog_name="topicrawl")
+        app(words, prog_name="topicrawl", windows_expand_args=False)  # A * in --exclude is no file's name.
     except TopicrawlError as error:
         say(f"Error: {error}")
         sys.exit(BAD_INPUT if isinstance(error, InputError) else BUSY if isinstance(error, FolderBusyError) else FAILED)
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)
+    except (MemoryError, ImportError, RuntimeError, OSError) as error:
+        if not _is_lack_of_memory(error):
+            raise
+        say("Error: The memory has run out. topicrawl needs about 1 GB. Free some, or raise `ulimit -v`.")
+        sys.exit(FAILED)
+
+
+def _is_lack_of_memory(error: BaseException | None) -> bool:
+    """A library that cannot be loaded, or a thread that cannot start, says so only in words."""
+    if error is None:
+        return False
+    is_said = isinstance(error, MemoryError) or bool(_NO_MEMORY.search(str(error)))
+    return is_said or _is_lack_of_memory(error.__cause__)
 
 
 def _prepare_process() -> None:

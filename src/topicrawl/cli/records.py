@@ -1,15 +1,17 @@
 """The command that turns result pages, or a crawl's records, into a table."""
 
 import os
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal, get_args
 
 from typer import Argument, Exit, Option
 
 import topicrawl
+from topicrawl.cli import fetch_options
 from topicrawl.cli.progress import count_display
-from topicrawl.cli.streams import file_in, file_or_stream, output, output_path, read_html
-from topicrawl.cli.terminal import INTERRUPTED, counted, say
+from topicrawl.cli.streams import file_in, file_or_stream, output, output_path, read_page
+from topicrawl.cli.terminal import INTERRUPTED, counted, say, show
 from topicrawl.errors import InputError
 from topicrawl.inputs.arguments import looks_like_url
 
@@ -23,7 +25,8 @@ _DOES_NOT_FIT = 1
 
 def records(
     sources: Annotated[
-        list[str], Argument(metavar="URL|FILE...|DIR", help="A URL, HTML files, - for standard input, or a crawl.")
+        list[str],
+        Argument(metavar="URL|FILE...|DIR", help="A URL, pages or spreadsheets, - for standard input, or a crawl."),
     ],
     to: Annotated[Path | None, Option(metavar="FILE", parser=output_path, help="[default: standard output]")] = None,
     format: Annotated[_Format | None, Option(help="[default: by the suffix of --to, else table]")] = None,
@@ -42,8 +45,16 @@ def records(
     url: Annotated[str | None, Option("--url", metavar="URL", help="Where files came from, for their links.")] = None,
     delay: Annotated[float | None, Option(metavar="SECONDS", help="Least gap between requests.  [default: 1]")] = None,
     user_agent: Annotated[str | None, Option(metavar="TEXT", help="Who is asking.")] = None,
+    timeout: fetch_options.Timeout = None,
+    render: fetch_options.Render = None,
+    proxy: fetch_options.Proxy = None,
+    headers: fetch_options.Headers = None,
+    auth: fetch_options.Auth = None,
+    cookies: fetch_options.Cookies = None,
+    ca_file: fetch_options.CaFile = None,
 ) -> None:
     """Turn a listing, a directory or search results into a table with named columns."""
+    connecting = fetch_options.for_single_pages(locals())
     from topicrawl.cli.record_views import show_columns, show_page_lists
     from topicrawl.engine.single_pages import visit
     from topicrawl.records.files import read_wrapper, write_wrapper
@@ -72,10 +83,18 @@ def records(
         try:
             with count_display("Fetching") as on_progress:
                 limit = 1 if lists else max_pages
-                guide = following.guide(start, limit, details=details and not lists, on_progress=on_progress)
-                visit(guide, start, delay, user_agent)
+                guide = partial(
+                    following.guide, max_pages=limit, details=details and not lists, on_progress=on_progress
+                )
+                visit(guide, start, connecting)
         except KeyboardInterrupt:
             following.stop, is_whole = "it was interrupted", False
+    if save_wrapper and following.sheets:
+        raise InputError("A spreadsheet names its own columns, and needs no wrapper. Leave out --save-wrapper.")
+    if lists and following.sheets:
+        for number, (name, rows) in enumerate(following.sheets, 1):
+            show(f"{number}. {name or 'The sheet'}: {counted(len(rows), 'record')} with {', '.join(rows[0].fields)}")
+        return
     if lists and following.pages:
         show_page_lists(following.pages[0])
         return
@@ -97,7 +116,7 @@ def records(
     if not is_whole:
         raise Exit(INTERRUPTED)
     if table.problem == NO_LIST:
-        say(f"{NO_LIST} --lists shows its menus and other groups. What JavaScript adds to a page is not seen.")
+        say(f"{NO_LIST} --lists shows its menus and other groups. If JavaScript builds it, try --render always.")
     elif table.problem:
         say(f"Error: {table.problem}")
         raise Exit(_DOES_NOT_FIT)
@@ -123,11 +142,15 @@ def _start_of(following: "Following", sources: list[str], url: str | None, *, de
     if any(looks_like_url(source) for source in sources):
         if len(sources) > 1:
             raise InputError("Give one URL, whose next pages are followed, or else only files.")
-        return parse_typed(sources[0])
+        return sources[0]
     if details and not url:
         raise InputError("--details needs to know where the files came from. Give that as --url.")
     url = url and parse_typed(url)
-    following.pages = [topicrawl.ResultPage(read_html(source), url, following.query) for source in sources]
+    for found in map(read_page, sources):
+        if isinstance(found, bytes):
+            following.pages.append(topicrawl.ResultPage(found, url, following.query))
+        else:
+            following.add_document(found.html, found.sheets, url)
     return url if details else None
 
 

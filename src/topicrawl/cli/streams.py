@@ -4,12 +4,15 @@ import io
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import TextIO, cast
+from typing import TYPE_CHECKING, TextIO, cast
 
 from topicrawl.cli.terminal import say
 from topicrawl.errors import FolderError, InputError
+
+if TYPE_CHECKING:
+    from topicrawl.pages.plain import Plain
 
 
 @contextmanager
@@ -46,16 +49,29 @@ def file_or_stream(to: Path | None) -> Path | None:
     return None if to == Path("-") else to
 
 
-def read_html(source: str, *, may_be_pdf: bool = False) -> bytes:
+def read_page(source: str) -> "bytes | Plain":
+    """HTML as it is, and any other document as it has been read."""
+    from topicrawl.inputs.documents import is_document, plain_document
     from topicrawl.pages.decoding import is_binary
-    from topicrawl.pages.formats import is_pdf
+    from topicrawl.pages.formats import INSTALL_TESSERACT, ZIP_MARK, ScanError, UnreadableError
+    from topicrawl.pages.media_types import MAX_FILE_BYTES, MIB
 
     try:
-        content = sys.stdin.buffer.read() if source == "-" else Path(source).read_bytes()
+        with nullcontext(sys.stdin.buffer) if source == "-" else Path(source).open("rb") as file:
+            content = file.read(MAX_FILE_BYTES + 1)
     except OSError as error:
         raise InputError(f"Cannot read {source}: {error.strerror}. Give an HTML file or a URL.") from None
-    if is_binary(content) and not (may_be_pdf and is_pdf(content)):
-        raise InputError(f"{source} is binary data, such as a PDF or an archive. Give an HTML file.")
+    if len(content) > MAX_FILE_BYTES:
+        raise InputError(f"{source} is larger than {MAX_FILE_BYTES // MIB} MiB. Split it, and give the parts.")
+    try:
+        if is_document(content) or content.startswith(ZIP_MARK):
+            return plain_document(content)
+    except ScanError as error:
+        raise InputError(f"{source} is a scan: {error}. {INSTALL_TESSERACT}") from None
+    except UnreadableError as error:
+        raise InputError(f"Cannot read {source}: {error}. Save it anew, or give another file.") from None
+    if is_binary(content):
+        raise InputError(f"{source} is binary data, such as a picture. Give an HTML, PDF or office file.")
     return content
 
 

@@ -65,7 +65,7 @@ def _read(names: list[str]) -> dict[str, PageFeatures]:
     urls = [name for name in dict.fromkeys(names) if looks_like_url(name)]
     found = {name: read_document(Path(name).expanduser())[1] for name in names if name not in urls}
     if urls:
-        pages = dict(zip(urls, fetch_pages(urls), strict=True))
+        pages = dict(zip(urls, fetch_pages(urls, {}), strict=True))
         found |= {url: features_of(page.url or url, page) if page.text else None for url, page in pages.items()}
     for name, features in found.items():
         if features is None:

@@ -30,6 +30,7 @@ def words(
     searxng: Searxng = None,
     features: Features = None,
     delay: Annotated[float, Option(metavar="SECONDS", help="Least gap between searches.")] = 1.0,
+    user_agent: Annotated[str | None, Option(metavar="TEXT", help="Who is asking, with a way to reach you.")] = None,
     limit: Annotated[int, Option(metavar="N", min=1, help="Entries, not counting synonyms.")] = 100,
     to: Annotated[
         Path | None, Option(metavar="FILE", parser=output_path, help="A new file.  [default: standard output]")
@@ -51,7 +52,15 @@ def words(
     elif hindi:
         entries = hindi_nouns(read_text(hindi), others, read_text(synonyms) if synonyms else None, limit)
     else:
-        entries = _retrieve(wiki, searxng, delay, category, against or [], features or "words", limit)
+        entries = _retrieve(
+            wiki,
+            searxng,
+            {"delay": delay, "user_agent": user_agent},
+            category,
+            against or [],
+            features or "words",
+            limit,
+        )
     if to is None:
         show("\n".join(entries), has_tabs=True)
         return
@@ -59,19 +68,19 @@ def words(
     say(f"Wrote {counted(len(entries), 'line')} to {to}. Delete those that do not belong: each costs precision.")
 
 
-def _retrieve(wiki_url: str | None, searxng_url: str | None, delay: float, *asked: Any) -> list[str]:
+def _retrieve(wiki_url: str | None, searxng_url: str | None, options: dict[str, object], *asked: Any) -> list[str]:
     import asyncio
 
-    from topicrawl.config.connection import fetch_options
     from topicrawl.config.schema import check_options
+    from topicrawl.config.secrets import Secrets
     from topicrawl.config.settings import Settings
     from topicrawl.engine.providers import connect
     from topicrawl.genres.retrieval import retrieve
 
-    settings = Settings(**check_options({"delay": delay}))
+    settings = Settings(**check_options(options))
 
     async def work() -> list[str]:
-        async with connect(wiki_url, searxng_url, settings, fetch_options(settings)) as (wiki, searxng):
+        async with connect(wiki_url, searxng_url, settings, Secrets()) as (wiki, searxng):
             if wiki is None:
                 raise InputError("A --category needs its wiki, as in --wiki https://en.wikipedia.org.")
             return await retrieve(wiki, searxng or wiki, *asked)

@@ -26,9 +26,10 @@ def _proxies(given: str | None) -> dict[str, str]:
         return {} if given == DIRECT else dict.fromkeys(["http", "https"], proxy_url(given, "--proxy"))
     usual = urllib.request.getproxies()
     found = {scheme: proxy for scheme in ("http", "https") if (proxy := usual.get(scheme) or usual.get("all"))}
-    return {scheme: proxy_url(found[scheme], f"The variable {scheme}_proxy") for scheme in found} | {
-        "no": usual.get("no", "")
-    }
+    if not urllib.request.getproxies_environment():  # Any that there are come from the settings of macOS or Windows.
+        return {scheme: proxy_url(found[scheme], "The system's proxy") for scheme in found} | {"system": ""}
+    exceptions = {"no": usual.get("no", "")}
+    return {scheme: proxy_url(found[scheme], f"The variable {scheme}_proxy") for scheme in found} | exceptions
 
 
 def proxy_url(text: str, source: str) -> str:

@@ -170,8 +170,8 @@ def _take_providers(config: RunConfig, options: Mapping[str, Any]) -> None:
     wiki, searxng = options.get("wiki"), options.get("searxng")
     if bool(options.get("discover")) != bool(wiki or searxng):
         raise InputError("--discover goes with a search provider, as in: --discover --wiki https://en.wikipedia.org")
-    config.wiki = wiki and parse_typed(wiki)
-    config.searxng = searxng and parse_typed(searxng)
+    config.wiki = wiki and parse_typed(config.secrets.take_url(wiki))
+    config.searxng = searxng and parse_typed(config.secrets.take_url(searxng))
 
 
 def _example(config: RunConfig, text: str, *, is_positive: bool) -> str:
@@ -179,6 +179,6 @@ def _example(config: RunConfig, text: str, *, is_positive: bool) -> str:
         return parse_typed(config.secrets.take_url(text))
     content, features = read_document(Path(text).expanduser())
     if features is None:
-        raise InputError(f"The example {text} has no text that can be read. Give an HTML, PDF or plain text file.")
+        raise InputError(f"The example {text} has no text that can be read. Give an HTML, PDF, office or text file.")
     config.file_examples.append(Example.of(features, is_positive=is_positive))
     return f"file:{hashlib.sha256(content).hexdigest()}"

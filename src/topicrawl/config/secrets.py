@@ -85,7 +85,7 @@ class Secrets:
 
 
 def credentials_of(settings: Settings, secrets: Secrets) -> Credentials:
-    starts = settings.urls or settings.example_urls
+    starts = settings.urls or settings.example_urls or list(filter(None, [settings.wiki]))
     by_origin: dict[str, dict[str, str]] = defaultdict(dict)
     for url, name, value in secrets.headers:
         if not url and _SOUNDS_SECRET.search(name) and len(set(map(site_of, starts))) > 1:

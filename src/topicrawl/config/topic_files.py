@@ -7,10 +7,9 @@ from topicrawl.errors import InputError
 from topicrawl.focus.examples import Example
 from topicrawl.focus.features import PageFeatures, page_features
 from topicrawl.focus.outline import Node, parse_outline
+from topicrawl.inputs.documents import extract, is_document
 from topicrawl.inputs.text import read_text
 from topicrawl.pages.decoding import decode, is_binary
-from topicrawl.pages.formats import is_pdf
-from topicrawl.pages.page import extract
 from topicrawl.text.embeddings import unit, zeros
 from topicrawl.text.identification import identify_language
 from topicrawl.text.words import words
@@ -19,13 +18,13 @@ _MAX_DOCUMENTS_A_NODE = 200
 
 
 def read_document(path: Path) -> tuple[bytes, PageFeatures | None]:
-    """An HTML, PDF or plain text file, and its features if it has text."""
+    """A page, a document or a text file, and its features if it has text."""
     try:
         content = path.read_bytes()
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. Give a file or an http(s) URL.") from None
     text = "" if is_binary(content) else decode(content)
-    page = extract(content) if is_pdf(content) or text.lstrip().startswith("<") else None
+    page = extract(content) if is_document(content) or text.lstrip().startswith("<") else None
     title, text, language = (page.title, page.text, page.language) if page else ("", text, identify_language(text))
     return content, page_features(title, text, language, found) if (found := words(text)) else None
 

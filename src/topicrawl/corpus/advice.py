@@ -5,9 +5,12 @@ import sqlite3
 from topicrawl.config.plugins import describe_plugins
 from topicrawl.config.settings import Settings
 from topicrawl.net.browser import has_extra
+from topicrawl.pages.formats import INSTALL_TESSERACT
+from topicrawl.pages.script_signs import ScriptSign
 from topicrawl.pages.stand_ins import Kind
 from topicrawl.store.guesses import GuessTable
 from topicrawl.store.reasons import READ, Ending, Guess, Reason
+from topicrawl.store.renderings import RenderingTable
 from topicrawl.store.reports import Reports
 from topicrawl.store.state import RefreshState
 from topicrawl.store.urls import Role, UrlRecord, UrlTable
@@ -33,7 +36,7 @@ _REMEDY_FOR_LINKS = {
     Reason.PRIVATE_ADDRESS: "If you trust them, add --allow-private.",
     Reason.ROBOTS: "The site does not want them crawled.",
     Reason.NOFOLLOW: "The site does not want them crawled.",
-    Reason.UNSUPPORTED: "Only HTML, PDF and plain text are read, unless you give a --reader.",
+    Reason.UNSUPPORTED: "Only HTML, PDF, office files and plain text are read, unless you give a --reader.",
     Reason.ERROR: "`topicrawl explain` tells what went wrong with each.",
 }
 
@@ -57,7 +60,7 @@ def advise(
     if 2 * reasons.get(Reason.SHELL, 0) > read:
         return "The site builds its pages with JavaScript."
     if 2 * reasons.get(Reason.SCAN, 0) > read:
-        return "The PDFs are scans, with no text in them. Run them through OCR, and `topicrawl import` the result."
+        return "The PDFs are scans, and no text was read in them."
     if 2 * reasons.get(Reason.EMPTY, 0) > read:
         return "The pages have no text in their HTML. If the site builds them with JavaScript, try --render always."
     if 2 * reasons.get(Reason.OTHER_LANGUAGE, 0) > read:
@@ -104,10 +107,34 @@ def shell_hint(db: sqlite3.Connection, settings: Settings, reasons: dict[Reason,
         return (
             f'{found} To read such pages, install Chromium and the render extra (pip install ".[render]"), and resume.'
         )
-    example = Reports(db).a_shell()
+    example = Reports(db).an_example(Reason.SHELL)
     if settings.render == "never" or not example[1]:
         return f"{found} To read such pages, resume with --render auto."
     return f"{found} For {example[0]}: {example[1].rstrip('.')}. To try again, resume with --retry-failed."
+
+
+def scan_hint(db: sqlite3.Connection, reasons: dict[Reason, int]) -> str | None:
+    if not (count := reasons.get(Reason.SCAN)):
+        return None
+    url, detail = Reports(db).an_example(Reason.SCAN)
+    found = f"No text was read in {count:,} of the PDFs, which are scans. For {url}: {detail}."
+    return f"{found} {INSTALL_TESSERACT} Then run `topicrawl reread`."
+
+
+def script_hint(db: sqlite3.Connection, settings: Settings) -> str | None:
+    if not (found := RenderingTable(db).unrendered()):
+        return None
+    seen = [
+        f"Seen without the browser, on {count:,} of the pages: {ScriptSign(sign).meaning}, as at {url}."
+        for sign, count, url in found
+    ]
+    if not has_extra():
+        remedy = 'To get all of those, install Chromium and the render extra (pip install ".[render]"), and refresh.'
+    elif settings.render == "never":
+        remedy = "To get all of those, refresh with --render auto."
+    else:
+        remedy = "To get all of those, refresh once Chromium or Chrome is installed."
+    return " ".join([*seen, remedy])
 
 
 def _about_start(given: list[UrlRecord], paused: dict[str, str]) -> str:

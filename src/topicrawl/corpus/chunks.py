@@ -8,8 +8,7 @@ from xxhash import xxh3_64_hexdigest
 
 from topicrawl.errors import InputError
 from topicrawl.pages.chunks import passages_of
-from topicrawl.pages.formats import HTML
-from topicrawl.pages.sections import section_url
+from topicrawl.pages.sections import has_section_urls, section_url
 from topicrawl.store.stored_pages import StoredPage
 from topicrawl.text.identification import language_of_part
 
@@ -51,7 +50,9 @@ def chunks_of(page: StoredPage, size: int) -> Iterator[Chunk]:
             number=number,
             text=passage.text,
             headings=tuple(heading.text for heading in passage.path),
-            section_url=section_url(page.url, passage.path) if page.media_type == HTML else page.url,
+            section_url=section_url(page.url, passage.path)
+            if has_section_urls(page.media_type, page.markdown)
+            else page.url,
             language=language_of_part(passage.text, page.language),
             page=page,
         )

@@ -27,6 +27,7 @@ from topicrawl.store.reports import Reports
 from topicrawl.store.state import CrawlState
 from topicrawl.store.stored_pages import StoredPage, read_pages
 from topicrawl.store.stored_records import RecordList, StoredRecords
+from topicrawl.urls.parsing import split_anchor
 
 if TYPE_CHECKING:  # These bring SciPy, autograd and tantivy, which `status` and `export` should not wait for.
     from topicrawl.corpus.hubs import Hubs
@@ -165,11 +166,11 @@ class Corpus:
 
     def outline(self, url: str) -> list[OutlineEntry]:
         """The sections of a page, in order."""
-        return outline_of(self.page(url.partition("#")[0]))
+        return outline_of(self.page(split_anchor(url)[0]))
 
     def section(self, section_url: str) -> str:
         """The Markdown of a section with its subsections, by the `section_url` of a hit or of an outline's entry."""
-        return section_of(self.page(section_url.partition("#")[0]), section_url)
+        return section_of(self.page(split_anchor(section_url)[0]), section_url)
 
     @property
     def history(self) -> "History":

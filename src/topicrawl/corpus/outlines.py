@@ -8,6 +8,7 @@ from topicrawl.errors import InputError
 from topicrawl.pages.chunks import dedented
 from topicrawl.pages.sections import Section, section_url, sections_of
 from topicrawl.store.stored_pages import StoredPage
+from topicrawl.urls.parsing import split_anchor
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,7 +37,7 @@ def outline_of(page: StoredPage) -> list[OutlineEntry]:
 
 def section_of(page: StoredPage, address: str) -> str:
     """All of the page, if the address names no section."""
-    if not (fragment := unquote(address.partition("#")[2])):
+    if not (fragment := unquote(split_anchor(address)[1])):
         return page.markdown
     sections = list(sections_of(page.markdown))
     for place, section in enumerate(sections):

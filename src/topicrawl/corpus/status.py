@@ -4,7 +4,7 @@ import sqlite3
 from dataclasses import dataclass
 
 from topicrawl.config.settings import stored_settings
-from topicrawl.corpus.advice import advise, outage_hint, plugin_hint, shell_hint, wall_hint
+from topicrawl.corpus.advice import advise, outage_hint, plugin_hint, scan_hint, script_hint, shell_hint, wall_hint
 from topicrawl.corpus.dropped import DroppedGroup, dropped_groups
 from topicrawl.store.corrections import Marks
 from topicrawl.store.reasons import Ending, Reason
@@ -65,6 +65,7 @@ def read_status(db: sqlite3.Connection, folder: str, *, is_locked: bool) -> Stat
         ending = Ending.KILLED
     tally = reports.tally()
     reasons = {reason: tally[reason] for reason in Reason if tally.get(reason)}
+    reasons.pop(Reason.NO_SITEMAP, None)  # No page or site has named those URLs.
     kept, paused = reasons.get(Reason.KEPT, 0), paused_hosts(db)
     topics = [*settings.topics, *settings.nodes]
     needs_advice = ending == Ending.NO_START or (not kept and ending != Ending.RUNNING)
@@ -73,6 +74,9 @@ def read_status(db: sqlite3.Connection, folder: str, *, is_locked: bool) -> Stat
         outage_hint(state.refresh),
         wall_hint(db, reasons, state.refresh),
         shell_hint(db, settings, reasons),
+        script_hint(db, settings),
+        scan_hint(db, reasons),
+        state.left_out_of_import if ending == Ending.IMPORTED else None,
         plugin_hint(settings),
     ]
     return Status(

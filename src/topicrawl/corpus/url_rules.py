@@ -8,7 +8,7 @@ from topicrawl.corpus.logs import log_rows
 from topicrawl.corpus.warc_clusters import WarcClusters
 from topicrawl.errors import InputError
 from topicrawl.frontier.url_dedup import sites_in
-from topicrawl.store.imports import is_warc
+from topicrawl.store.foreign_warcs import is_archive
 from topicrawl.store.observations import ObservationTable
 from topicrawl.store.tables import scratch_tables
 from topicrawl.urls.rules.learner import UrlRules, rules_for
@@ -32,7 +32,7 @@ def rules_of_files(paths: Sequence[Path], warn: Callable[[str], object]) -> UrlR
     with scratch_tables() as scratch:
         warcs = WarcClusters(scratch)
         for path in paths:
-            for url, cluster, is_weak in warcs.rows(path) if is_warc(path) else log_rows(path, warn):
+            for url, cluster, is_weak in warcs.rows(path) if is_archive(path) else log_rows(path, warn):
                 if hash(url) not in known:  # A page that was fetched again may have changed since.
                     known.add(hash(url))
                     rules.duplicate_of(url)

@@ -13,7 +13,7 @@ from topicrawl.pipeline.copies import Copies
 from topicrawl.pipeline.parsed import ParsedPage
 from topicrawl.pipeline.read import read
 from topicrawl.pipeline.responses import ReadOptions
-from topicrawl.store.imports import warc_responses
+from topicrawl.store.foreign_warcs import warc_responses
 from topicrawl.store.observations import Observation
 from topicrawl.store.tables import Tables
 from topicrawl.store.urls import UrlRecord, key_for

@@ -33,6 +33,7 @@ from topicrawl.frontier.robots_cache import RobotsCache
 from topicrawl.frontier.robots_gate import RobotsGate
 from topicrawl.frontier.scheduler import RequestQueue, Scheduler
 from topicrawl.frontier.scoring import choose_scorer
+from topicrawl.frontier.sitemaps import Sitemaps
 from topicrawl.frontier.states import Trigger, UrlStates
 from topicrawl.frontier.sweeps import Reconsideration
 from topicrawl.frontier.traps import Traps
@@ -82,7 +83,7 @@ class Parts:
     archive: Archive
     pipeline: PagePipeline
     hosts: Hosts
-    robots: RobotsCache
+    gate: RobotsGate
     scorer: LinkScorer
     filters: Filters
     admission: Admission
@@ -113,7 +114,17 @@ def assemble_pipeline(
     dedup = NearDuplicateFilter(tables.urls, tables.pages, tables.removals, tables.restorations, relevance)
     clusters = ContentClusters(tables.observations, tables.seen)
     copies = Copies(tables.pages, tables.templates, settings.dedup)
-    return PagePipeline(versions, relevance, _stand_ins(tables), copies, dedup, clusters, tables.records)
+    return PagePipeline(
+        versions,
+        relevance,
+        _stand_ins(tables),
+        copies,
+        dedup,
+        clusters,
+        tables.records,
+        tables.lastmods,
+        tables.renderings,
+    )
 
 
 def open_crawl(
@@ -169,8 +180,9 @@ def open_crawl(
     reconsideration = Reconsideration(urls, state, admission, robots, leaves_recrawls=for_refresh)
     redirects = Redirects(urls, states, hosts, filters, admission, claims)
     landings = Landings(settings.start_urls, scope, urls, state, reconsideration)
+    sitemaps = Sitemaps(urls, states, scope, filters, admission)
     learners = Learners(traps, url_dedup, tables.sections, rescoring)
-    frontier = Frontier(urls, states, admission, outlinks, redirects, landings, reconsideration, learners)
+    frontier = Frontier(urls, states, admission, outlinks, redirects, landings, sitemaps, reconsideration, learners)
     chores = Chores(judging.corrections, judging.rejudging, [reconsideration, rescoring])
 
     def avoid_removed_sites() -> None:
@@ -211,7 +223,7 @@ def open_crawl(
         archive=archive,
         pipeline=pipeline,
         hosts=hosts,
-        robots=robots,
+        gate=RobotsGate(robots, hosts, tables.reservations),
         scorer=scorer,
         filters=filters,
         admission=admission,
@@ -225,9 +237,8 @@ def open_crawl(
 
 
 def assemble_scheduler(parts: Parts, plugins: Plugins, further_queues: Sequence[RequestQueue] = ()) -> Scheduler:
-    gate = RobotsGate(parts.robots, parts.hosts)
     max_unjudged = MAX_AT_JUDGE_A_HOST if plugins.judge else math.inf
-    return Scheduler(parts.hosts, gate, [parts.link_queue, *further_queues], max_unjudged)
+    return Scheduler(parts.hosts, parts.gate, [parts.link_queue, *further_queues], max_unjudged)
 
 
 def assemble_renderer(

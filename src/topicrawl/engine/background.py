@@ -1,6 +1,7 @@
 """Runs a long job in a thread of its own, so that it works alike from a script, a notebook and a coroutine."""
 
 import asyncio
+import sys
 import threading
 from collections.abc import Callable, Coroutine
 from concurrent.futures import Future, wait
@@ -10,6 +11,13 @@ from typing import Any
 from topicrawl.plugins.calls import UserCodeError
 
 _LOOK_SECONDS = 0.1  # On Windows, a wait without end does not hear Ctrl-C.
+
+
+def _new_loop() -> asyncio.AbstractEventLoop:
+    """Not by the policy. On Windows, Jupyter and Dask set one whose loops cannot start the browser."""
+    if sys.platform == "win32":
+        return asyncio.ProactorEventLoop()
+    return asyncio.SelectorEventLoop()
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,7 +70,8 @@ class Background:
 
     def _work(self) -> None:
         try:
-            asyncio.run(self._job(self.control))
+            with asyncio.Runner(loop_factory=_new_loop) as runner:
+                runner.run(self._job(self.control))
         except BaseException as error:  # noqa: BLE001 - raised again in the caller's thread.
             self._done.set_result(error)
         else:

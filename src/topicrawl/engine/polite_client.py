@@ -5,17 +5,17 @@ from collections.abc import AsyncIterator, Callable, Iterable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
 
+from topicrawl.config.run_config import Connection
 from topicrawl.config.settings import Settings
 from topicrawl.engine.clock import Clock, steady_clock
 from topicrawl.frontier.politeness import Hosts
-from topicrawl.frontier.requests import MAX_HOPS, TOO_MANY_HOPS, Rejection, Request, ResourceRequest
+from topicrawl.frontier.requests import MAX_HOPS, TOO_MANY_HOPS, Lookup, Rejection, Request, ResourceRequest
 from topicrawl.frontier.robots_cache import RobotsCache
 from topicrawl.frontier.robots_gate import RobotsGate
 from topicrawl.frontier.scheduler import Scheduler
 from topicrawl.net.fetcher import Fetcher, HttpFetcher
-from topicrawl.net.identity import Credentials, Identity
+from topicrawl.net.identity import Identity
 from topicrawl.net.messages import HttpRequest, Response
-from topicrawl.net.options import FetchOptions
 from topicrawl.net.resolver import guard_name
 from topicrawl.store.reasons import Reason
 from topicrawl.store.tables import scratch_tables
@@ -43,7 +43,7 @@ class PoliteClient:
             result = await self._hop(http, obeys_robots)
             if not (url := _redirect_of(result)):
                 return result
-            http = HttpRequest(url, http.max_bytes)
+            http = replace(http, url=url)
         return Rejection(Reason.ERROR, TOO_MANY_HOPS)
 
     async def get_for_script(self, http: HttpRequest, reject: Callable[[str], Rejection | None]) -> Response | str:
@@ -82,14 +82,18 @@ def _redirect_of(result: Response | Rejection) -> str | None:
 
 
 @asynccontextmanager
-async def open_client(settings: Settings, options: FetchOptions, given: Iterable[str]) -> AsyncIterator[PoliteClient]:
+async def open_client(settings: Settings, connection: Connection, given: Iterable[str]) -> AsyncIterator[PoliteClient]:
     """Outside a crawl. Only the hosts of the `given` URLs may be on private addresses."""
     clock, wake = steady_clock(), asyncio.Event()
     with scratch_tables() as tables:
         hosts = Hosts(tables.hosts, settings.delay)
-        scheduler = Scheduler(hosts, RobotsGate(RobotsCache(tables.sites, settings.agent), hosts))
-        fetcher = HttpFetcher(options, AddressGuard(map(guard_name, given), {}, allow_all=settings.allow_private))
-        sending = asyncio.create_task(_send(scheduler, fetcher, Identity(Credentials(), tables.sites), wake, clock))
+        scheduler = Scheduler(hosts, RobotsGate(RobotsCache(tables.sites, settings.agent), hosts, tables.reservations))
+        fetcher = HttpFetcher(
+            connection.options, AddressGuard(map(guard_name, given), {}, allow_all=settings.allow_private)
+        )
+        sending = asyncio.create_task(
+            _send(scheduler, fetcher, Identity(connection.credentials, tables.sites), wake, clock)
+        )
         try:
             yield PoliteClient(hosts, clock, wake.set)
         finally:
@@ -103,7 +107,11 @@ async def _send(scheduler: Scheduler, fetcher: Fetcher, identity: Identity, wake
     """One request at a time."""
     while True:
         wake.clear()
-        if isinstance(request := scheduler.next_request(clock()), Request):
+        request = scheduler.next_request(clock())
+        if isinstance(request, Lookup):
+            scheduler.report_address(request, await fetcher.address_of(request.url))
+            continue
+        if isinstance(request, Request):
             result = await fetcher.fetch(identity.sign(request.http))
             if isinstance(result, Response):
                 identity.note(result)

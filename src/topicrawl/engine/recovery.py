@@ -121,6 +121,6 @@ def triggers_of_retrying(tables: Tables, settings: Settings, *, retry_failed: bo
     tables.state.rendered_as = [can_render, settings.render]
     triggers = [Trigger.RETRY] if retry_failed else []
     if can_render and is_new_chance:
-        tables.renderings.forget_misses()
+        tables.renderings.give_new_chance()
         triggers.append(Trigger.BROWSER)
     return triggers

@@ -39,6 +39,7 @@ from topicrawl.pipeline.symptoms import Screening
 from topicrawl.store.corrections import Correction, store_correction
 from topicrawl.store.folder import Folder
 from topicrawl.store.guesses import GuessTable
+from topicrawl.store.left_out import LeftOut
 from topicrawl.store.models import has_stored, store_model, stored_model
 from topicrawl.store.recrawls import RecrawlTable, SuspectTable
 from topicrawl.store.tables import Tables
@@ -113,7 +114,7 @@ async def run_refresh(run: Run, max_pages: int | None, accepts_outages: bool) ->
                 await session.coordinate("a refresh", source, work, checkpoint, settings.max_time)
 
 
-async def run_import(run: Run, responses: Iterable[Response]) -> None:
+async def run_import(run: Run, responses: Iterable[Response], left_out: LeftOut) -> None:
     config = run.config
     config.given["is_imported"] = True
     examples = [*config.given.get("examples", ()), *config.given.get("counter_examples", ())]
@@ -135,7 +136,12 @@ async def run_import(run: Run, responses: Iterable[Response]) -> None:
         retakes = _retakes(tables, parts)
         source = ImportSource(responses, captures, retakes, parts.chores, budget, session.clock)
         async with session.reading_work(settings, parts.judging.relevance) as work:
-            checkpoint = session.checkpoint(parts, source, [budget.save, retakes.save], None)
+            savers = [
+                budget.save,
+                retakes.save,
+                lambda: setattr(tables.state, "left_out_of_import", left_out.describe()),
+            ]
+            checkpoint = session.checkpoint(parts, source, savers, None)
             await session.coordinate("an import", source, work, checkpoint)
 
 

@@ -3,7 +3,6 @@
 import re
 from itertools import chain, zip_longest
 
-from topicrawl.config.connection import fetch_options
 from topicrawl.config.run_config import RunConfig
 from topicrawl.config.settings import Settings
 from topicrawl.engine.providers import connect
@@ -26,8 +25,7 @@ async def discover(config: RunConfig) -> list[str]:
         texts = [" ".join(common_stems(shown, [])[:_EXAMPLE_WORDS])]
     if not texts:
         raise InputError("--discover needs something to search for. Add a --topic, a --node or an --example file.")
-    options = fetch_options(asked, config.secrets.proxy)
-    async with connect(config.wiki, config.searxng, asked, options) as providers:
+    async with connect(config.wiki, config.searxng, asked, config.secrets) as providers:
         found = [await _search(provider, text) for provider in providers if provider for text in texts]
     if urls := list(dict.fromkeys(filter(None, chain.from_iterable(zip_longest(*found))))):
         return urls

@@ -1,12 +1,12 @@
 """Fetches pages outside a crawl: for `extract` and `topic`, and the lists that `records` follows."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
-from contextlib import asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from functools import partial
 
-from topicrawl.config.connection import fetch_options
-from topicrawl.config.schema import check_options
+from topicrawl.config.run_config import Connection, make_run_config
+from topicrawl.config.secrets import Secrets
 from topicrawl.config.settings import Settings
 from topicrawl.engine.background import Background, Control
 from topicrawl.engine.polite_client import PoliteClient, open_client
@@ -15,67 +15,74 @@ from topicrawl.frontier.requests import MAX_HOPS, TOO_MANY_HOPS, Rejection
 from topicrawl.net.browser import has_extra
 from topicrawl.net.messages import HttpRequest, Response
 from topicrawl.pages.classifier.model import BlockModel, built_in_model
-from topicrawl.pages.declarations import read_declarations
-from topicrawl.pages.decoding import decode, form_encoding, is_binary
-from topicrawl.pages.document import parse
+from topicrawl.pages.decoding import query_encoding
 from topicrawl.pages.media_types import MAX_PAGE_BYTES
 from topicrawl.pages.page import Page
+from topicrawl.pages.plain import Plain
 from topicrawl.pages.selectors import Selectors
 from topicrawl.pipeline.parsed import Parsed, ParsedPage, ReadFailure, Redirect
 from topicrawl.pipeline.read import page_of, read
+from topicrawl.pipeline.readers import source_of
 from topicrawl.pipeline.render import Renderer
 from topicrawl.pipeline.responses import Expectation, ReadOptions, triage
 from topicrawl.pipeline.subresources import SubresourceLoader
 from topicrawl.records.paging.following import Fetched, Guide
 from topicrawl.store.reasons import Reason
+from topicrawl.store.renderings import RenderingTable
 from topicrawl.store.tables import scratch_tables
-from topicrawl.urls.parsing import key_of, parse_typed, resolve
+from topicrawl.urls.parsing import key_of, parse_typed
 from topicrawl.urls.scope import Scope
 
-_MAX_STUB_CHARACTERS = 2000  # Of a page that only sends the browser on.
 _REMEDIES = {
     Reason.ROBOTS: "The site does not want it fetched.",
-    Reason.UNSUPPORTED: "Give a page, a PDF or a text file.",
+    Reason.UNSUPPORTED: "Give a page, a PDF, an office file or a text file.",
 }
 
 
 def fetch_pages(
     typed: Sequence[str],
-    user_agent: str | None = None,
+    options: Mapping[str, object],
     model: BlockModel | None = None,
     selectors: Selectors | None = None,
 ) -> list[Page]:
-    """Each as a crawl would read it, with its scripts run if it needs that. Raises CrawlError if one cannot be had."""
-    urls = list(map(parse_typed, typed))
-    settings = _settings(0 if len(urls) == 1 else None, user_agent)
+    """Each as a crawl with these options would read it. Raises CrawlError if one cannot be had."""
+    settings, connection = _connecting(typed, {"delay": 0 if len(typed) == 1 else None, **options})
     pages: list[Page] = []
 
     async def work() -> None:
-        async with open_client(settings, fetch_options(settings), urls) as client, _reading(client, settings) as reader:
-            for url in urls:
-                pages.append(page_of(await reader(url), model, selectors))
+        async with _open_reader(settings, connection) as reader:
+            for url in map(without_login, typed):
+                found = await reader.fetch(url)
+                if isinstance(found, Rejection):
+                    raise _cannot_read(url, found)
+                pages.append(page_of(found, model, selectors))
 
     _complete(work)
     return pages
 
 
-def visit(guide: Guide, start: str, delay: float | None, user_agent: str | None) -> None:
-    """Fetch the pages that a guide asks for, one after another. Only `start` may be on a private address."""
-    settings = _settings(delay, user_agent)
+def visit(guide_from: Callable[[str], Guide], typed: str, options: Mapping[str, object]) -> None:
+    """Fetch the pages that a guide asks for, one after another. Only the first may be on a private address."""
+    settings, connection = _connecting([typed], options)
+    guide = guide_from(without_login(typed))
 
     async def work() -> None:
         seen: set[str] = set()
-        async with open_client(settings, fetch_options(settings), [start]) as client:
+        async with _open_reader(settings, connection) as reader:
             with suppress(StopIteration):
                 url = next(guide)
                 while True:
-                    url = guide.send(await _fetch_html(client, url, settings, seen))
+                    url = guide.send(_as_fetched(url, await reader.fetch(url), seen))
 
     _complete(work)
 
 
-def _settings(delay: float | None, user_agent: str | None) -> Settings:
-    return Settings(**check_options({"delay": delay, "user_agent": user_agent}))
+def without_login(typed: str) -> str:
+    return parse_typed(Secrets().take_url(typed))
+
+
+def _connecting(typed: Sequence[str], options: Mapping[str, object]) -> tuple[Settings, Connection]:
+    return make_run_config({"urls": typed, **options}).merge_for_fetching(None)
 
 
 def _complete(work: Callable[[], Awaitable[None]]) -> None:
@@ -90,80 +97,66 @@ def _complete(work: Callable[[], Awaitable[None]]) -> None:
     Background(until_stopped).complete()
 
 
-@asynccontextmanager
-async def _reading(client: PoliteClient, settings: Settings) -> AsyncIterator[Callable[[str], Awaitable[Response]]]:
-    scope = Scope(settings.scope, [])
+class _Reader:
+    def __init__(self, client: PoliteClient, settings: Settings, table: RenderingTable) -> None:
+        self._client = client
+        self._options = ReadOptions(settings.agent)
+        self._scope = Scope(settings.scope, [])
+        loader = SubresourceLoader(partial(client.get_for_script, reject=self._reject))
+        self.renderer = None
+        if has_extra() and settings.render != "never":
+            self.renderer = Renderer(settings.render, settings.user_agent, table, loader, self._read)
 
-    async def read_here(response: Response) -> Parsed:
-        options = ReadOptions(settings.agent)
-        return triage(response, Expectation(), options) or read(built_in_model(), response, options, is_listing=False)
-
-    def reject(url: str) -> Rejection | None:
-        return None if scope.holds_host(url) else Rejection(Reason.OUT_OF_SCOPE)
-
-    async def fetch(first_url: str) -> Response:
-        url = first_url
+    async def fetch(self, url: str) -> Response | Rejection:
+        """The response that is a page, after all kinds of redirect."""
         for _ in range(MAX_HOPS):
-            if isinstance(response := await client.get(HttpRequest(url)), Rejection):
-                raise _cannot_read(url, response.reason, str(response))
-            scope.widen(response.url)
-            parsed = await read_here(response)
-            if isinstance(parsed, ParsedPage) and has_extra():
-                response, parsed = await renderer.improve(response, parsed)
+            if isinstance(response := await self._client.get(HttpRequest(url)), Rejection):
+                return response
+            self._scope.widen(response.url)
+            parsed = await self._read(response)
+            if isinstance(parsed, ParsedPage) and self.renderer:
+                response, parsed = await self.renderer.improve(response, parsed)
             if isinstance(parsed, ReadFailure):
-                raise _cannot_read(url, parsed.reason, parsed.detail or parsed.reason.meaning)
+                return Rejection(parsed.reason, parsed.detail)
             if isinstance(parsed, ParsedPage):
                 return response
             if not isinstance(parsed, Redirect):
-                raise _cannot_read(url, Reason.UNSUPPORTED, "it is a sitemap or a feed")
+                return Rejection(Reason.UNSUPPORTED, "it is a sitemap or a feed")
             url = parsed.url
-        raise _cannot_read(first_url, Reason.ERROR, TOO_MANY_HOPS)
+        return Rejection(Reason.ERROR, TOO_MANY_HOPS)
 
-    with scratch_tables() as tables:
-        loader = SubresourceLoader(partial(client.get_for_script, reject=reject))
-        renderer = Renderer(None, settings.user_agent, tables.renderings, loader, read_here)
-        try:
-            yield fetch
-        finally:
-            await renderer.close()
+    async def _read(self, response: Response) -> Parsed:
+        settled = triage(response, Expectation(), self._options)
+        return settled or read(built_in_model(), response, self._options, is_listing=False)
 
-
-def _cannot_read(url: str, reason: Reason, problem: str) -> CrawlError:
-    return CrawlError(
-        f"{url}: {problem}. {_REMEDIES.get(reason, 'Check the URL, or save the page and give the file.')}"
-    )
+    def _reject(self, url: str) -> Rejection | None:
+        return None if self._scope.holds_host(url) else Rejection(Reason.OUT_OF_SCOPE)
 
 
-async def _fetch_html(client: PoliteClient, first_url: str, settings: Settings, seen: set[str]) -> Fetched:
-    url = first_url
-    for _ in range(MAX_HOPS):
-        if isinstance(response := await client.get(HttpRequest(url)), Rejection):
-            return Fetched(first_url, problem=str(response))
-        if isinstance(failure := triage(response, Expectation(), ReadOptions(settings.agent)), ReadFailure):
-            return Fetched(first_url, problem=_problem_of(failure))
-        try:
-            body = response.content(MAX_PAGE_BYTES)
-        except ValueError as error:
-            return Fetched(first_url, problem=str(error))
-        if is_binary(body):
-            return Fetched(first_url, problem=_problem_of(ReadFailure(Reason.UNSUPPORTED, "binary data")))
-        html = decode(body, response.header("content-type"))
-        if (target := _refresh_target(html, response.url)) is None:
-            if key_of(response.url) in seen:
-                return Fetched(first_url, problem=f"it is {response.url}, which was read before")
-            seen.add(key_of(response.url))
-            return Fetched(response.url, html, form_encoding(body, response.header("content-type")))
-        url = target
-    return Fetched(first_url, problem=TOO_MANY_HOPS)
+@asynccontextmanager
+async def _open_reader(settings: Settings, connection: Connection) -> AsyncIterator[_Reader]:
+    async with open_client(settings, connection, settings.urls) as client, AsyncExitStack() as stack:
+        reader = _Reader(client, settings, stack.enter_context(scratch_tables()).renderings)
+        if reader.renderer:
+            stack.push_async_callback(reader.renderer.close)
+            await reader.renderer.start()
+        yield reader
 
 
-def _problem_of(failure: ReadFailure) -> str:
-    return (
-        f"{failure.reason.meaning} ({failure.detail})" if failure.reason == Reason.UNSUPPORTED else str(failure.detail)
-    )
+def _cannot_read(url: str, rejection: Rejection) -> CrawlError:
+    remedy = _REMEDIES.get(rejection.reason, "Check the URL, or save the page and give the file.")
+    if str(rejection).startswith(("HTTP 401", "HTTP 403")):
+        remedy = "If it wants a login, give --auth or --cookies."
+    return CrawlError(f"{url}: {rejection}. {remedy}")
 
 
-def _refresh_target(html: str, url: str) -> str | None:
-    href = read_declarations(parse(html)[0]).refresh if len(html) < _MAX_STUB_CHARACTERS else None
-    target = resolve(href, url) if href else None
-    return None if target == url else target
+def _as_fetched(url: str, found: Response | Rejection, seen: set[str]) -> Fetched:
+    if isinstance(found, Rejection):
+        is_unsupported = found.reason == Reason.UNSUPPORTED
+        return Fetched(url, problem=f"{found.reason.meaning} ({found})" if is_unsupported else str(found))
+    if key_of(found.url) in seen:
+        return Fetched(url, problem=f"it is {found.url}, which was read before")
+    seen.add(key_of(found.url))
+    if isinstance(source := source_of(found), Plain):
+        return Fetched(found.url, source.html, sheets=source.sheets)
+    return Fetched(found.url, source, query_encoding(found.content(MAX_PAGE_BYTES), found.content_type))

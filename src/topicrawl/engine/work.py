@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from topicrawl.executor.jobs import Answer, Executor, FetchJob, Readers, ReadJob, WorkerLostError
-from topicrawl.frontier.requests import Request, UrlRequest
+from topicrawl.frontier.requests import Lookup, Request, UrlRequest
 from topicrawl.net.identity import Identity
 from topicrawl.net.messages import Failure, Response, describe
 from topicrawl.pipeline.parsed import Document
@@ -35,6 +35,12 @@ class Answered:
 
 
 @dataclass(frozen=True, slots=True)
+class LookedUp:
+    lookup: Lookup
+    address: str | None
+
+
+@dataclass(frozen=True, slots=True)
 class Finished:
     request: UrlRequest
     document: Document | None
@@ -47,7 +53,7 @@ class Replayed:
     document: Document
 
 
-Event = Answered | Finished | Replayed
+Event = LookedUp | Answered | Finished | Replayed
 
 
 @dataclass(frozen=True, slots=True)
@@ -139,6 +145,11 @@ class Work:
     async def _fetch(self, request: Request, number: int) -> None:
         assert self._network
         network = self._network
+        if isinstance(request, Lookup):
+            address = await network.executor.address_of(request.url)
+            self.fetching.discard(request)
+            self._events.append(LookedUp(request, address))
+            return
 
         def on_answer(answer: Answer) -> None:
             if _log.isEnabledFor(logging.DEBUG):

@@ -9,11 +9,14 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from aiohttp import ThreadedResolver
+
 from topicrawl.errors import CrawlError, InputError, MissingExtraError
 from topicrawl.executor.dask_channel import WorkerChannel
 from topicrawl.executor.dask_worker import LEASE_SECONDS
 from topicrawl.executor.jobs import Answer, FetchJob, ReadJob, WorkerConfig, WorkerLostError
 from topicrawl.net.messages import ErrorKind, Failure
+from topicrawl.net.resolver import GuardedResolver
 from topicrawl.pipeline.parsed import Document, Parsed
 from topicrawl.pipeline.records import RecordsJob, RecordsResult
 from topicrawl.urls.parsing import host_of
@@ -66,6 +69,9 @@ class DaskExecutor:
     @property
     def size(self) -> int:
         return max(1, len(self._channels))
+
+    async def address_of(self, url: str) -> str | None:
+        return await GuardedResolver(ThreadedResolver(), self._config.guard).address_of(url)
 
     async def fetch(self, job: FetchJob, on_answer: Callable[[Answer], None]) -> Document | None:
         def note(answer: Answer) -> None:

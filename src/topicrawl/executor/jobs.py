@@ -52,6 +52,9 @@ class Executor(Readers, Protocol):
     def size(self) -> int:
         """In machines, or whatever stands for one."""
 
+    async def address_of(self, url: str) -> str | None:
+        """That of the URL's server, if the DNS tells."""
+
     async def fetch(self, job: FetchJob, on_answer: Callable[[Answer], None]) -> Document | None:
         """Fetch, call `on_answer` once, and read. None if nothing was to be read, or the request has failed.
 

@@ -19,6 +19,9 @@ class LocalExecutor:
         self._fetcher = fetcher
         self._readers = readers
 
+    async def address_of(self, url: str) -> str | None:
+        return await self._fetcher.address_of(url)
+
     async def fetch(self, job: FetchJob, on_answer: Callable[[Answer], None]) -> Document | None:
         result = await self._fetcher.fetch(job.request)
         if job.expected is None or isinstance(result, Failure) or is_retryable(result):

@@ -8,7 +8,9 @@ import logging
 import os
 import pickle
 import subprocess
+import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any
 
@@ -31,16 +33,27 @@ def _usable_cores() -> int:
 
 
 class ReaderPool:
+    """Each process has a thread that feeds it. So it gets its next job without waiting for the event loop's turn, and
+    the loop need not be one that can start processes, which those of Jupyter and Dask on Windows cannot.
+    """
+
     def __init__(self, config: ReaderConfig) -> None:
+        self._config = config
         self._options = config.options
-        self._all = [_Reader(config) for _ in range(config.count or _usable_cores())]
-        # Last in, first out: a process is started only when all that have been started are busy.
-        self._idle: asyncio.LifoQueue[_Reader] = asyncio.LifoQueue()
-        for reader in self._all:
-            self._idle.put_nowait(reader)
+        self._readers: list[_Reader] = []
+        self._of_thread = threading.local()
+        self._is_closed = threading.Event()
+        # It starts a thread only when all that it has are busy.
+        self._threads = ThreadPoolExecutor(config.count or _usable_cores(), "topicrawl-reader")
 
     async def close(self) -> None:
-        await asyncio.gather(*(reader.stop() for reader in self._all))
+        self._is_closed.set()
+        self._threads.shutdown(wait=False, cancel_futures=True)
+        for reader in self._readers:
+            reader.kill()
+        await asyncio.to_thread(self._threads.shutdown)
+        for reader in self._readers:
+            reader.stop()
 
     async def read(self, job: ReadJob) -> Parsed:
         parsed: Parsed = triage(job.response, job.expected, self._options) or await self._run(job)
@@ -53,18 +66,20 @@ class ReaderPool:
         return found
 
     async def _run(self, job: ReadJob | RecordsJob) -> Any:
-        reader = await self._idle.get()
-        try:
-            for _ in range(2):  # The first death may not be the page's doing.
-                try:
-                    return await reader.run(job)
-                except _DiedError as death:
-                    _log.warning("A reader died after %.1f seconds on %s", death.seconds, job.response.url)
-                    if death.seconds >= SECONDS_A_PAGE:
-                        return ReadFailure(Reason.TOO_LARGE, f"reading it took over {SECONDS_A_PAGE:g} seconds")
-            return ReadFailure(Reason.ERROR, "reading it crashed twice")
-        finally:
-            self._idle.put_nowait(reader)
+        for _ in range(2):  # The first death may not be the page's doing.
+            try:
+                return await asyncio.wrap_future(self._threads.submit(self._run_in_thread, job))
+            except _DiedError as death:
+                _log.warning("A reader died after %.1f seconds on %s", death.seconds, job.response.url)
+                if death.seconds >= SECONDS_A_PAGE:
+                    return ReadFailure(Reason.TOO_LARGE, f"reading it took over {SECONDS_A_PAGE:g} seconds")
+        return ReadFailure(Reason.ERROR, "reading it crashed twice")
+
+    def _run_in_thread(self, job: ReadJob | RecordsJob) -> Any:
+        if not hasattr(self._of_thread, "reader"):
+            self._of_thread.reader = _Reader(self._config, self._is_closed)
+            self._readers.append(self._of_thread.reader)
+        return self._of_thread.reader.run(job)
 
 
 class _DiedError(Exception):
@@ -73,54 +88,54 @@ class _DiedError(Exception):
 
 
 class _Reader:
-    def __init__(self, config: ReaderConfig) -> None:
+    def __init__(self, config: ReaderConfig, is_closed: threading.Event) -> None:
         self._config = config
-        self._process: asyncio.subprocess.Process | None = None
+        self._is_closed = is_closed
+        self._process: subprocess.Popen[bytes] | None = None
 
-    async def run(self, job: ReadJob | RecordsJob) -> Any:
-        process = self._process or await self._start()
-        started = time.monotonic()
-        assert process.stdin
-        try:
-            process.stdin.write(framed((SECONDS_A_PAGE, job)))
-            return await _receive(process)
-        except (asyncio.IncompleteReadError, ConnectionError):
-            await self.stop()
-            raise _DiedError(time.monotonic() - started) from None
-        except asyncio.CancelledError:  # Its answer would pass for that of the next job.
-            await self.stop()
-            raise
+    def run(self, job: ReadJob | RecordsJob) -> Any:
+        if self._process and self._process.poll() is not None:
+            self.stop()
+        if not self._process:
+            self._start()
+        return self._ask((SECONDS_A_PAGE, job))
 
-    async def stop(self) -> None:
+    def kill(self) -> None:
+        """From any thread."""
+        if process := self._process:
+            process.kill()
+
+    def stop(self) -> None:
         if process := self._process:
             self._process = None
-            with suppress(ProcessLookupError):
-                process.kill()
-            assert process.stdin
-            process.stdin.close()
-            await process.communicate()
+            process.kill()
+            with suppress(OSError), process:  # Which closes its pipes, and waits for it.
+                pass
+            process.wait()
 
-    async def _start(self) -> asyncio.subprocess.Process:
+    def _start(self) -> None:
         command = command_for(reader_process.__name__)
         for _ in range(3):
-            self._process = await asyncio.create_subprocess_exec(
-                *command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, limit=2**22, **process_options()
-            )
-            assert self._process.stdin
-            try:
-                self._process.stdin.write(framed(self._config))
-                await _receive(self._process)
-            except asyncio.IncompleteReadError:
-                await self.stop()
-            except asyncio.CancelledError:
-                await self.stop()
-                raise
-            else:
-                return self._process
+            with suppress(_DiedError, OSError):
+                self._process = subprocess.Popen(
+                    command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, **process_options()
+                )
+                if not self._is_closed.is_set():
+                    self._ask(self._config)
+                    return
+                self.stop()
+                break
         raise CrawlError("A reader process would not start. Check the free memory, or install topicrawl again.")
 
-
-async def _receive(process: asyncio.subprocess.Process) -> Any:
-    assert process.stdout
-    length = int.from_bytes(await process.stdout.readexactly(LENGTH_BYTES))
-    return pickle.loads(await process.stdout.readexactly(length))
+    def _ask(self, message: object) -> Any:
+        process, started = self._process, time.monotonic()
+        assert process
+        assert process.stdin
+        assert process.stdout
+        try:
+            process.stdin.write(framed(message))
+            process.stdin.flush()
+            return pickle.loads(process.stdout.read(int.from_bytes(process.stdout.read(LENGTH_BYTES))))
+        except (OSError, EOFError, pickle.UnpicklingError):
+            self.stop()
+            raise _DiedError(time.monotonic() - started) from None

@@ -10,8 +10,10 @@ import pickle
 import sys
 import traceback
 from contextlib import suppress
+from functools import partial
 
 from topicrawl.executor.jobs import ReaderConfig, ReadJob
+from topicrawl.models import long_jobs
 from topicrawl.pages.classifier.model import BlockModel, model_in
 from topicrawl.pipeline.parsed import Parsed, ReadFailure
 from topicrawl.pipeline.read import read_and_pack
@@ -58,7 +60,9 @@ def serve() -> None:
         while length := source.read(LENGTH_BYTES):
             seconds, job = pickle.loads(source.read(int.from_bytes(length)))
             # This watchdog is a C thread, so it also ends a process that is stuck inside the HTML parser.
-            faulthandler.dump_traceback_later(seconds, exit=True, file=nowhere)
+            start_watch = partial(faulthandler.dump_traceback_later, seconds, exit=True, file=nowhere)
+            long_jobs.listeners[:] = [start_watch]
+            start_watch()
             result = run_job(job, model, config.options)
             faulthandler.cancel_dump_traceback_later()
             sink.write(framed(result))

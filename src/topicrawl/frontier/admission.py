@@ -77,9 +77,9 @@ class Admission:
         record.standing = Standing.ENDORSED
         self.save_closer(record, 0, None)
 
-    def add_endorsed(self, url: str, depth: int, *, parent: int | None = None, is_listing: bool = False) -> None:
-        """One that the site itself points out, as a sitemap in robots.txt."""
-        record = self.record_for(url, depth, parent=parent, is_listing=is_listing)
+    def add_endorsed(self, url: str, depth: int, *, parent: int) -> None:
+        """One that the site itself points out."""
+        record = self.record_for(url, depth, parent=parent)
         record.standing = Standing.ENDORSED
         self.save([record])
 
@@ -99,7 +99,7 @@ class Admission:
 
     def save(self, records: list[UrlRecord]) -> None:
         admitted = [record for record in records if record.reason in UNDECIDED and self._admit(record)]
-        links = [record for record in admitted if record.role == Role.LINK]
+        links = [record for record in admitted if record.role == Role.LINK and record.standing != Standing.GUESSED]
         for link, priority in zip(links, self._ranking.priorities(links), strict=True):
             link.tier, link.score = priority
         for record in admitted:

@@ -26,6 +26,8 @@ class ScopeFilter:
         self._scope = scope
 
     def reject(self, record: UrlRecord) -> Rejection | None:
+        if record.standing == Standing.SITEMAP:
+            return None
         # A sitemap at the top of a site also lists the folder that the crawl keeps to.
         is_inside = self._scope.holds_host(record.url) if record.is_listing else self._scope.holds(record.url)
         return None if is_inside else Rejection(Reason.OUT_OF_SCOPE)
@@ -85,7 +87,7 @@ class PathFilter:
             return Rejection(Reason.TOO_DEEP)
         if record.standing == Standing.NOFOLLOW:
             return Rejection(Reason.NOFOLLOW)
-        if record.standing < Standing.ENDORSED and self._needs_endorsement():
+        if record.standing == Standing.LINKED and self._needs_endorsement():
             return Rejection(Reason.UNFOCUSED)
         return None
 

@@ -8,11 +8,13 @@ from topicrawl.frontier.redirects import Landings, Redirects
 from topicrawl.frontier.requests import PageRequest, Rejection, Request
 from topicrawl.frontier.rescoring import Rescoring
 from topicrawl.frontier.scheduler import Aftermath
+from topicrawl.frontier.sitemaps import Sitemaps
 from topicrawl.frontier.states import Trigger, UrlStates
 from topicrawl.frontier.sweeps import Reconsideration
 from topicrawl.frontier.traps import Traps
 from topicrawl.frontier.url_dedup import DuplicateUrlFilter
 from topicrawl.pipeline.outcome import Lesson, Outcome
+from topicrawl.pipeline.parsed import Parsed
 from topicrawl.store.reasons import READ, Reason
 from topicrawl.store.sections import SectionTable
 from topicrawl.store.urls import Role, UrlRecord, UrlTable
@@ -39,6 +41,7 @@ class Frontier:
         outlinks: OutlinkBuffer,
         redirects: Redirects,
         landings: Landings,
+        sitemaps: Sitemaps,
         reconsideration: Reconsideration,
         learners: Learners,
     ) -> None:
@@ -48,6 +51,7 @@ class Frontier:
         self._outlinks = outlinks
         self._redirects = redirects
         self._landings = landings
+        self._sitemaps = sitemaps
         self._reconsideration = reconsideration
         self._learners = learners
 
@@ -83,9 +87,13 @@ class Frontier:
             self._learn(record, lesson)
         url_dedup.release(record.id)
 
+    def take_wrong_guess(self, record: UrlRecord, parsed: Parsed) -> bool:
+        return self._sitemaps.take_wrong_guess(record, parsed)
+
     def reject(self, record: UrlRecord, rejection: Rejection) -> None:
         """It may not be fetched, or has been given up."""
-        self._states.move(record, *rejection)
+        if not self._sitemaps.take_wrong_guess(record, None):
+            self._states.move(record, *rejection)
         self._learners.url_dedup.release(record.id)
 
     def note_answer(self, request: Request, aftermath: Aftermath, problem: str) -> None:
@@ -93,8 +101,7 @@ class Frontier:
         if aftermath.revived:
             self._admission.reopen(self._urls.with_ids(aftermath.revived), Trigger.RETRY)
         if news := aftermath.robots:
-            for url in news.sitemaps:
-                self._admission.add_endorsed(url, request.depth, is_listing=True)
+            self._sitemaps.take(news, request.depth)
             if news.has_changed:
                 self._reconsideration.request(Trigger.ROBOTS)
         if isinstance(request, PageRequest) and aftermath.has_failed:

@@ -35,7 +35,7 @@ class HostQueue:
     def remove(self, host: Host) -> None:
         self._tickets.pop(host, None)
 
-    def pop(self, now: float, min_tier: Tier) -> Host | None:
+    def pop(self, now: float, min_tier: Tier) -> tuple[Host, Priority] | None:
         while (place := self._first(self._waiting)) and place[0][0] <= now:
             _, number, host = heapq.heappop(self._waiting)
             tier, score = self._tickets[host][2]
@@ -43,8 +43,7 @@ class HostQueue:
         if not (place := self._first(self._ready)) or -place[0][0] < min_tier:
             return None
         host = heapq.heappop(self._ready)[2]
-        del self._tickets[host]
-        return host
+        return host, self._tickets.pop(host)[2]
 
     def next_time(self) -> float | None:
         """When a host will be ready, which may be in the past; None if there is no host."""

@@ -91,7 +91,8 @@ class OutlinkBuffer:
                 closer.append(record)
                 changed[record.id] = record
             if record.reason in UNDECIDED:
-                record.standing = max(record.standing, standing)
+                is_in_index = link.is_listing and source.standing == Standing.SITEMAP
+                record.standing = max(record.standing, Standing.SITEMAP if is_in_index else standing)
                 record.pages_since_new = min(record.pages_since_new, source.pages_since_new)
                 changed[record.id] = record
                 if record.id not in seen_before:

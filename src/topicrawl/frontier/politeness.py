@@ -1,4 +1,4 @@
-"""Politeness: when each host may be asked again."""
+"""Politeness: when each host may be asked again, and each group of hosts that share a site or a server."""
 
 import math
 from collections import deque
@@ -7,7 +7,10 @@ from dataclasses import dataclass, field
 
 from topicrawl.frontier.requests import Request, ResourceRequest, RobotsRequest
 from topicrawl.store.hosts import HostRow, HostTable
-from topicrawl.urls.parsing import host_of
+from topicrawl.store.priorities import Priority
+from topicrawl.urls.addresses import is_address
+from topicrawl.urls.parsing import host_of, hostname_of
+from topicrawl.urls.scope import site_of
 
 MAX_ATTEMPTS = 4
 _PARALLEL_WITHOUT_GAP = 8
@@ -24,6 +27,21 @@ _SUSPENSION = (600.0, 6 * 3600.0)
 _SHORT_SUSPENSION = (2.0, 30.0)
 _SUSPENSION_AFTER_LOSSES = (15.0, 600.0)
 _SHORT_OUTAGE_SECONDS = 1800.0
+
+
+@dataclass(slots=True, eq=False)
+class HostGroup:
+    """The hosts of one site, or of one address and port. The user's gap holds for them together."""
+
+    delay: float
+    active: int = 0
+    not_before: float = 0.0
+    parked: dict["Host", Priority] = field(default_factory=dict)
+    """Those that are ready, and wait only for the group."""
+
+    @property
+    def has_room(self) -> bool:
+        return self.active < (1 if self.delay else _PARALLEL_WITHOUT_GAP)
 
 
 @dataclass(slots=True, eq=False)
@@ -59,6 +77,9 @@ class Host:
     robots_at: float = 0.0
     """When its robots.txt last came."""
     awaits_robots: bool = False
+    """Or its tdmrep.json."""
+    groups: list[HostGroup] = field(default_factory=list)
+    """Empty until its address has been looked up."""
     urgent_robots: deque[Request] = field(default_factory=deque)
     resources: deque[Request] = field(default_factory=deque)
     urgent: deque[Request] = field(default_factory=deque)
@@ -72,7 +93,7 @@ class Host:
 
     @property
     def has_room(self) -> bool:
-        return self.active < (1 if self.gap else _PARALLEL_WITHOUT_GAP)
+        return self.active < (1 if self.gap or not self.groups else _PARALLEL_WITHOUT_GAP)
 
     @property
     def ready_at(self) -> float:
@@ -97,16 +118,18 @@ class Host:
         self.problem = None
         return lost if len(lost) >= _LOSSES_BEFORE_SUSPENSION else []
 
-    def note_failure(self, request: Request, now: float, *, is_overload: bool, retry_after: float | None) -> None:
+    def note_failure(self, request: Request, now: float, *, is_overload: bool) -> None:
         """`request.attempts` includes this one."""
         # Requests that were already under way tell nothing new, and nor does one broken page failing again.
         if request.sent_at >= self.backed_off_at and (is_overload or request.attempts == 1):
             self.backoff = min(_MAX_BACKOFF, max(_MIN_BACKOFF, 2 * self.backoff))
             self.backed_off_at = now
         pause = _FIRST_RETRY_SECONDS * 2 ** (request.attempts - 1) if request.attempts < MAX_ATTEMPTS else 0.0
-        self.not_before = max(self.not_before, now + pause, now + min(retry_after or 0.0, _MAX_RETRY_AFTER))
-        if retry_after:
-            self.problem = f"asked for a pause of {retry_after:.0f} seconds (Retry-After)"
+        self.not_before = max(self.not_before, now + pause)
+
+    def grant_pause(self, seconds: float, now: float) -> None:
+        self.not_before = max(self.not_before, now + min(seconds, _MAX_RETRY_AFTER))
+        self.problem = f"asked for a pause of {seconds:.0f} seconds (Retry-After)"
 
     def note_loss(self, url_id: int, problem: str, now: float) -> None:
         """Several in a row mean that all but robots.txt is down, and that the host's other URLs are better kept."""
@@ -128,6 +151,7 @@ class Hosts:
         self._table = table
         self._delay = delay
         self._by_name = {row.name: Host(delay, *row) for row in table.all()}
+        self._groups: dict[str, HostGroup] = {}
         self._earliest = 0.0
         self._unsaved: set[Host] = set()
         self._touched: set[Host] = set()
@@ -147,6 +171,18 @@ class Hosts:
             self._by_name[name] = Host(self._delay, len(self._by_name) + 1, name, not_before=self._earliest)
             self._unsaved.add(self._by_name[name])
         return self._by_name[name]
+
+    def place(self, host: Host, address: str | None) -> None:
+        """In its groups. Ports are different servers, apart from the two that URLs leave unnamed."""
+        url = f"http://{host.name}/"
+        names = [site_of(url)]
+        if address:
+            names.append(f"{address} {host.name.rpartition(']')[2].partition(':')[2]}")
+        host.groups = [self._groups.setdefault(name, HostGroup(self._delay)) for name in names]
+
+    def place_if_named_by_address(self, host: Host) -> None:
+        if is_address(hostname := hostname_of(f"http://{host.name}/")):
+            self.place(host, hostname)
 
     def touch(self, *hosts: Host) -> None:
         """Their next requests, or the times for those, may have changed."""

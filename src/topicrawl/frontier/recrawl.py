@@ -13,6 +13,7 @@ from topicrawl.frontier.requests import RecrawlRequest, UrlRequest
 from topicrawl.frontier.states import Trigger, may_reopen, reopened_by
 from topicrawl.net.messages import HttpRequest
 from topicrawl.pages.media_types import MAX_FILE_BYTES
+from topicrawl.pipeline.parsed import ParsedListing
 from topicrawl.pipeline.responses import Expectation
 from topicrawl.pipeline.symptoms import Screen, Screening
 from topicrawl.store.fetches import FetchTable, Validators
@@ -28,11 +29,12 @@ _LINKS_IN_A_MENU = 3  # A page that more pages link to adds less to each one's w
 _PRIOR_CHANGES, _PRIOR_SECONDS = 0.5, 15 * 86_400
 _MIN_SECONDS = 600  # So that the seconds between the fetches of one run decide nothing.
 _OF_UNKEPT = 0.1
+_OF_OLD_LASTMOD = 0.1  # Many sites do not keep their dates true, so such a page is put off and not left out.
 _HELD_AS_READ = READ - UNREVEALED  # A browser, or the user's cookies, may make more of the same URL.
 
 
 class RecrawlPlan:
-    """The order is: listings, hubs, the likeliest changes, new links, the other URLs."""
+    """The order is: listings, what they say has changed, hubs, the likeliest changes, new links, the other URLs."""
 
     def __init__(self, table: RecrawlTable, started_at: float, now: float) -> None:
         self._table = table
@@ -57,6 +59,11 @@ class RecrawlPlan:
             if known.is_listing or known.reason == Reason.LISTING:
                 yield Planned(known.id, known.host, Tier.LISTING_RECRAWL, chance, is_free=known.is_listing)
                 continue
+            if known.is_said_to_have_changed:
+                yield Planned(known.id, known.host, Tier.HUB_RECRAWL, math.inf)
+                continue
+            if known.is_said_to_have_changed is not None:
+                chance *= _OF_OLD_LASTMOD
             pages.append((chance if known.reason == Reason.KEPT else _OF_UNKEPT * chance, known.id, known.host))
             links = kept_links.get(known.id, 0.0) + (_MIN_HUB_LINKS if known.is_given else 0)
             if links >= _MIN_HUB_LINKS:
@@ -106,13 +113,18 @@ class RecrawlQueue:
         self._filters = filters
         self._screening = screening
         self._budget = budget
+        self._reading_listings: set[Host] = set()
 
     def __len__(self) -> int:
         return self._table.count()
 
     def best_priority(self, host: Host) -> Priority | None:
         best = self._table.best(host.id)
-        return best[1] if best else None
+        if not (host.active or host.unjudged):
+            self._reading_listings.discard(host)
+        # A listing may change the order of the pages, so they wait for it.
+        is_held = best and host in self._reading_listings and best[1].tier < Tier.LISTING_RECRAWL
+        return best[1] if best and not is_held else None
 
     def peek(self, host: Host) -> UrlRequest | None:
         best = self._table.best(host.id)
@@ -124,6 +136,8 @@ class RecrawlQueue:
         return None
 
     def take(self, request: UrlRequest) -> bool:
+        if request.expected.is_listing:
+            self._reading_listings.add(self._hosts.of(request.url))
         if self._table.remove(request.url_id):
             self._budget.spend_on_known_url()
         return True
@@ -136,6 +150,10 @@ class RecrawlQueue:
             host = self._hosts.of(record.url)
             self._table.add([Planned(record.id, host.id, Tier.HUB_RECRAWL, math.inf)])
             self._hosts.touch(host)
+
+    def hurry_changed(self, listing: ParsedListing) -> None:
+        host_ids = self._table.promote_changed(listing.lastmods, Tier.HUB_RECRAWL)
+        self._hosts.touch(*(host for host in self._hosts if host.id in host_ids) if host_ids else ())
 
     def request_for(self, record: UrlRecord, url: str) -> RecrawlRequest:
         """Only what the crawl still holds can be unchanged. A 304 could not say that a noindex header was lifted."""

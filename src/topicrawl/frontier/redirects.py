@@ -36,6 +36,7 @@ class Redirects:
         if target.stored_reason is None:
             target.features = replace(source.features, margin=None)
             target.pages_since_new = source.pages_since_new
+            target.standing = source.standing
         target.role = target.role or source.role
         target.standing = max(target.standing, source.standing)
         # A URL that redirected before is asked again, as a site may set a cookie and send us back.

@@ -10,7 +10,7 @@ from topicrawl.pipeline.parsed import Document
 from topicrawl.pipeline.responses import Expectation
 from topicrawl.pipeline.symptoms import Screen
 from topicrawl.store.reasons import Reason
-from topicrawl.store.urls import UrlRecord
+from topicrawl.store.urls import Standing, UrlRecord
 
 MAX_HOPS = 10
 TOO_MANY_HOPS = f"more than {MAX_HOPS} redirects in a row"
@@ -33,10 +33,24 @@ class Request:
     attempts: int = 0
     """Failed ones."""
     sent_at: float = 0.0
+    is_optional: bool = False
+    """It is for a file that most sites do not have. It is sent once, and its failure is not held against the host."""
 
     @property
     def url(self) -> str:
         return self.http.url
+
+
+@dataclass(slots=True, eq=False, kw_only=True)
+class Lookup(Request):
+    """Of a host's address. Nothing is sent to the host."""
+
+
+@dataclass(slots=True, eq=False, kw_only=True)
+class ReservationsRequest(Request):
+    """For an origin's tdmrep.json."""
+
+    is_optional: bool = True
 
 
 @dataclass(slots=True, eq=False, kw_only=True)
@@ -75,7 +89,14 @@ class PageRequest(UrlRequest):
     def of(cls, record: UrlRecord) -> "PageRequest":
         http = HttpRequest(record.url, MAX_FILE_BYTES if record.is_listing else None)
         expected = Expectation(is_listing=bool(record.is_listing))
-        return cls(http=http, depth=record.depth, attempts=record.attempts, url_id=record.id, expected=expected)
+        return cls(
+            http=http,
+            depth=record.depth,
+            attempts=record.attempts,
+            is_optional=record.standing == Standing.GUESSED,
+            url_id=record.id,
+            expected=expected,
+        )
 
 
 @dataclass(slots=True, eq=False, kw_only=True)

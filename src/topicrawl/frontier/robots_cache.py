@@ -7,7 +7,7 @@ from topicrawl.net.robots import RobotsRules
 from topicrawl.store.sites import SiteTables
 from topicrawl.urls.parsing import host_of, origin_of
 
-_LIFETIME = 86_400.0  # RFC 9309 2.4.
+LIFETIME = 86_400.0  # RFC 9309 2.4.
 _REJECTION_SECONDS = 600.0
 _MAX_IN_MEMORY = 5000
 
@@ -33,7 +33,7 @@ class RobotsCache:
         stored = self._sites.robots(origin)
         rules = RobotsRules(text, self._agent)
         self._sites.set_robots(origin, text, now)
-        self._remember(origin, rules, now + _LIFETIME)
+        self._remember(origin, rules, now + LIFETIME)
         return rules, stored is not None and stored[0] != text
 
     def reject_origin(self, url: str, rejection: Rejection, now: float) -> None:
@@ -53,7 +53,7 @@ class RobotsCache:
         if origin in self._known:
             self._known.move_to_end(origin)
         elif stored := self._sites.robots(origin):
-            self._remember(origin, RobotsRules(stored[0], self._agent), stored[1] + _LIFETIME)
+            self._remember(origin, RobotsRules(stored[0], self._agent), stored[1] + LIFETIME)
         return self._known.get(origin)
 
     def _remember(self, origin: str, known: RobotsRules | Rejection, expiry: float) -> None:

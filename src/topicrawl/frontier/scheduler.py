@@ -6,15 +6,26 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from topicrawl.frontier.host_queue import HostQueue
+from topicrawl.frontier.parking import Parking
 from topicrawl.frontier.politeness import Host, Hosts
-from topicrawl.frontier.requests import Refused, Rejection, Request, ResourceRequest, RobotsRequest, UrlRequest
-from topicrawl.frontier.retries import RetryPolicy, has_failed, needs_proof_of_life
+from topicrawl.frontier.requests import (
+    Lookup,
+    Refused,
+    Rejection,
+    Request,
+    ReservationsRequest,
+    ResourceRequest,
+    RobotsRequest,
+    UrlRequest,
+)
+from topicrawl.frontier.retries import RetryPolicy, has_failed, is_malformed, needs_proof_of_life
 from topicrawl.frontier.robots_gate import RobotsGate, RobotsNews
-from topicrawl.net.messages import Failure, Response
+from topicrawl.net.messages import Failure, HttpRequest, Response
 from topicrawl.store.priorities import Priority, Tier
 from topicrawl.store.reasons import Reason
 
 _MAX_TRIES = 200  # At finding a request in one go. A host may have any number of URLs that are skipped.
+_LOWEST = min(Tier)
 
 
 class RequestQueue(Protocol):
@@ -51,6 +62,7 @@ class Scheduler:
         self._max_unjudged = max_unjudged
         self._retries = RetryPolicy(hosts)
         self._ready = HostQueue()
+        self._parking = Parking()
         self._floor: Tier | None = None
 
     def set_floor(self, tier: Tier) -> None:
@@ -62,13 +74,21 @@ class Scheduler:
     def next_request(self, now: float, *, immediate_only: bool = False) -> Request | Refused | None:
         """One that is refused must be taken out of its queue before this is called again."""
         for _ in range(_MAX_TRIES):
+            self._hosts.touch(*self._parking.take_due(now))
             self._update()
-            if not (host := self._ready.pop(now, Tier.IMMEDIATE if immediate_only else min(Tier))):
+            if not (ready := self._ready.pop(now, Tier.IMMEDIATE if immediate_only else _LOWEST)):
                 break
+            host, priority = ready
+            if not host.groups:
+                self._hosts.place_if_named_by_address(host)
+            if self._parking.park(host, priority, now):
+                continue
             self._hosts.touch(host)
-            found = self._request_for(host, now)
+            found = self._request_for(host, now) if host.groups else Lookup(http=HttpRequest(f"http://{host.name}/"))
             if isinstance(found, Request):
                 host.active += 1
+                for group in host.groups:
+                    group.active += 1
                 found.sent_at = now
             if found:
                 return found
@@ -77,16 +97,32 @@ class Scheduler:
     def next_time(self) -> float | None:
         """When there will be a request; None if that depends on those that are under way."""
         self._update()
-        return self._ready.next_time()
+        times = [time for time in (self._ready.next_time(), self._parking.next_time()) if time is not None]
+        return min(times, default=None)
+
+    def report_address(self, lookup: Lookup, address: str | None) -> None:
+        host = self._hosts.of(lookup.url)
+        host.active -= 1
+        self._hosts.place(host, address)
+        self._hosts.touch(host)
 
     def report(self, request: Request, result: Response | Failure, now: float) -> Aftermath:
         """The request is over, as far as its host can tell."""
         host = self._hosts.of(request.url)
+        aftermath = self._take_result(request, host, result, now)
+        if isinstance(request, ReservationsRequest):
+            self._robots.take_reservations(request, result, now)
+        if isinstance(result, Response) and (seconds := result.retry_after()):
+            host.grant_pause(seconds, now)
+            self._hosts.has_binding_news = True
+        return aftermath
+
+    def _take_result(self, request: Request, host: Host, result: Response | Failure, now: float) -> Aftermath:
         if isinstance(result, Failure) or has_failed(request, result):
             rejection = self._retries.take_failure(request, host, result, now)
             self.release(request, now)
             if rejection and isinstance(request, RobotsRequest):
-                self._robots.give_up(request, rejection, now)
+                self._robots.give_up(request, rejection, now, is_lasting=is_malformed(result))
             elif rejection and isinstance(request, ResourceRequest):
                 request.resolve(rejection)
             return Aftermath(has_failed=True, rejection=rejection)
@@ -101,10 +137,15 @@ class Scheduler:
         host = self._hosts.of(request.url)
         host.active -= 1
         host.keep_gap(now)
+        for group in host.groups:
+            group.active -= 1
+            group.not_before = now + group.delay
+            self._parking.watch(group)
         self._hosts.note_change(host)
 
     def _update(self) -> None:
         for host in self._hosts.take_touched():
+            self._parking.remove(host)
             priority = self._best(host)[0] if host.has_room else None
             if priority is None or priority.tier < (self._floor or 0):
                 self._ready.remove(host)
@@ -139,7 +180,7 @@ class Scheduler:
         if isinstance(request, ResourceRequest) and not request.obeys_robots:
             return line.popleft()
         obstacle = self._robots.check(request, host, now, is_stale=needs_proof_of_life(request, host))
-        if isinstance(obstacle, RobotsRequest):
+        if isinstance(obstacle, Request):
             return obstacle
         line.popleft()
         if obstacle is None:

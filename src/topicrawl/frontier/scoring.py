@@ -18,7 +18,7 @@ from topicrawl.text.romanisation import romanise
 # Not js or css: pages do not link to their scripts, but they do link to pages about Node.js.
 _FILE_SUFFIX = re.compile(
     r"\.(?:png|jpe?g|gif|webp|svg|ico|mp[34]|webm|avi|mov|ogg|wav|zip|gz|tgz|bz2|xz|7z|rar|exe|dmg|iso|deb|rpm|apk"
-    r"|woff2?|epub|docx?|xlsx?|pptx?)(?:\?|$)",
+    r"|woff2?)(?:\?|$)",
     re.IGNORECASE,
 )
 

@@ -28,6 +28,8 @@ class Trigger(StrEnum):
     """Another URL redirects to it."""
     ROBOTS = "robots"
     """A robots.txt has changed."""
+    NAMED = "named"
+    """A robots.txt names it as a sitemap."""
     RETRY = "retry"
     """--retry-failed."""
     BROWSER = "browser"
@@ -68,6 +70,7 @@ REOPENED_BY: dict[Reason, set[Trigger]] = {
     Reason.TOO_LARGE: {Trigger.REFRESH},
     Reason.GONE: {Trigger.REFRESH},
     Reason.LISTING: {Trigger.REFRESH},
+    Reason.NO_SITEMAP: {Trigger.NAMED},
     Reason.SHELL: {*_STORED, Trigger.BROWSER},
     Reason.WALL: {*_STORED, Trigger.RETRY, Trigger.GIVEN},
     Reason.EMPTY: _STORED,
@@ -81,14 +84,14 @@ REOPENED_BY: dict[Reason, set[Trigger]] = {
     Reason.INVALID: set(),  # It is no URL.
 }
 
-_ANSWERED = READ | {Reason.REDIRECT, Reason.UNSUPPORTED, Reason.TOO_LARGE, Reason.ERROR, Reason.GONE}
+_ANSWERED = READ | {Reason.REDIRECT, Reason.UNSUPPORTED, Reason.TOO_LARGE, Reason.ERROR, Reason.GONE, Reason.NO_SITEMAP}
 _REFUSED = frozenset([Reason.ROBOTS, Reason.PRIVATE_ADDRESS])
 _IN_LINE = UNDECIDED | {Reason.FETCHING}
 
 # What has been read never goes back into the frontier: it stands until another answer takes its place. A shell and a
 # wall have said nothing yet.
 MAY_BECOME: dict[Reason, frozenset[Reason]] = {
-    **dict.fromkeys(UNDECIDED, _IN_LINE | _REFUSED | {Reason.SKIPPED, Reason.ERROR, Reason.INVALID}),
+    **dict.fromkeys(UNDECIDED, _IN_LINE | _REFUSED | {Reason.SKIPPED, Reason.ERROR, Reason.INVALID, Reason.NO_SITEMAP}),
     Reason.SKIPPED: _IN_LINE | {Reason.SKIPPED},
     **dict.fromkeys((_ANSWERED - READ) | _REFUSED | {Reason.FETCHING, *UNREVEALED}, _IN_LINE | _ANSWERED | _REFUSED),
     **dict.fromkeys(READ - UNREVEALED, _ANSWERED | {Reason.ROBOTS}),

@@ -5,14 +5,19 @@ import time
 from collections import OrderedDict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-
-from aiohttp import CookieJar
-from yarl import URL
+from email.message import Message
+from http.cookiejar import CookieJar, DefaultCookiePolicy
+from operator import attrgetter
+from types import SimpleNamespace
+from urllib.request import Request
 
 from topicrawl.urls.parsing import host_of, path_of
 from topicrawl.urls.scope import site_of
 
+MAX_COOKIES_A_SITE = 180  # As in browsers.
 _MAX_JARS = 5000
+_CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
+_VERSION = re.compile(r";\s*(?:version|port)\s*=[^;]*", re.IGNORECASE)
 _MAX_AGE = re.compile(r"(;\s*max-age\s*=\s*)(\d{1,12})", re.IGNORECASE)
 _ATTRIBUTE = re.compile(r";\s*(domain|path)\s*=\s*([^;]*)", re.IGNORECASE)
 
@@ -33,7 +38,10 @@ class SetCookie:
 
 
 class SiteCookies:
-    """One jar per site, so that no cookie reaches another site, whatever domain it claims."""
+    """One jar per site, so that no cookie reaches another site, whatever domain it claims.
+
+    The jar is Python's. aiohttp's takes the quotes off a value, and sends only one of the cookies that share a name.
+    """
 
     def __init__(
         self, saved: Callable[[str], Iterable[SetCookie]], given: Mapping[str, list[SetCookie]] | None = None
@@ -43,22 +51,37 @@ class SiteCookies:
         self._jars: OrderedDict[str, CookieJar] = OrderedDict()
 
     def header_for(self, url: str) -> str:
-        cookies = self._jar(url).filter_cookies(URL(url, encoded=True))
-        return "; ".join(f"{name}={morsel.coded_value}" for name, morsel in cookies.items())
+        if not (jar := self._jar(url)):
+            return ""
+        jar.add_cookie_header(request := Request(url))
+        return request.get_header("Cookie", "")
 
     def receive(self, url: str, headers: list[str]) -> None:
-        self._jar(url).update_cookies_from_headers(headers, URL(url, encoded=True))
+        jar = self._jar(url)
+        for header in headers:
+            _add(jar, url, header)
+        if len(jar) > MAX_COOKIES_A_SITE:  # It is made anew, from the latest.
+            del self._jars[site_of(url)]
 
     def _jar(self, url: str) -> CookieJar:
         site = site_of(url)
         if site not in self._jars:
-            jar = self._jars[site] = CookieJar(unsafe=True, quote_cookie=False)  # "Unsafe" admits IP addresses.
-            for cookie in sorted([*self._saved(site), *self._given.get(site, ())], key=lambda own: own.received_at):
-                jar.update_cookies_from_headers([_aged(cookie)], URL(cookie.url, encoded=True))
+            policy = DefaultCookiePolicy(strict_ns_domain=DefaultCookiePolicy.DomainStrictNonDomain)
+            jar = self._jars[site] = CookieJar(policy)
+            for cookie in sorted([*self._saved(site), *self._given.get(site, ())], key=attrgetter("received_at")):
+                _add(jar, cookie.url, _aged(cookie))
             if len(self._jars) > _MAX_JARS:
                 self._jars.popitem(last=False)
         self._jars.move_to_end(site)
         return self._jars[site]
+
+
+def _add(jar: CookieJar, url: str, header: str) -> None:
+    """One with a control character in it is ignored, as in browsers. Its Version would make the jar add quotes."""
+    if not _CONTROL.search(header):
+        message = Message()
+        message["Set-Cookie"] = _VERSION.sub("", header)
+        jar.extract_cookies(SimpleNamespace(info=lambda: message), Request(url))  # type: ignore[arg-type]
 
 
 def _aged(cookie: SetCookie) -> str:

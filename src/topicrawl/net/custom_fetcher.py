@@ -8,11 +8,11 @@ from typing import Any
 
 import aiohttp
 from aiohttp.abc import AbstractResolver
-from yarl import URL
 
-from topicrawl.net.fetcher import ACCEPT, SECRET_HEADERS
+from topicrawl.net.fetcher import ACCEPT, SECRET_HEADERS, target_of
 from topicrawl.net.messages import ErrorKind, Failure, Headers, HttpRequest, Response, Truncation
 from topicrawl.net.options import FetchOptions
+from topicrawl.net.raw_bytes import restored
 from topicrawl.net.resolver import ForbiddenAddressError, GuardedResolver
 from topicrawl.pages.media_types import MAX_FILE_BYTES
 from topicrawl.plugins.calls import Plugin, UserCodeError, wrong_result
@@ -35,8 +35,11 @@ class CustomFetcher:
     async def close(self) -> None:
         await self._resolver.close()
 
+    async def address_of(self, url: str) -> str | None:
+        return await self._resolver.address_of(url)
+
     async def fetch(self, request: HttpRequest) -> Response | Failure:
-        target = URL(request.url, encoded=True)
+        target = target_of(request.url)
         headers = {"User-Agent": self._options.user_agent, "Accept": ACCEPT} | self._options.headers | request.headers
         fetched_at = time.time()
         started = time.monotonic()
@@ -44,7 +47,8 @@ class CustomFetcher:
             async with asyncio.timeout(self._options.timeout):
                 # Like a proxy, it looks the name up for itself.
                 await self._resolver.check(request.url, target.port or 0, is_proxied=True)
-                result = await self._plugin.call(FetchRequest(request.url, headers | request.secrets))
+                secrets = {name: _for_a_client(value) for name, value in request.secrets.items()}
+                result = await self._plugin.call(FetchRequest(request.url.partition("#")[0], headers | secrets))
         except ForbiddenAddressError as error:
             return Failure(ErrorKind.FORBIDDEN_ADDRESS, str(error))
         except UnicodeError:
@@ -65,6 +69,12 @@ class CustomFetcher:
         return Response(
             request.url, status, received, body[:max_bytes], truncated, head, request_head, fetched_at, latency
         )
+
+
+def _for_a_client(value: str) -> str:
+    """Python's clients send a header as Latin-1."""
+    raw = restored(encoded := value.encode(errors="replace"))
+    return value if raw == encoded else raw.decode("latin-1")
 
 
 def _parts_of(result: Any) -> tuple[int, Headers, bytes]:

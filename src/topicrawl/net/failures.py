@@ -43,7 +43,11 @@ def failure_of(error: Exception) -> Failure:
         case aiohttp.ClientResponseError() if "Too many headers" in error.message:
             return Failure(ErrorKind.TOO_LARGE, f"it has more than {MAX_HEADERS} headers")
         case aiohttp.ClientResponseError() | aiohttp.http.HttpProcessingError():
-            return Failure(ErrorKind.NETWORK, "the answer was not valid HTTP")
+            # The parser's first line names the fault, and a colon leads on to the bytes that it quotes.
+            cause = error.message.strip().partition("\n")[0].partition(":")[0].partition("'")[0].strip()
+            # What is no HTTP at all may be the end of an earlier answer, or come from a server that is starting.
+            kind = ErrorKind.NETWORK if cause.startswith("Bad status line") else ErrorKind.MALFORMED
+            return Failure(kind, f"the answer was not valid HTTP ({cause[:80] or 'no cause given'})")
         case ValueError():
             return Failure(ErrorKind.HOST, "the request cannot be sent, as its host's name or a cookie is not valid")
         case _:

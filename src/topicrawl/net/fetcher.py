@@ -11,19 +11,23 @@ from aiohttp.abc import AbstractResolver
 from yarl import URL
 
 from topicrawl.net.failures import MAX_HEADER_BYTES, MAX_HEADERS, PROXY_WANTS_PASSWORD, failure_of
+from topicrawl.net.leniency import LenientRequest
 from topicrawl.net.messages import (
     ErrorKind,
     Failure,
+    Headers,
     HttpRequest,
     Response,
     Truncation,
-    decoded,
+    content_type,
+    joined,
     media_type,
     read_headers,
 )
 from topicrawl.net.options import FetchOptions
 from topicrawl.net.resolver import ForbiddenAddressError, GuardedResolver
 from topicrawl.pages import media_types
+from topicrawl.pages.compression import decoded
 from topicrawl.urls.addresses import AddressGuard
 
 ACCEPT = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.5"
@@ -39,6 +43,9 @@ class _DroppedError(Exception):
 class Fetcher(Protocol):
     async def fetch(self, request: HttpRequest) -> Response | Failure:
         """Make exactly one request, to an address that the guard allows."""
+
+    async def address_of(self, url: str) -> str | None:
+        """That of the URL's server, if the DNS tells."""
 
     async def close(self) -> None: ...
 
@@ -57,6 +64,9 @@ class HttpFetcher:
         await self._proxied.close()
         await self._resolver.close()
 
+    async def address_of(self, url: str) -> str | None:
+        return await self._resolver.address_of(url)
+
     async def fetch(self, request: HttpRequest) -> Response | Failure:
         try:
             return await self._get(request)
@@ -66,7 +76,7 @@ class HttpFetcher:
             return failure_of(error)
 
     async def _get(self, request: HttpRequest) -> Response | Failure:
-        url, target, proxy = request.url, URL(request.url, encoded=True), self._options.proxy_for(request.url)
+        url, target, proxy = request.url, target_of(request.url), self._options.proxy_for(request.url)
         fetched_at, started = time.time(), time.monotonic()
         async with asyncio.timeout(self._options.timeout):
             await self._resolver.check(url, target.port or 0, is_proxied=bool(proxy))
@@ -78,15 +88,17 @@ class HttpFetcher:
             if proxy and reply.status == 407:
                 return PROXY_WANTS_PASSWORD
             latency, headers = time.monotonic() - started, read_headers(reply.raw_headers)
-            body, truncated = await self._body(reply, request.max_bytes, self._options.timeout - latency)
+            body, truncated = await self._body(reply, headers, request.max_bytes, self._options.timeout - latency)
             hidden = {*SECRET_HEADERS, *map(str.lower, request.secrets)}
             return Response(
                 url, reply.status, headers, body, truncated, *_heads(reply, target, hidden), fetched_at, latency
             )
 
-    async def _body(self, reply: aiohttp.ClientResponse, most: int | None, seconds: float) -> tuple[bytes, Truncation]:
+    async def _body(
+        self, reply: aiohttp.ClientResponse, headers: Headers, most: int | None, seconds: float
+    ) -> tuple[bytes, Truncation]:
         """With no `most`, the body's kind decides how much is read, and one that is too large is not kept in part."""
-        body, declared = bytearray(), media_type(reply.headers.get("Content-Type", ""))
+        body, declared = bytearray(), media_type(content_type(joined(headers, "content-type")))
         is_useful_in_part, loop = most is not None, asyncio.get_running_loop()
         custom_types = self._options.custom_types
         if most is None and not (media_types.may_be_readable(declared) or declared in custom_types):
@@ -97,7 +109,7 @@ class HttpFetcher:
                 if most is None and media_types.custom_type_of(str(reply.url), declared, bytes(body), custom_types):
                     most = media_types.MAX_FILE_BYTES
                 if most is None:
-                    most = _most_bytes(declared, reply.headers.get("Content-Encoding", ""), bytes(body))
+                    most = _most_bytes(declared, joined(headers, "content-encoding"), bytes(body))
                     if not most or (reply.content_length or 0) > most:
                         is_whole = not most and reply.content.at_eof()
                         return bytes(
@@ -117,6 +129,13 @@ class HttpFetcher:
         if len(body) <= most:
             return bytes(body), ""
         return bytes(body[: most if is_useful_in_part else media_types.SNIFFED_BYTES]), "length"
+
+
+def target_of(url: str) -> URL:
+    """Without any route. yarl would drop the mark of an empty query, which servers can tell, so it goes in the path."""
+    url = url.partition("#")[0]
+    target = URL(url, encoded=True)
+    return target.with_path(f"{target.raw_path}?", encoded=True) if url.partition("?")[1:] == ("?", "") else target
 
 
 async def _fill(body: bytearray, reply: aiohttp.ClientResponse, most: int) -> None:
@@ -150,6 +169,8 @@ def _session(options: FetchOptions, resolver: AbstractResolver) -> aiohttp.Clien
     if options.authorities:
         trust = ssl.create_default_context()
         trust.load_verify_locations(cadata=options.authorities)
+        # Python 3.13 began to refuse a CA that states no key usage, as those of a plain `openssl req` do not.
+        trust.verify_flags &= ~ssl.VERIFY_X509_STRICT
     usual = {"User-Agent": options.user_agent, "Accept": ACCEPT, "Accept-Encoding": "gzip, deflate"}
     return aiohttp.ClientSession(
         connector=aiohttp.TCPConnector(limit=0, resolver=resolver, ttl_dns_cache=300, keepalive_timeout=4, ssl=trust),
@@ -160,6 +181,7 @@ def _session(options: FetchOptions, resolver: AbstractResolver) -> aiohttp.Clien
         max_line_size=MAX_HEADER_BYTES,
         max_field_size=MAX_HEADER_BYTES,
         max_headers=MAX_HEADERS,
+        request_class=LenientRequest,
         middlewares=[_without_silent_retry],
     )
 

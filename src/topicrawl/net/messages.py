@@ -1,16 +1,21 @@
 """What a fetch asks, and what it comes to: a response or a failure. All are plain data that can cross processes."""
 
 import email.utils
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import UTC
 from enum import Enum, auto
 from http import HTTPStatus
 from typing import Literal
+from urllib.parse import quote
 
-from topicrawl.pages.compression import inflate
+from topicrawl.net.raw_bytes import as_text
+from topicrawl.pages.compression import decoded
 
-_MAX_CODINGS = 5
+_LISTED_VALUE = re.compile(r'(?:[^",]|"(?:[^"\\]|\\.)*+"?)++')
+_MEDIA_TYPE = re.compile(r"[\w!#$%&'*+.^`|~-]+/[\w!#$%&'*+.^`|~-]+", re.ASCII)
+_GONE = (404, 410)
 _PHRASES = {status.value: status.phrase for status in HTTPStatus}
 Headers = list[tuple[str, str]]
 Truncation = Literal["", "length", "time", "unspecified"]
@@ -34,6 +39,8 @@ class ErrorKind(Enum):
     """Worth another try soon: a refused or broken connection, a timeout."""
     HOST = auto()
     """Not worth another try soon: no such name, a bad certificate."""
+    MALFORMED = auto()
+    """The answer is not HTTP that can be read. It would be the same again, and says nothing against the host."""
     FORBIDDEN_ADDRESS = auto()
     TOO_LARGE = auto()
     LOST = auto()
@@ -74,8 +81,12 @@ class Response:
         return next((value for key, value in self.headers if key == name), "")
 
     @property
+    def content_type(self) -> str:
+        return content_type(joined(self.headers, "content-type"))
+
+    @property
     def media_type(self) -> str:
-        return media_type(self.header("content-type"))
+        return media_type(self.content_type)
 
     @property
     def location(self) -> str | None:
@@ -90,14 +101,26 @@ class Response:
         until = _timestamp(value)
         return None if until is None else max(0.0, until - (_timestamp(self.header("date")) or self.fetched_at))
 
-    def content(self, most: int) -> bytes:
+    def content(self, most: int, *, may_be_cut: bool = False) -> bytes:
         """The body without its Content-Encoding, cut off after `most` bytes. Raises ValueError if it is corrupt."""
-        return decoded(self.body, self.header("content-encoding"), most)
+        must_be_whole = not (may_be_cut or self.truncated)
+        return decoded(self.body, joined(self.headers, "content-encoding"), most, must_be_whole=must_be_whole)
+
+
+def made_response(
+    url: str, status: int, headers: Headers, body: bytes, truncated: Truncation, fetched_at: float
+) -> Response:
+    """Of what was fetched elsewhere."""
+    headers = [(name, " ".join(value.split()).encode(errors="replace").decode()) for name, value in headers]
+    head = "\r\n".join([f"HTTP/1.1 {status} ", *(f"{name}: {value}" for name, value in headers)]).encode()
+    return Response(url, status, headers, body, truncated, head, b"", fetched_at, 0.0)
 
 
 def is_retryable(answer: Response | Failure) -> bool:
     """Whether the same request may well have a better answer soon."""
     if isinstance(answer, Failure):
+        return True
+    if answer.status >= 400 and answer.status not in _GONE and answer.retry_after():  # As rate limiters send with 403.
         return True
     return answer.status in (408, 429) or (500 <= answer.status < 600 and answer.status not in (501, 505))
 
@@ -111,24 +134,37 @@ def describe(answer: Response | Failure) -> str:
     return f"HTTP {answer.status} {_PHRASES.get(answer.status, '')}".strip()
 
 
-def decoded(body: bytes, codings: str, most: int) -> bytes:
-    for coding in reversed(codings.lower().replace(",", " ").split()[:_MAX_CODINGS]):
-        if coding == "deflate" or (coding in ("gzip", "x-gzip") and body.startswith(b"\x1f\x8b")):
-            body = inflate(body, most)
-        elif coding in ("br", "zstd", "compress"):  # Other values, such as "utf-8", are slips that browsers ignore.
-            raise ValueError(f"sent as {coding}, which was not asked for")
-    return body[:most]
-
-
 def read_headers(raw: Iterable[tuple[bytes, bytes]]) -> Headers:
-    return [(name.decode("latin-1").lower(), _header_text(value)) for name, value in raw]
+    named = ((name.decode("latin-1").lower(), value) for name, value in raw)
+    return [(name, _header_text(name, value.strip())) for name, value in named]
 
 
-def _header_text(value: bytes) -> str:
+def _header_text(name: str, value: bytes) -> str:
+    """What is sent back to the server keeps its bytes, in whatever encoding they are."""
     try:
-        return value.decode().strip()
+        return value.decode()
     except UnicodeDecodeError:
-        return value.decode("latin-1").strip()
+        if name in ("location", "refresh"):
+            return quote(value, safe=bytes(range(128)))
+        return as_text(value) if name == "set-cookie" else value.decode("latin-1")
+
+
+def joined(headers: Headers, name: str) -> str:
+    """A header that is repeated is one list."""
+    return ", ".join(value for key, value in headers if key == name)
+
+
+def content_type(listed: str) -> str:
+    """Of a list, the last valid one, with the parameters of its earlier mentions (Fetch, "extract a MIME type")."""
+    if "," not in listed:
+        return listed
+    chosen = ""
+    for value in map(str.strip, _LISTED_VALUE.findall(listed)):
+        kind = media_type(value)
+        is_repeated = kind == media_type(chosen) and "charset" not in value.lower()
+        if _MEDIA_TYPE.fullmatch(kind) and kind != "*/*" and not is_repeated:
+            chosen = value
+    return chosen
 
 
 def media_type(content_type: str) -> str:

@@ -4,6 +4,7 @@ import ipaddress
 import urllib.request
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from topicrawl.urls.parsing import host_of, hostname_of
 
@@ -17,7 +18,7 @@ class FetchOptions:
     headers: dict[str, str] = field(default_factory=dict)
     """For every site."""
     proxies: dict[str, str] = field(default_factory=dict, repr=False)
-    """By scheme, and under "no" the hosts that are reached directly."""
+    """By scheme, and under "no" the hosts that are reached directly. With "system", the system knows those."""
     authorities: str | bytes | None = None
     """Certificates to trust besides the system's, as PEM or DER."""
     custom_types: frozenset[str] = frozenset()
@@ -25,7 +26,14 @@ class FetchOptions:
 
     def proxy_for(self, url: str) -> str | None:
         proxy = self.proxies.get(url.partition(":")[0])
-        return None if proxy is None or _is_exempt(url, self.proxies.get("no", "")) else proxy
+        if proxy is None or _is_exempt(url, self.proxies.get("no", "")):
+            return None
+        return None if "system" in self.proxies and _is_exempt_by_system(host_of(url)) else proxy
+
+
+@lru_cache(maxsize=10_000)
+def _is_exempt_by_system(host: str) -> bool:
+    return bool(urllib.request.proxy_bypass(host))
 
 
 def _is_exempt(url: str, exempt: str) -> bool:

@@ -15,6 +15,12 @@ from topicrawl.urls.parsing import resolve
 
 MAX_BYTES = 10 * 1024 * 1024
 _MAX_RESULT_PAGES = 5
+SAY_WHO = (
+    "Wikimedia's wikis turn away programs that give no way to reach their user. Give one, as in: "
+    '--user-agent "mybot/1.0 (you@example.org)". If you have, try later.'
+)
+PASS_LIMITER = "SearXNG's limiter lets few requests through. Add your address to pass_ip in its limiter.toml."
+_LOG_IN = "It wants a login. Put one in its address, as in https://ana:secret@example.org."
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,13 +69,19 @@ class MediaWiki:
 
     async def _query(self, **asked: object) -> Any:
         if not self._url.endswith("api.php"):
-            page = await self._client.get(self._url)
+            page = _accepted(await self._client.get(self._url), SAY_WHO)
             links = Document(decode(page.content(MAX_BYTES))).declarations.links["edituri"]
             self._url = str(resolve(links[0], page.url)).partition("?")[0]
         asked |= {"action": "query", "format": "json", "formatversion": 2}
-        answer = _json(await self._client.get(f"{self._url}?{urlencode(asked, errors='replace')}"))
+        answer = _json(_accepted(await self._client.get(f"{self._url}?{urlencode(asked, errors='replace')}"), SAY_WHO))
         if "error" in answer:
-            raise ProviderError(f"The wiki refused: {answer['error']['info']} Try another wiki, or ask its owner.")
+            is_private = answer["error"].get("code") == "readapidenied"
+            remedy = (
+                "Give the --cookies of a browser that is logged in."
+                if is_private
+                else "Try another wiki, or ask its owner."
+            )
+            raise ProviderError(f"The wiki refused: {answer['error']['info']} {remedy}")
         return answer
 
 
@@ -82,10 +94,12 @@ class SearXNG:
         for number in range(1, _MAX_RESULT_PAGES + 1):
             asked = urlencode({"q": query, "format": "json", "pageno": number}, errors="replace")
             response, before = await self._client.get(f"{self._url}?{asked}"), len(found)
-            if response.status == 403:
-                raise ProviderError(f"{self._url} gives no JSON. Add json to search.formats in its settings.yml.")
             with _understanding(self._url, "SearXNG"):
-                results = [(result.get("url"), result.get("title")) for result in _json(response)["results"]]
+                answer = _json(_accepted(response, "It gives no JSON. Add json to search.formats in its settings.yml."))
+                results = [(result.get("url"), result.get("title")) for result in answer["results"]]
+                if not (found or results) and (failed := answer.get("unresponsive_engines")):
+                    causes = ", ".join(f"{name}: {cause}" for name, cause, *_ in failed[:5])
+                    raise ProviderError(f"SearXNG found nothing, and its engines failed ({causes[:300]}). Try later.")
                 found = {hit.url: hit for hit in [*found.values(), *_hits(results)]}
             if len(found) >= most or len(found) == before:
                 break
@@ -96,9 +110,14 @@ def _hits(results: list[tuple[Any, Any]]) -> list[SearchResult]:
     return [SearchResult(url, str(title or "")) for given, title in results if (url := resolve(str(given)))]
 
 
-def _json(response: Response) -> Any:
+def _accepted(response: Response, if_forbidden: str) -> Response:
     if response.status != 200:
-        raise ProviderError(f"{response.url.partition('?')[0]} answered HTTP {response.status}. Check the address.")
+        remedy = {401: _LOG_IN, 403: if_forbidden}.get(response.status, "Check the address.")
+        raise ProviderError(f"{response.url.partition('?')[0]} answered HTTP {response.status}. {remedy}")
+    return response
+
+
+def _json(response: Response) -> Any:
     return json.loads(response.content(MAX_BYTES))
 
 

@@ -1,5 +1,6 @@
 """Puts the address guard between a host's name and its connection."""
 
+import asyncio
 import socket
 from contextlib import suppress
 
@@ -8,6 +9,8 @@ from yarl import URL
 
 from topicrawl.urls.addresses import AddressGuard, is_address, kind_of
 from topicrawl.urls.parsing import hostname_of
+
+_LOOKUP_SECONDS = 10.0
 
 
 class ForbiddenAddressError(Exception):
@@ -35,6 +38,14 @@ class GuardedResolver(AbstractResolver):
         elif is_proxied:
             with suppress(OSError):  # Behind a proxy, there may be no DNS for the outside.
                 await self.resolve(hostname, port, socket.AF_UNSPEC)
+
+    async def address_of(self, url: str) -> str | None:
+        """The same one of a name's addresses, in whatever order the DNS gives them."""
+        with suppress(OSError, UnicodeError):
+            async with asyncio.timeout(_LOOKUP_SECONDS):
+                answers = await self._inner.resolve(hostname_of(url), 0, socket.AF_UNSPEC)
+            return min((answer["host"] for answer in answers), default=None)
+        return None
 
     async def close(self) -> None:
         await self._inner.close()

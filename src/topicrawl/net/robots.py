@@ -9,6 +9,11 @@ MAX_BYTES = 512 * 1024  # The RFC asks for at least 500 KiB.
 _AGENT_LINE = re.compile(
     r"^([ \t]*user[- ]?agent(?:[ \t]*:|[ \t])[ \t]*)([A-Za-z_-][\w-]*)[^\r\n]*", re.IGNORECASE | re.MULTILINE
 )
+# With the misspellings that Protego reads.
+_KNOWN_LINE = re.compile(
+    r"^[^\S\n]*(?:user[- ]?agent|allow|(?:diss?all?o|diasllo|disalla)w|crawl[- ]delay|site-?maps?)(?![^\s:])[^#\n]*",
+    re.IGNORECASE | re.MULTILINE,
+)
 _COMPATIBLE = re.compile(r"\bcompatible;\s*([\w-]+)")
 _TOKEN = re.compile(r"[\w-]+")
 
@@ -33,10 +38,12 @@ class RobotsRules:
         def rename(line: re.Match[str]) -> str:
             return line[1] + ("ours" if line[2].lower() == agent else "theirs")
 
-        self._rules = Protego.parse(_AGENT_LINE.sub(rename, text.replace("\r", "\n")))
+        # It also lets any line with a colon end a run of User-agent lines, which the RFC forbids (2.2.4).
+        known = "\n".join(" ".join(line.split()) for line in _KNOWN_LINE.findall(text.replace("\r", "\n")))
+        self._rules = Protego.parse(_AGENT_LINE.sub(rename, known))
 
     def allow(self, url: str) -> bool:
-        return self._rules.can_fetch(url, "ours")
+        return self._rules.can_fetch(url.partition("#")[0], "ours")
 
     @property
     def crawl_delay(self) -> float:

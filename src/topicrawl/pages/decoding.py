@@ -29,17 +29,18 @@ def decode(body: bytes, content_type: str = "", *, may_declare: bool = True) -> 
             return body.decode(codec, "replace")
     name = _charset_in(content_type) or (declared_encoding(body) if may_declare else None)
     if name is None:
-        return _guess(body)
+        return body.decode(_guess(body), "replace")
     if name in _WIDER:
         return body.decode(_WIDER[name], "replace")
     return str(webencodings.lookup(name).codec_info.decode(body, "replace")[0])
 
 
-def form_encoding(body: bytes, content_type: str) -> str:
-    """The codec in which a browser would send this page's forms."""
-    name = _charset_in(content_type) or declared_encoding(body) or "utf-8"
-    is_unicode = body.startswith(tuple(_BOMS)) or name.startswith(("utf", "replacement", "x-user"))
-    return "utf-8" if is_unicode else str(webencodings.lookup(name).codec_info.name)
+def query_encoding(body: bytes, content_type: str) -> str:
+    """The codec in which a browser would send this page's forms, and the queries of its links."""
+    name = _charset_in(content_type) or declared_encoding(body)
+    if body.startswith(tuple(_BOMS)) or (name and name.startswith(("utf", "replacement", "x-user"))):
+        return "utf-8"
+    return _guess(body) if name is None else _WIDER.get(name) or str(webencodings.lookup(name).codec_info.name)
 
 
 def is_binary(body: bytes) -> bool:
@@ -86,7 +87,7 @@ def _guess(body: bytes) -> str:
     broken = text.count("\ufffd")
     # Legacy text is hardly ever valid UTF-8, while UTF-8 pages often carry a few stray bytes.
     if broken * 4 <= len(text) - len(text.encode("ascii", "ignore")):
-        return text
+        return "utf-8"
     from charset_normalizer import from_bytes
 
     sample = b" ".join(run for run in re.split(rb"[<>]", body[:500_000]) if not run.isascii())
@@ -95,4 +96,4 @@ def _guess(body: bytes) -> str:
     # A few accented letters fit many code pages equally well; browsers then take windows-1252.
     western = any("cp1252" in g.could_be_from_charset and best and g.chaos <= best.chaos + 0.01 for g in guesses)
     mostly_ascii = len(sample.decode("ascii", "ignore")) > 0.6 * len(sample)
-    return body.decode("cp1252" if best is None or (western and mostly_ascii) else best.encoding, "replace")
+    return "cp1252" if best is None or (western and mostly_ascii) else best.encoding

@@ -1,22 +1,20 @@
-"""`extract`: one page's text, Markdown, metadata and links, from a single parse."""
+"""One page's text, Markdown, metadata and links, from a single parse."""
 
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
+from urllib.parse import unquote
 
-from topicrawl.errors import InputError
 from topicrawl.models.garbage import without_collections
 from topicrawl.pages.blocks import tidy
 from topicrawl.pages.classifier.model import BlockModel, built_in_model
-from topicrawl.pages.decoding import decode, is_binary
 from topicrawl.pages.document import Document
 from topicrawl.pages.facts.annotations import Annotation, annotations_of
 from topicrawl.pages.fonts import why_unreadable
-from topicrawl.pages.formats import HTML, UnreadableError, is_pdf
+from topicrawl.pages.formats import HTML
 from topicrawl.pages.labelling import label_blocks, label_plain
-from topicrawl.pages.layout import Block
+from topicrawl.pages.layout import HEADINGS, Block
 from topicrawl.pages.metadata.authors import author_ballot
 from topicrawl.pages.metadata.languages import language_of
 from topicrawl.pages.metadata.publication import date_ballot
@@ -34,7 +32,7 @@ from topicrawl.pages.writing.text import text_pieces
 from topicrawl.text.identification import all_languages
 from topicrawl.text.keywords import keywords_of
 from topicrawl.text.languages import code_of
-from topicrawl.urls.parsing import resolve
+from topicrawl.urls.parsing import ROUTE_MARKS, resolve, resolve_with_route, with_encoded_query
 
 _MAX_ANCHOR_CHARACTERS = 200
 
@@ -57,8 +55,15 @@ class Page:
     """A page that has been read. Its fields are worked out when first asked for."""
 
     def __init__(
-        self, source: str | Plain, url: str | None, model: BlockModel | None = None, selectors: Selectors | None = None
+        self,
+        source: str | Plain,
+        url: str | None,
+        model: BlockModel | None = None,
+        selectors: Selectors | None = None,
+        encoding: Callable[[], str] | None = None,
     ) -> None:
+        """`encoding` gives the codec of its links' queries, which few pages need."""
+        self._encoding = cache(encoding) if encoding and isinstance(source, str) else None
         self._plain = plain = source if isinstance(source, Plain) else None
         with without_collections():
             self._document = document = (
@@ -67,6 +72,7 @@ class Page:
             labelling = label_plain(document) if plain else label_blocks(document, model or built_in_model())
         self._beliefs, self._odds = labelling
         self.url, self.media_type = url, plain.media_type if plain else HTML
+        self.note = plain.note if plain else None
         self.declarations = document.declarations
         self.base = (self.declarations.base and resolve(self.declarations.base, url)) or url
         self._layout, self._selectors = document.layout, selectors
@@ -155,6 +161,27 @@ class Page:
         hrefs = dict.fromkeys(anchor.href for anchor in self._layout.anchors)
         return [h for h in hrefs if h and not h.lower().startswith(("#", "javascript:")) and not self._resolve(h)]
 
+    @cached_property
+    def routes(self) -> list[Link]:
+        """The links such as #/guide, which its own scripts would show as further pages."""
+        here, found = self.url and resolve(self.url), {}
+        for anchor in self._layout.anchors:
+            if "#/" in anchor.href or "#!" in anchor.href:
+                url = resolve_with_route(anchor.href, self.base)
+                if url and url.startswith(f"{here}#") and url != self.url and not self._is_place_here(url):
+                    found[url] = Link(url, tidy("".join(anchor.parts))[:_MAX_ANCHOR_CHARACTERS], "navigation")
+        return list(found.values())
+
+    def _is_place_here(self, url: str) -> bool:
+        """Docsify writes a heading of the same page as #/guide?id=heading."""
+        page, _, place = url.partition("?id=")
+        is_same = bool(place) and resolve_with_route(page) == (self.url or "").partition("?id=")[0]
+        return is_same and unquote(place) in self._heading_ids
+
+    @cached_property
+    def _heading_ids(self) -> set[str | None]:
+        return {box.attributes.get("id") for box in self._layout.boxes if box.tag in HEADINGS}
+
     def lacks_content(self) -> bool:
         """Whether the selectors for content, if there are any, have matched none of its text."""
         return (
@@ -200,42 +227,21 @@ class Page:
     def _resolve(self, href: str) -> str | None:
         href = href.partition("#")[0]
         if href not in self._resolved:
-            self._resolved[href] = resolve(href, self.base) if href.strip() else None
+            encoded = (
+                with_encoded_query(href, self._encoding())
+                if self._encoding and "?" in href and not href.isascii()
+                else href
+            )
+            self._resolved[href] = resolve(encoded, self.base) if href.strip() else None
         return self._resolved[href]
 
     def _address(self, href: str) -> str | None:
         """For the Markdown. A relative one stays as it is if there is nothing to resolve it against."""
         path, _, fragment = href.partition("#")
         url = (self._resolved.get(path) or self._resolve(path)) if path else self.base if fragment else None
+        if url and fragment.startswith(ROUTE_MARKS):
+            url = url.partition("#")[0]
         if url:
             return f"{url}#{fragment}" if fragment else url
         is_relative = self.base is None and ":" not in path and "&" not in path.partition("?")[0] and href != "#"
         return href if is_relative or href.lower().startswith(("mailto:", "ftp://")) else None
-
-
-def extract(
-    html: str | bytes,
-    url: str | None = None,
-    *,
-    model: BlockModel | None = None,
-    content: str | Iterable[str] | None = None,
-    drop: str | Iterable[str] | None = None,
-) -> Page:
-    """Read a page. Bytes are a PDF or are decoded as a browser would; with no text in them, the page is empty.
-
-    `url` is what relative links are resolved against, and `model` takes the place of the built-in one.
-    `content` and `drop` are CSS selectors: for all that is content, where they match anything, and for what never is.
-    """
-    selectors = Selectors.checked(content, drop)
-    if not isinstance(html, str | bytes):
-        raise InputError(f"extract() takes a page's HTML as str or bytes, not {type(html).__name__}.")
-    if not isinstance(model, BlockModel | None):
-        raise InputError(f"extract() takes a BlockModel as its model. Give BlockModel.load({model!r}).")
-    if isinstance(html, bytes) and is_pdf(html):
-        from topicrawl.pages.pdf import plain_pdf
-
-        with suppress(UnreadableError):
-            return Page(plain_pdf(html), resolve(url) if url else None)
-    if isinstance(html, bytes):
-        html = "" if is_binary(html) else decode(html)
-    return Page(html, resolve(url) if url else None, model, selectors)

@@ -10,6 +10,9 @@ from topicrawl.urls.parsing import resolve
 if TYPE_CHECKING:  # The store needs `Rights`, but not the reader and SciPy behind it.
     from topicrawl.pages.page import Page
 
+TDM_RESERVED = "tdm-reservation"
+TDM_ALLOWED = "tdm-allowed"
+"""It is stored among a page's opt-outs and never shown: the page overrules its site's tdmrep.json."""
 _NOINDEX = frozenset(["noindex", "none"])
 _OPT_OUTS = frozenset(["noai", "noimageai", "noarchive"])
 _DIRECTIVES_WITH_VALUES = ("unavailable_after", "max-snippet", "max-image-preview", "max-video-preview")
@@ -31,8 +34,11 @@ def rights_of(page: "Page", headers: Sequence[tuple[str, str]], agent: str) -> R
     values = declared.metas("robots", agent)
     directives = _directives(values, headers, agent)
     opt_outs = directives & _OPT_OUTS
-    if "1" in declared.metas("tdm-reservation") or ("tdm-reservation", "1") in headers:
-        opt_outs.add("tdm-reservation")
+    reservations = declared.metas(TDM_RESERVED) or [value for name, value in headers if name == TDM_RESERVED]
+    if "1" in reservations:
+        opt_outs.add(TDM_RESERVED)
+    elif "0" in reservations:
+        opt_outs.add(TDM_ALLOWED)
     licences = [
         *declared.links.get("license", ()),
         *(link.url for link in page.links if "license" in link.rel),

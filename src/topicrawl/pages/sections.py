@@ -9,6 +9,9 @@ from urllib.parse import quote
 
 from markdown_it import MarkdownIt
 
+from topicrawl.pages.formats import HTML, PDF
+from topicrawl.urls.parsing import ROUTE_MARKS
+
 _HEADING = re.compile(r"(?P<indent> *)(?:- |\d+\. )?(?P<level>#{1,6}) (?P<text>.*)")
 _ANCHOR = re.compile(r'<a id="([^"]*)"></a>')
 _ANCHOR_LINE = re.compile(rf" *(?:- |\d+\. )?{_ANCHOR.pattern}")
@@ -120,7 +123,13 @@ def section_url(url: str, path: tuple[Heading, ...]) -> str:
     words = "" if path[-1].anchor else text_fragment(path[-1].text)
     if words and path[-1].number > 1:  # Browsers pass over a directive that they do not know.
         words += f"&n={path[-1].number}"
-    return f"{url}#{quote(anchor, safe=_SAFE_IN_FRAGMENT)}{words}"
+    safe = "" if anchor.startswith(ROUTE_MARKS) else _SAFE_IN_FRAGMENT  # Lest it pass for a route.
+    return f"{url}#{quote(anchor, safe=safe)}{words}"
+
+
+def has_section_urls(media_type: str, markdown: str) -> bool:
+    """A browser opens HTML at a heading, and a PDF at a page. An earlier release stored PDFs without their pages."""
+    return media_type == HTML or (media_type == PDF and '<a id="page=' in markdown)
 
 
 def text_fragment(text: str) -> str:

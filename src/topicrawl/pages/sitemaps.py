@@ -1,14 +1,17 @@
-"""Reads listings, which name pages but are not pages: sitemaps, sitemap indexes, and RSS and Atom feeds."""
+"""Reads listings, which name pages but are not pages: sitemaps, sitemap indexes, RSS and Atom feeds, and llms.txt."""
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from html import unescape
 
 from lxml import etree
+from markdown_it import MarkdownIt
 
 from topicrawl.pages.blocks import tidy
-from topicrawl.pages.compression import inflate
+from topicrawl.pages.compression import GZIP_MARK, CutOffError, decoded
 from topicrawl.pages.decoding import decode
 from topicrawl.pages.media_types import MAX_FILE_BYTES
 
@@ -25,6 +28,11 @@ _AMPERSAND, _STAND_IN = re.compile(r"(<!\[CDATA\[.*?(?:\]\]>|\Z)|<!--.*?(?:-->|\
 _REFERENCE = re.compile(rf"{_STAND_IN}((?:amp|lt|gt|quot|apos|#\d{{1,7}}|#x[\da-fA-F]{{1,6}});)?")
 _CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _ENTRY_TAGS = ("url", "sitemap", "item", "entry")
+_FEED_ROOTS = ("rss", "feed", "RDF")
+_DATE_TAGS = ("lastmod", "updated")
+_XML_BASE = "{http://www.w3.org/XML/1998/namespace}base"
+_MAX_BASES = 8
+_PERMALINK_DEPTH = 1000  # Any link goes before it.
 
 
 @dataclass(slots=True)
@@ -32,25 +40,48 @@ class Listed:
     href: str = ""
     title: str = ""
     is_listing: bool = False
+    bases: tuple[str, ...] = ()
+    """The values of xml:base around it, the outermost first."""
+    lastmod: float | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class Listing:
     entries: list[Listed]
     damage: str | None = None
-    """The first fault in its XML, around which entries may have been lost."""
+    """The first fault in it, around which entries may have been lost."""
 
 
 def read_listing(content: bytes, *, may_be_text: bool) -> Listing | None:
     """None if this is no listing. `may_be_text` admits a URL on each line."""
-    if content.startswith(b"\x1f\x8b"):
-        content = inflate(content, MAX_FILE_BYTES)
+    damage = None
+    try:
+        if content.startswith(GZIP_MARK):
+            content = decoded(content, "gzip", MAX_FILE_BYTES, must_be_whole=True)
+    except CutOffError:
+        content, damage = decoded(content, "gzip", MAX_FILE_BYTES), "a break in its compressed body"
     if _ROOT.match(decode(content[:4096])):
-        return _read_xml(decode(content))
+        listing = _read_xml(decode(content))
+        return Listing(listing.entries, damage or listing.damage)
     if not may_be_text:
         return None
     lines = (line.strip() for line in decode(content).splitlines())
     entries = [Listed(line) for line in lines if line.startswith(("http://", "https://"))]
+    return Listing(entries[:MAX_ENTRIES], damage) if entries else None
+
+
+def read_llms_txt(text: str) -> Listing | None:
+    """It is Markdown, whose links are the pages that a site recommends to language models."""
+    entries = []
+    for block in MarkdownIt().parse(text):
+        entry = None
+        for token in block.children or ():
+            if token.type == "link_open":
+                entries.append(entry := Listed(str(token.attrs["href"])))
+            elif token.type == "link_close":
+                entry = None
+            elif entry:
+                entry.title = (entry.title + token.content)[:200]
     return Listing(entries[:MAX_ENTRIES]) if entries else None
 
 
@@ -62,7 +93,7 @@ def _read_xml(text: str) -> Listing:
     parser = etree.XMLParser(target=_EntryCollector(), recover=True, huge_tree=True, encoding="utf-8")
     entries = etree.fromstring(source.encode(errors="replace"), parser)
     faults = parser.error_log.filter_from_fatals()
-    return Listing(entries, tidy(faults[0].message)[:100] if faults else None)
+    return Listing(entries, f"a fault in its XML: {tidy(faults[0].message)[:100]}" if faults else None)
 
 
 class _EntryCollector:
@@ -75,6 +106,9 @@ class _EntryCollector:
         self._depth = 0  # Below the entry.
         self._href_depth = 0
         self._text: list[str] = []
+        self._bases: list[tuple[str, ...]] = []  # For each element that is open.
+        self._is_feed = False
+        self._is_permalink = False
 
     def close(self) -> list[Listed]:
         self._end_entry()
@@ -86,7 +120,14 @@ class _EntryCollector:
     def start(self, name: str, attributes: Mapping[str, str]) -> None:
         tag = _local(name)
         self._text.clear()
-        if name == self._entry_tag or (self._entry is None and tag in _ENTRY_TAGS):
+        self._is_feed |= not self._bases and tag in _FEED_ROOTS
+        bases = self._bases[-1] if self._bases else ()
+        self._bases.append(
+            (*bases, _resolved(attributes[_XML_BASE]))[:_MAX_BASES] if _XML_BASE in attributes else bases
+        )
+        self._is_permalink = tag == "guid" and attributes.get("isPermaLink", "true").lower() == "true"
+        is_entry = tag in _ENTRY_TAGS and not (self._is_feed and tag == "url")  # A feed's `url` is its logo.
+        if name == self._entry_tag or (self._entry is None and is_entry):
             self._end_entry()
             self._entry = Listed(is_listing=tag == "sitemap")
             self._entry_tag = name
@@ -94,9 +135,13 @@ class _EntryCollector:
         elif self._entry is not None:
             self._depth += 1
             if tag == "link" and attributes.get("rel", "alternate") == "alternate":
-                self._offer(_resolved(attributes.get("href", "")))
+                self._offer(_resolved(attributes.get("href", "")), self._depth)
 
     def end(self, name: str) -> None:
+        self._end(name)
+        del self._bases[-1:]
+
+    def _end(self, name: str) -> None:
         if self._entry is None:
             return
         tag = _local(name)
@@ -108,16 +153,21 @@ class _EntryCollector:
             self._end_entry()
             return
         if tag == "link" or (tag == "loc" and self._depth == 1):  # A deeper `loc` is an image's or a video's.
-            self._offer(text)
+            self._offer(text, self._depth)
+        elif tag == "guid" and self._is_permalink and text.startswith(("http://", "https://", "/")):
+            self._offer(text, _PERMALINK_DEPTH)
+        elif tag in _DATE_TAGS and self._depth == 1:
+            self._entry.lastmod = _seconds(text)
         elif tag == "title":
             self._entry.title = self._entry.title or tidy(text)[:200]
         self._depth -= 1
 
-    def _offer(self, href: str) -> None:
+    def _offer(self, href: str, depth: int) -> None:
         """The first of those nearest to the entry is its own."""
-        if self._entry and href and (not self._entry.href or self._depth < self._href_depth):
+        if self._entry and href and (not self._entry.href or depth < self._href_depth):
             self._entry.href = href
-            self._href_depth = self._depth
+            self._entry.bases = self._bases[-1]
+            self._href_depth = depth
 
     def _end_entry(self) -> None:
         if self._entry and self._entry.href and len(self._entries) < MAX_ENTRIES:
@@ -127,6 +177,13 @@ class _EntryCollector:
 
 def _resolved(text: str) -> str:
     return _REFERENCE.sub(lambda match: unescape(f"&{match[1]}") if match[1] else "&", text)
+
+
+def _seconds(date: str) -> float | None:
+    with suppress(ValueError, OverflowError):
+        moment = datetime.fromisoformat(date)
+        return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+    return None
 
 
 def _local(name: str) -> str:

@@ -1,12 +1,13 @@
 """What a response turns out to be once it has been read. All of it is plain data that can cross processes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from topicrawl.focus.features import PageFeatures
 from topicrawl.focus.link_features import worth_of
 from topicrawl.focus.topic import Judgement
 from topicrawl.net.messages import Response
+from topicrawl.pages.script_signs import ScriptSign
 from topicrawl.pages.shells import Emptiness
 from topicrawl.pages.signatures import Signatures
 from topicrawl.pages.stand_ins import StandIn
@@ -53,8 +54,10 @@ class ParsedPage:
     stand_in: StandIn | None
     note: str | None
     """For the URL's detail."""
-    records: PageRecords | None = None
-    """They take a second job."""
+    script_sign: ScriptSign | None = None
+    """None once the browser has had its chance."""
+    records: list[PageRecords] = field(default_factory=list)
+    """For each of a spreadsheet's tables, or for a page's list, which takes a second job."""
     packed: bytes = b""
     """The response as WARC records, which spares the coordinator the compressing."""
 
@@ -72,6 +75,8 @@ class ParsedPage:
 class ParsedListing:
     links: list[Outlink]
     note: str
+    lastmods: dict[int, float]
+    """By the links' keys."""
 
 
 @dataclass(frozen=True, slots=True)

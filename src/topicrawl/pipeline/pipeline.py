@@ -13,8 +13,10 @@ from topicrawl.pipeline.parsed import Document, Outlink, ParsedListing, ParsedPa
 from topicrawl.pipeline.relevance import Relevance
 from topicrawl.pipeline.stand_ins import StandIns
 from topicrawl.pipeline.versions import Versions
+from topicrawl.store.lastmods import LastmodTable
 from topicrawl.store.reasons import JUDGED, SAYS_NOT_FOUND, Reason
 from topicrawl.store.records import RecordTable
+from topicrawl.store.renderings import RenderingTable
 from topicrawl.store.urls import Role, Standing, UrlRecord
 
 # A duplicate's links are still followed, since a lost page is worse than a wasted fetch, but they tend to lead to more
@@ -33,6 +35,8 @@ class PagePipeline:
         dedup: NearDuplicateFilter,
         clusters: ContentClusters,
         records: RecordTable,
+        lastmods: LastmodTable,
+        renderings: RenderingTable,
     ) -> None:
         self._versions = versions
         self._relevance = relevance
@@ -41,10 +45,14 @@ class PagePipeline:
         self._dedup = dedup
         self._clusters = clusters
         self._records = records
+        self._lastmods = lastmods
+        self._renderings = renderings
 
     def process(self, record: UrlRecord, document: Document) -> Outcome:
         """The response takes the place of all that the URL has said before."""
         self._versions.archive(record, document)
+        sign = document.parsed.script_sign if isinstance(document.parsed, ParsedPage) else None
+        self._renderings.note_sign(record.id, sign)
         is_withdrawn, orphans = self._versions.supersede(record, document.parsed)
         outcome = self.take(record, document)
         outcome.is_withdrawn = is_withdrawn
@@ -70,6 +78,7 @@ class PagePipeline:
                     return self._take_stand_in(record, parsed, unmasked)
                 return self._take_page(record, parsed, document.judgement)
             case ParsedListing():
+                self._lastmods.note(parsed.lastmods, document.response.fetched_at)
                 return Outcome(Verdict(Reason.LISTING, parsed.note), links=Links(parsed.links, Standing.ENDORSED))
             case Redirect():
                 return Outcome(Verdict(Reason.REDIRECT), redirect=parsed.url)
@@ -104,7 +113,8 @@ class PagePipeline:
         placed = self._clusters.place(record.id, page, copies) if is_new else None
         reason = self._relevance.reason(record, judgement.relevance, page.content.language)
         outcome = Outcome(self._dedup.store(record, page, judgement, reason, copies))
-        self._records.add(record, page.records, judgement.relevance)
+        for found in page.records if page.content.rights.may_keep else ():
+            self._records.add(record, found, judgement.relevance)
 
         is_copy = bool(copies)
         is_foreign = outcome.verdict.reason == Reason.OTHER_LANGUAGE

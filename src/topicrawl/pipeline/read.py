@@ -1,8 +1,9 @@
 """Turns a response into plain results. This is all that a reader does; it knows nothing of the crawl."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial, reduce
 
 from topicrawl.focus.features import features_of
 from topicrawl.net.messages import Response
@@ -10,23 +11,26 @@ from topicrawl.pages import media_types
 from topicrawl.pages.blocks import tidy
 from topicrawl.pages.classifier.model import BlockModel
 from topicrawl.pages.declarations import refresh_target
+from topicrawl.pages.decoding import decode, query_encoding
 from topicrawl.pages.fingerprints import fingerprint
-from topicrawl.pages.formats import HTML, TEXT, ScanError, UnreadableError
+from topicrawl.pages.formats import HTML, TEXT, ScanError, TooLargeError, UnreadableError, UnsupportedError
 from topicrawl.pages.labels import BODY_LABELS
 from topicrawl.pages.limits import excess_in
 from topicrawl.pages.page import Link, Page
 from topicrawl.pages.plain import Plain
 from topicrawl.pages.rights import rights_of
+from topicrawl.pages.script_signs import script_sign_of
 from topicrawl.pages.selectors import Selectors
 from topicrawl.pages.shells import Emptiness, emptiness_of
 from topicrawl.pages.signatures import signatures_of
-from topicrawl.pages.sitemaps import MAX_ENTRIES, Listing, read_listing
+from topicrawl.pages.sitemaps import MAX_ENTRIES, Listing, read_listing, read_llms_txt
 from topicrawl.pages.stand_ins import stand_in_of
 from topicrawl.pages.template import key_of_block
 from topicrawl.pipeline.parsed import Outlink, Parsed, ParsedListing, ParsedPage, ReadFailure, Redirect
 from topicrawl.pipeline.readers import reader_for
 from topicrawl.pipeline.responses import ReadOptions
 from topicrawl.records.segmentation.recognition import list_sign
+from topicrawl.records.sheets import sheet_records
 from topicrawl.store.pages import Content
 from topicrawl.store.reasons import Reason
 from topicrawl.store.urls import key_for
@@ -39,19 +43,21 @@ from topicrawl.urls.patterns import MAX_CHARACTERS
 MAX_LINKS = MAX_ENTRIES
 _MAX_UNUSABLE_LINKS = 1000
 _URL_LINES = re.compile(rb"(?:\xef\xbb\xbf)?(?:\s*+https?://\S++)++\s*")
+_MAX_LLMS_BYTES = 5 * media_types.MIB
 _MAX_STUB_WORDS = 30
 _MAX_FEEDS = 2
+_REASON_OF_ERROR = {ScanError: Reason.SCAN, TooLargeError: Reason.TOO_LARGE, UnsupportedError: Reason.UNSUPPORTED}
 _CONTEXT_CHARACTERS = 70  # About ten words.
 _FARTHEST_LINK = 5000  # Characters on from the last link of its block.
 
 
 def read(model: BlockModel, response: Response, options: ReadOptions, is_listing: bool) -> Parsed:
     try:
-        kind = media_types.kind_of(response.media_type, response.content(media_types.SNIFFED_BYTES))
+        kind = media_types.kind_of(response.media_type, response.content(media_types.SNIFFED_BYTES, may_be_cut=True))
         max_bytes = media_types.MAX_FILE_BYTES if is_listing else media_types.max_bytes_of(kind)
-        body = b"" if response.read_as else response.content(max_bytes + 1)
-        may_list = is_listing or kind == media_types.XML or (kind == TEXT and _is_list_of_urls(body))
-        listing = read_listing(body, may_be_text=is_listing or kind == TEXT) if may_list else None
+        may_be_cut = is_listing or kind == media_types.XML  # The start of a listing is of use.
+        body = b"" if response.read_as else response.content(max_bytes + 1, may_be_cut=may_be_cut)
+        listing = _listing_in(response, body, kind, is_listing=is_listing)
     except ValueError as error:
         return ReadFailure(Reason.ERROR, str(error))
     if listing:
@@ -66,10 +72,10 @@ def read(model: BlockModel, response: Response, options: ReadOptions, is_listing
     try:
         source = reader_for(response, body)(response, body)
     except UnreadableError as error:
-        return ReadFailure(Reason.SCAN if isinstance(error, ScanError) else Reason.ERROR, str(error))
+        return ReadFailure(_REASON_OF_ERROR.get(type(error), Reason.ERROR), str(error))
     if excess := excess_in(source.html if isinstance(source, Plain) else source):
         return ReadFailure(Reason.TOO_LARGE, excess)
-    page = Page(source, response.url, model, options.selectors.of(response.url))
+    page = Page(source, response.url, model, options.selectors.of(response.url), _encoding_of(response, body))
     return _read_page(page, source, response, options.agent)
 
 
@@ -84,7 +90,21 @@ def read_and_pack(model: BlockModel, response: Response, options: ReadOptions, i
 def page_of(response: Response, model: BlockModel | None, selectors: Selectors | None) -> Page:
     """Of a response that has been read before, with its blocks and links. Raises UnreadableError."""
     body = response.content(media_types.MAX_FILE_BYTES)
-    return Page(reader_for(response, body)(response, body), response.url, model, selectors)
+    return Page(
+        reader_for(response, body)(response, body), response.url, model, selectors, _encoding_of(response, body)
+    )
+
+
+def _encoding_of(response: Response, body: bytes) -> Callable[[], str]:
+    return partial(query_encoding, body, response.content_type)
+
+
+def _listing_in(response: Response, body: bytes, kind: str | None, *, is_listing: bool) -> Listing | None:
+    if kind == TEXT and path_of(response.url).lower().endswith("/llms.txt"):
+        return read_llms_txt(decode(body[:_MAX_LLMS_BYTES], response.content_type, may_declare=False))
+    if is_listing or kind == media_types.XML or (kind == TEXT and _is_list_of_urls(body)):
+        return read_listing(body, may_be_text=kind == TEXT or (is_listing and kind != HTML))
+    return None
 
 
 def _is_list_of_urls(body: bytes) -> bool:
@@ -92,14 +112,20 @@ def _is_list_of_urls(body: bytes) -> bool:
 
 
 def _parsed_listing(listing: Listing, base: str, *, is_cut: bool) -> ParsedListing:
-    resolved = ((resolve(entry.href, base), entry) for entry in listing.entries)
-    links = _distinct([Outlink.to(url, entry.title, is_listing=entry.is_listing) for url, entry in resolved if url])
+    named, lastmods = [], {}
+    for entry in listing.entries:
+        entry_base = reduce(lambda outer, inner: resolve(inner, outer) or outer, entry.bases, base)
+        if url := resolve(entry.href, entry_base):
+            named.append(link := Outlink.to(url, entry.title, is_listing=entry.is_listing))
+            if entry.lastmod is not None and not entry.is_listing:
+                lastmods[link.key] = entry.lastmod
+    links = _distinct(named)
     note = f"it names {len(links)} URLs"
     if is_cut or len(listing.entries) >= MAX_ENTRIES:
         note += ", and was read no further"
     elif listing.damage:
-        note += f", and may have lost some to a fault in its XML: {listing.damage}"
-    return ParsedListing(links, note)
+        note += f", and may have lost some to {listing.damage}"
+    return ParsedListing(links, note, lastmods)
 
 
 def _read_page(page: Page, source: str | Plain, response: Response, agent: str) -> Parsed:
@@ -112,6 +138,8 @@ def _read_page(page: Page, source: str | Plain, response: Response, agent: str) 
     }
     blocks = (keys.get(link.block) if link.block else None for link in page.links)
     links = list(map(_outlink, page.links, _contexts(page.links), blocks))
+    if response.rendered is not None:
+        links += [_outlink(link, "", None) for link in page.routes]
     refresh = declared.refresh or refresh_target(response.header("refresh"))
     if refresh and (url := resolve(refresh, page.base)) and url != response.url:
         if len(text_words) <= _MAX_STUB_WORDS and not declared.refresh_needs_no_script:
@@ -119,7 +147,7 @@ def _read_page(page: Page, source: str | Plain, response: Response, agent: str) 
         links.append(Outlink.to(url))
     signatures = signatures_of(page, response.url, text_words)
     feeds = filter(None, (resolve(href, page.base) for href in declared.feeds[:_MAX_FEEDS]))
-    links = _distinct([*(Outlink.to(feed, is_listing=True) for feed in feeds), *links])
+    links = _distinct([*(Outlink.to(feed, is_listing=True) for feed in feeds), *links, *_llms_links(page)])
     content = Content(
         page.title or (_file_name(response.url) if isinstance(source, Plain) else ""),
         page.text,
@@ -150,6 +178,7 @@ def _read_page(page: Page, source: str | Plain, response: Response, agent: str) 
         "its JavaScript was run" if response.rendered is not None and not response.read_as else None,
     ]
     is_html = isinstance(source, str)
+    is_as_sent = response.rendered is None
     return ParsedPage(
         content,
         features_of(response.url, page, None if has_unspaced(page.text) else text_words),
@@ -161,7 +190,15 @@ def _read_page(page: Page, source: str | Plain, response: Response, agent: str) 
         emptiness_of(page, source, len(text_words)) if isinstance(source, str) else Emptiness.FULL,
         stand_in_of(page, source, len(text_words)) if isinstance(source, str) else None,
         "; ".join(filter(None, notes)) or None,
+        script_sign_of(page, source, len(text_words)) if isinstance(source, str) and is_as_sent else None,
+        [sheet_records(sheet, response.url) for sheet in source.sheets] if isinstance(source, Plain) else [],
     )
+
+
+def _llms_links(page: Page) -> list[Outlink]:
+    """Sites name the file in their pages' heads under no agreed relation."""
+    hrefs = (href for hrefs in page.declarations.links.values() for href in hrefs if href.endswith("llms.txt"))
+    return [Outlink.to(url) for href in hrefs if (url := resolve(href, page.base))]
 
 
 def _outlink(link: Link, context: str, block: int | None) -> Outlink:

@@ -1,23 +1,21 @@
 """The readers of each media type. Each makes a body into what a `Page` is built from."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import replace
-from html import unescape
 from typing import Protocol
 
+from topicrawl.inputs.documents import plain_document
 from topicrawl.net.messages import Response
 from topicrawl.pages import media_types
-from topicrawl.pages.blocks import tidy
 from topicrawl.pages.decoding import decode
-from topicrawl.pages.formats import HTML, PDF, TEXT
-from topicrawl.pages.plain import Plain, plain_text
+from topicrawl.pages.formats import HTML, OFFICE, PDF, TEXT
+from topicrawl.pages.plain import Plain, plain_html, plain_markdown, plain_text
 from topicrawl.pipeline.parsed import ReadFailure
 from topicrawl.plugins.calls import Plugin, wrong_result
 from topicrawl.store.reasons import Reason
+from topicrawl.urls.parsing import path_of
 
-_TITLES = [re.compile(rf"<{tag}\b[^<>]*>(.{{0,1000}}?)</{tag}>", re.I | re.S) for tag in ("title", "h1")]
-_TAG = re.compile(r"<[^<>]*>")
+_MAX_MARKDOWN_CHARACTERS = 3_000_000  # A longer file is read as plain text, which is far quicker.
 
 
 class DocumentReader(Protocol):
@@ -26,30 +24,25 @@ class DocumentReader(Protocol):
 
 
 def _read_html(response: Response, body: bytes) -> str:
-    return decode(body, response.header("content-type")) if response.rendered is None else response.rendered
+    return decode(body, response.content_type) if response.rendered is None else response.rendered
 
 
 def _read_text(response: Response, body: bytes) -> Plain:
-    return plain_text(decode(body, response.header("content-type"), may_declare=False))
+    text = decode(body, response.content_type, may_declare=False)
+    is_markdown = "markdown" in response.media_type or path_of(response.url).lower().endswith((".md", "/llms-full.txt"))
+    return plain_markdown(text) if is_markdown and len(text) < _MAX_MARKDOWN_CHARACTERS else plain_text(text)
 
 
-def _read_pdf(response: Response, body: bytes) -> Plain:
-    from topicrawl.pages.pdf import plain_pdf
-
-    return plain_pdf(body)
+def _read_file(response: Response, body: bytes) -> Plain:
+    return plain_document(body)
 
 
 def _read_converted(response: Response, body: bytes) -> Plain:
-    """What a user's reader has made is all body. It is archived, so it can be read again without that reader."""
-    html = response.rendered or ""
-    title = next((match[1] for pattern in _TITLES if (match := pattern.search(html))), "")
-    title = tidy(unescape(_TAG.sub("", title)))
-    # The title heads the Markdown by itself, and is no part of the text.
-    body_html = _TITLES[1].sub(lambda h1: "" if tidy(unescape(_TAG.sub("", h1[1]))) == title else h1[0], html, count=1)
-    return Plain(body_html, response.read_as, title)
+    """What a user's reader has made is archived, so it can be read again without that reader."""
+    return plain_html(response.rendered or "", response.read_as)
 
 
-_BUILT_IN: dict[str | None, DocumentReader] = {TEXT: _read_text, PDF: _read_pdf}
+_BUILT_IN: dict[str | None, DocumentReader] = {TEXT: _read_text, PDF: _read_file, OFFICE: _read_file}
 
 
 def reader_for(response: Response, body: bytes) -> DocumentReader:
@@ -61,6 +54,12 @@ def reader_for(response: Response, body: bytes) -> DocumentReader:
 def html_of(response: Response) -> str:
     """Of a response that has been read as HTML before."""
     return _read_html(response, response.content(media_types.MAX_PAGE_BYTES))
+
+
+def source_of(response: Response) -> str | Plain:
+    """Of a response that has been read before. Raises UnreadableError."""
+    body = response.content(media_types.MAX_FILE_BYTES)
+    return reader_for(response, body)(response, body)
 
 
 async def convert(response: Response, media_type: str, readers: Mapping[str, Plugin]) -> Response | ReadFailure:

@@ -59,7 +59,7 @@ class RecordStage:
                     self._table.add_try(*key, found.wrapper if found else None)
         if isinstance(found, ReadFailure):
             return _without_records(response.url, page, found)
-        return replace(page, records=found)
+        return replace(page, records=[found] if found else [])
 
 
 def _without_records(url: str, page: ParsedPage, failure: ReadFailure) -> ParsedPage:

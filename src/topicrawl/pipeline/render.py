@@ -6,9 +6,11 @@ from dataclasses import replace
 
 from topicrawl.config.settings import RenderMode
 from topicrawl.errors import CrawlError
-from topicrawl.net.browser import NO_BROWSER, Browser, Rendered
+from topicrawl.net.browser import NO_BROWSER, Browser
+from topicrawl.net.browser_visit import Rendered
 from topicrawl.net.messages import Response
 from topicrawl.pages.formats import HTML
+from topicrawl.pages.script_signs import ScriptSign
 from topicrawl.pages.shells import Emptiness
 from topicrawl.pipeline.parsed import Parsed, ParsedPage, Redirect
 from topicrawl.pipeline.readers import html_of
@@ -54,11 +56,13 @@ class Renderer:
         site = site_of(response.url)
         rights = page.content.rights
         may_gain = page.content.media_type == HTML and not response.read_as and (rights.may_keep or rights.may_follow)
-        if not (may_gain and self._is_wanted(site, page.emptiness)):
+        is_route = "#" in response.url
+        if not (may_gain and (is_route or page.script_sign or self._is_wanted(site, page.emptiness))):
             return response, page
+        kind = page.script_sign if page.script_sign and not page.is_shell else page.emptiness
         async with self._room:
-            if self._is_in_vain(site, page.emptiness):
-                return response, _noted(page, "running the scripts of this site's other pages brought nothing")
+            if not is_route and self._is_in_vain(site, kind):
+                return response, self._noted(page, "running the scripts of this site's other pages brought nothing")
             loader = PageLoader(self._loader, response.url)
             rendered = await self._render(response, loader)
             if rendered.forward:
@@ -67,12 +71,20 @@ class Renderer:
             better = page if rendered.problem else await self._read(built)
             is_gain = not isinstance(better, ParsedPage) or _has_more(better, page)
             if self._browser:
-                self._table.add(site, page.emptiness, is_gain=is_gain)
+                self._table.add(site, kind, is_gain=is_gain)
         problem = rendered.problem or loader.problem
         note = problem or "its scripts built no text"
-        if is_gain or (self._mode == "always" and not problem):
-            return built, _noted(better, note)
-        return response, _noted(page, note)
+        if rendered.is_cut_short and isinstance(better, ParsedPage):
+            better = replace(better, note=f"{better.note}; its list was still growing when the browser stopped")
+        if is_gain or (self._mode == "always" and not problem) or (is_route and not rendered.problem):
+            return built, self._noted(better, note)
+        return response, self._noted(page, note)
+
+    def _noted(self, parsed: Parsed, note: str) -> Parsed:
+        if not isinstance(parsed, ParsedPage):
+            return parsed
+        sign = None if self._browser else parsed.script_sign
+        return replace(parsed, note=note if parsed.is_shell else parsed.note, script_sign=sign)
 
     async def _render(self, response: Response, loader: PageLoader) -> Rendered:
         try:
@@ -89,11 +101,11 @@ class Renderer:
         is_of_shells = emptiness == Emptiness.THIN and self._table.get(site, Emptiness.SHELL).gains > 0
         return self._mode == "always" or emptiness == Emptiness.SHELL or is_of_shells
 
-    def _is_in_vain(self, site: str, emptiness: Emptiness) -> bool:
-        misses = self._table.get(site, emptiness).misses
+    def _is_in_vain(self, site: str, kind: Emptiness | ScriptSign) -> bool:
+        misses = self._table.get(site, kind).misses
         if self._mode == "always" or misses < _MAX_MISSES or misses % _NOW_AND_THEN == 0:
             return False
-        self._table.add(site, emptiness, is_gain=False)
+        self._table.add(site, kind, is_gain=False)
         return True
 
 
@@ -102,8 +114,4 @@ def _has_more(rendered: ParsedPage, plain: ParsedPage) -> bool:
         return True
     more_text = len(rendered.content.text) - len(plain.content.text)
     more_links = len(rendered.links) - len(plain.links)
-    return more_text >= _MORE_CHARACTERS or more_links >= (1 if plain.is_shell else _MORE_LINKS)
-
-
-def _noted(parsed: Parsed, note: str) -> Parsed:
-    return replace(parsed, note=note) if isinstance(parsed, ParsedPage) and parsed.is_shell else parsed
+    return more_text >= _MORE_CHARACTERS or more_links >= (1 if plain.is_shell or plain.script_sign else _MORE_LINKS)

@@ -6,12 +6,12 @@ from functools import cached_property
 from selectolax.lexbor import LexborHTMLParser
 
 from topicrawl.errors import InputError
-from topicrawl.pages.decoding import decode, is_binary
+from topicrawl.pages.decoding import decode, is_binary, query_encoding
 from topicrawl.pages.document import parse
 from topicrawl.records.segmentation.lists import FoundList, find_lists
 from topicrawl.records.segmentation.pieces import Pieces
 from topicrawl.records.segmentation.tree import build_tree
-from topicrawl.urls.parsing import resolve
+from topicrawl.urls.parsing import resolve, with_encoded_query
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,10 +21,15 @@ class ResultPage:
     html: str | bytes
     url: str | None = None
     query: str | None = None
+    encoding: str | None = None
+    """The one that the page came in, which the queries of its links are in too. Bytes tell it themselves."""
 
 
 class Parsed:
-    def __init__(self, document: LexborHTMLParser, url: str | None, query: str | None = None) -> None:
+    def __init__(
+        self, document: LexborHTMLParser, url: str | None, query: str | None = None, encoding: str = "utf-8"
+    ) -> None:
+        self._encoding = encoding
         self.document, self.url, self.query = document, url, query
         declared = document.css_first("base[href]")
         self.base = (declared and resolve(declared.attributes["href"] or "", url)) or url
@@ -36,9 +41,10 @@ class Parsed:
             raise InputError(f"Give each page as ResultPage(html, url, query), not as {type(page).__name__}.")
         if not isinstance(html := page.html, str | bytes):
             raise InputError(f"Give a page's HTML as str or bytes, not as {type(html).__name__}.")
+        encoding = page.encoding or (query_encoding(html, "") if isinstance(html, bytes) else "utf-8")
         if isinstance(html, bytes):
             html = "" if is_binary(html) else decode(html)
-        return cls(parse(html)[0], resolve(page.url) if page.url else None, page.query)
+        return cls(parse(html)[0], resolve(page.url) if page.url else None, page.query, encoding)
 
     @cached_property
     def pieces(self) -> Pieces:
@@ -56,5 +62,7 @@ class Parsed:
         """Without a URL for the page, a relative reference stays as it is written."""
         if reference not in self._resolved:
             is_relative = not self.base and ":" not in reference.partition("/")[0]
-            self._resolved[reference] = reference if is_relative else resolve(reference, self.base)
+            self._resolved[reference] = (
+                reference if is_relative else resolve(with_encoded_query(reference, self._encoding), self.base)
+            )
         return self._resolved[reference]

@@ -8,7 +8,7 @@ from xxhash import xxh3_64_hexdigest
 
 from topicrawl.focus.features import page_features
 from topicrawl.pages.facts.annotations import MARKUP, Annotation
-from topicrawl.pages.formats import HTML
+from topicrawl.pages.sections import has_section_urls
 from topicrawl.pages.site_reading import Body
 from topicrawl.pages.writing.escaping import escape, escape_line_starts
 from topicrawl.records.tables import Record
@@ -65,8 +65,8 @@ def _page(db: sqlite3.Connection, url_id: int, records: StoredRecords, templates
     if not any(vector):  # The first release stored zeros for most languages.
         vector = page_features(page.title, text, page.language).vector.astype("<f2").tobytes()
     about = page.date, page.language, page.topic, page.node, page.relevance
-    is_html, links = page.media_type == HTML, AnchorTable(db).of(ids)
-    return Document(page.url, page.title, markdown, annotations, vector, page.url, is_html, links, *about)
+    has_places, links = has_section_urls(page.media_type, markdown), AnchorTable(db).of(ids)
+    return Document(page.url, page.title, markdown, annotations, vector, page.url, has_places, links, *about)
 
 
 def _of_record(record: Record) -> Document:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from topicrawl.pages.facts.annotations import Annotation
+from topicrawl.urls.parsing import split_anchor
 
 _FIRST_FACTS, _MAX_FACTS, _LONGEST_FACT = ("price", "rating", "author"), 4, 40
 _LONGEST_HEADING = 80
@@ -69,7 +70,7 @@ def facts_in_brief(hit: Hit) -> list[Annotation]:
 
 def headings_in_brief(hit: Hit | SectionHit) -> list[str]:
     """The innermost, to show beside its page's title."""
-    inner = hit.headings[1:] or hit.headings if "#" in hit.section_url else ()
+    inner = hit.headings[1:] or hit.headings if split_anchor(hit.section_url)[1] else ()
     return [text if len(text) <= _LONGEST_HEADING else f"{text[:_LONGEST_HEADING]}…" for text in inner[-2:]]
 
 

@@ -61,7 +61,8 @@ class EvidenceTable:
         return {url_id: Evidence.unpack(data) for url_id, data in rows}
 
     def set_worth_asking(self, worths: dict[int, float]) -> None:
-        self._db.executemany("UPDATE evidence SET worth_asking = ?2 WHERE id = ?1", worths.items())
+        rows = ((worth, url_id) for url_id, worth in worths.items())
+        self._db.executemany("UPDATE evidence SET worth_asking = ? WHERE id = ?", rows)
 
     def links_among(self, url_ids: Sequence[int]) -> list[Floats]:
         """For each of these pages, the places among them of its links' targets, or -1. An alias stands for its page."""

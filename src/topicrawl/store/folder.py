@@ -15,6 +15,7 @@ from topicrawl.errors import FolderBusyError, FolderError
 from topicrawl.store.migrations import migrate
 from topicrawl.store.reasons import Ending
 from topicrawl.store.schema import APPLICATION_ID, FORMAT_VERSION, SCHEMA
+from topicrawl.store.sqlite import check_sqlite, uri_of
 from topicrawl.store.state import CrawlState
 
 _CACHE_KIB = 65_536
@@ -23,6 +24,7 @@ _CHECKPOINT_PAGES = 16_000  # 64 MB. With the usual 4 MB, every busy commit is w
 
 class Folder:
     def __init__(self, path: str | os.PathLike[str]) -> None:
+        check_sqlite()
         self.path = Path(path).expanduser()
         self.database = self.path / "crawl.db"
         self.archive = self.path / "archive"
@@ -149,7 +151,7 @@ class Folder:
     def _connect_to_read(self) -> sqlite3.Connection:
         # A reader of a database in WAL mode creates files beside it, unless it is told that nothing can change.
         is_frozen = not os.access(self.path, os.W_OK) and not self.database.with_name("crawl.db-wal").exists()
-        uri = f"{self.database.resolve().as_uri()}?{'immutable=1' if is_frozen else 'mode=rw'}"
+        uri = f"{uri_of(self.database.resolve())}?{'immutable=1' if is_frozen else 'mode=rw'}"
         db = sqlite3.connect(uri, uri=True, isolation_level=None, timeout=30, check_same_thread=False)
         db.execute("PRAGMA query_only = ON")
         return db

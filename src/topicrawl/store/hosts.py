@@ -28,5 +28,5 @@ class HostTable:
 
     def has_site(self, site: str) -> bool:
         """Whether there is this host, or one under it."""
-        query = "SELECT 1 FROM hosts WHERE substr('.' || name, -length(?1) - 1) = '.' || ?1"
-        return bool(self._db.execute(query, [site]).fetchone())
+        query = "SELECT 1 FROM hosts WHERE substr('.' || name, -length(:site) - 1) = '.' || :site"
+        return bool(self._db.execute(query, {"site": site}).fetchone())

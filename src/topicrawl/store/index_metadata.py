@@ -9,6 +9,7 @@ from xxhash import xxh3_64
 
 from topicrawl.store import sketches
 from topicrawl.store.sketches import SketchTable
+from topicrawl.store.sqlite import uri_of
 from topicrawl.store.state import IndexState
 
 LEDGER = "ledger.db"
@@ -60,7 +61,7 @@ class PassageRow(NamedTuple):
 class IndexMetadata:
     def __init__(self, home: Path, *, is_new: bool = False) -> None:
         self.home = home
-        uri = f"{(home / LEDGER).resolve().as_uri()}?mode={'rwc' if is_new else 'rw'}"
+        uri = f"{uri_of((home / LEDGER).resolve())}?mode={'rwc' if is_new else 'rw'}"
         self.db = sqlite3.connect(uri, uri=True, timeout=30, check_same_thread=False)
         self.state = IndexState(self.db)
         self.passage_sketches, self.word_sketches = SketchTable(self.db, "passages"), SketchTable(self.db, "words")

@@ -105,8 +105,8 @@ class PageTable:
 
     def set_judgement(self, url_id: int, judgement: Judgement) -> None:
         """With evidence, the page keeps the verdict that it has until that is settled."""
-        query = "UPDATE pages SET node = ?1 WHERE id = ?2 AND node IS NOT ?1"
-        if self._db.execute(query, [judgement.node, url_id]).rowcount:
+        query = "UPDATE pages SET node = :node WHERE id = :id AND node IS NOT :node"
+        if self._db.execute(query, {"node": judgement.node, "id": url_id}).rowcount:
             note_changes(self._db, [url_id])
         if judgement.evidence:
             self.evidence.put(url_id, judgement.evidence, judgement.relevance)

@@ -21,6 +21,7 @@ class Reason(StrEnum):
     SCAN = "scan"
     NOINDEX = "noindex"
     LISTING = "listing"
+    NO_SITEMAP = "no_sitemap"
     REDIRECT = "redirect"
     UNSUPPORTED = "unsupported"
     TOO_LARGE = "too_large"
@@ -55,11 +56,12 @@ _MEANINGS = {
     Reason.EMPTY: "has no text",
     Reason.SHELL: "has no text until its JavaScript is run",
     Reason.WALL: "a bot check, login form or cookie notice in the place of the page",
-    Reason.SCAN: "a scanned PDF, with pictures and no text",
+    Reason.SCAN: "a scanned PDF in which no text was read",
     Reason.NOINDEX: "asks not to be indexed",
     Reason.LISTING: "a sitemap or feed, read for its links",
+    Reason.NO_SITEMAP: "a sitemap was looked for here, and there is none",
     Reason.REDIRECT: "leads to another URL",
-    Reason.UNSUPPORTED: "not HTML, PDF or plain text",
+    Reason.UNSUPPORTED: "not HTML, PDF, an office file or plain text",
     Reason.TOO_LARGE: "beyond a limit on size",
     Reason.GONE: "was there once, but a refresh found it gone",
     Reason.ERROR: "could not be fetched or read",

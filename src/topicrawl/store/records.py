@@ -9,9 +9,11 @@ from topicrawl.store.changes import note_changes
 from topicrawl.store.urls import UrlRecord, key_for
 from topicrawl.urls.parsing import host_of
 
+_OF_SHEETS = "sheet"  # In place of a template. Their columns need no learning.
 # A record that no page lists any more takes the values that it has now.
 _ADD = """
-    INSERT INTO records VALUES (NULL, ?1, ?2, ?3, ?4, ?5) ON CONFLICT DO UPDATE SET wrapper = ?2, text = ?4, fields = ?5
+    INSERT INTO records VALUES (NULL, ?, ?, ?, ?, ?)
+    ON CONFLICT DO UPDATE SET wrapper = excluded.wrapper, text = excluded.text, fields = excluded.fields
     WHERE NOT EXISTS (SELECT 1 FROM sightings WHERE record = records.id)
 """
 
@@ -26,8 +28,8 @@ class RecordTable:
 
     def tries(self, host: str, template: str) -> tuple[int, int]:
         """How often a wrapper was sought for this template, and for any of its host."""
-        query = "SELECT coalesce(sum(template = ?), 0), count(*) FROM wrappers WHERE host = ?"
-        of_template, of_host = self._db.execute(query, [template, host]).fetchone()
+        query = "SELECT coalesce(sum(template = ?), 0), count(*) FROM wrappers WHERE host = ? AND template != ?"
+        of_template, of_host = self._db.execute(query, [template, host, _OF_SHEETS]).fetchone()
         return of_template, of_host
 
     def add_try(self, host: str, template: str, wrapper: str | None) -> None:
@@ -38,11 +40,11 @@ class RecordTable:
         listed = self._db.execute("DELETE FROM sightings WHERE page = ? RETURNING record", [url_id]).fetchall()
         note_changes(self._db, [-record for (record,) in listed])
 
-    def add(self, page: UrlRecord, found: PageRecords | None, relevance: float) -> None:
-        if found is None:
-            return
+    def add(self, page: UrlRecord, found: PageRecords, relevance: float) -> None:
         query = "SELECT id FROM wrappers WHERE host = ? AND rules = ?"
-        (wrapper_id,) = self._db.execute(query, [host := host_of(page.url), found.wrapper]).fetchone()
+        if not self._db.execute(query, [host := host_of(page.url), found.wrapper]).fetchone():
+            self.add_try(host, _OF_SHEETS, found.wrapper)
+        (wrapper_id,) = self._db.execute(query, [host, found.wrapper]).fetchone()
         note_changes(self._db, [page.id])
         for record in found.records:
             identity, link = identity_of(record, host), record.fields.get("link")

@@ -14,14 +14,14 @@ from topicrawl.store.reasons import JUDGED, Reason, sql_list
 
 _KNOWN = """
     SELECT id, host, reason, is_listing, role > 0, coalesce(changes, 0), coalesce(checked_at - known_since, 0),
-        coalesce(checked_at, :now)
-    FROM urls LEFT JOIN fetches USING (id)
+        coalesce(checked_at, :now), changed_at > checked_at
+    FROM urls LEFT JOIN fetches USING (id) LEFT JOIN lastmods USING (key)
     WHERE is_paid AND reason IN {} AND coalesce(checked_at, 0) < :start
 """
 _HOLD = """
-    INSERT INTO suspects VALUES (?1, ?2, 1, ?3, ?4, ?5) ON CONFLICT DO UPDATE SET
-        sightings = iif(kind = ?2, sightings + (refresh != ?3), 1),
-        kind = ?2, refresh = ?3, fetched_at = ?4, response = ?5
+    INSERT INTO suspects VALUES (?, ?, 1, ?, ?, ?) ON CONFLICT DO UPDATE SET
+        sightings = iif(kind = excluded.kind, sightings + (refresh != excluded.refresh), 1),
+        kind = excluded.kind, refresh = excluded.refresh, fetched_at = excluded.fetched_at, response = excluded.response
     RETURNING sightings
 """
 
@@ -36,6 +36,8 @@ class KnownUrl(NamedTuple):
     known_for: float
     """The seconds over which those changes were seen."""
     checked_at: float
+    is_said_to_have_changed: bool | None
+    """Since then, by a listing. None if none gives it a date."""
 
 
 class Planned(NamedTuple):
@@ -77,6 +79,16 @@ class RecrawlTable:
 
     def add(self, rows: Iterable[Planned]) -> None:
         self._db.executemany("INSERT OR REPLACE INTO recrawls VALUES (?, ?, ?, ?, ?)", rows)
+
+    def promote_changed(self, keys: Collection[int], tier: int) -> list[int]:
+        """Those of these waiting URLs that a listing says have changed. Returns their hosts."""
+        query = """
+            UPDATE recrawls SET tier = :tier, score = 1e9 WHERE tier <= :tier AND id IN (
+                SELECT id FROM lastmods CROSS JOIN urls USING (key) CROSS JOIN fetches USING (id)
+                WHERE lastmods.key IN (SELECT value FROM json_each(:keys)) AND changed_at > checked_at
+            ) RETURNING host
+        """
+        return list({host for (host,) in self._db.execute(query, {"tier": tier, "keys": str(list(keys))})})
 
     def count(self) -> int:
         return int(self._db.execute("SELECT count(*) FROM recrawls").fetchone()[0])

@@ -60,9 +60,9 @@ class Reports:
         row = self._db.execute(query).fetchone()
         return row[0] if row else None
 
-    def a_shell(self) -> tuple[str, str | None]:
+    def an_example(self, reason: str) -> tuple[str, str | None]:
         """The URL and the detail of one."""
-        url, detail = self._db.execute("SELECT url, detail FROM urls WHERE reason = 'shell' LIMIT 1").fetchone()
+        url, detail = self._db.execute("SELECT url, detail FROM urls WHERE reason = ? LIMIT 1", [reason]).fetchone()
         return url, detail
 
     def walls_of(self, host: str) -> Walls:

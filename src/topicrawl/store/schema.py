@@ -1,6 +1,6 @@
 """The tables of `crawl.db` and its format version."""
 
-FORMAT_VERSION = 5
+FORMAT_VERSION = 6
 APPLICATION_ID = 0x54504352  # "TPCR"
 
 SCHEMA = f"""
@@ -24,6 +24,8 @@ CREATE TABLE hosts (
 );
 CREATE TABLE sections (name TEXT PRIMARY KEY, fetched INTEGER NOT NULL, kept INTEGER NOT NULL) WITHOUT ROWID;
 CREATE TABLE robots (origin TEXT PRIMARY KEY, text TEXT NOT NULL, fetched_at REAL NOT NULL);
+-- What tdmrep.json says, as JSON. See `net.reservations`.
+CREATE TABLE reservations (origin TEXT PRIMARY KEY, rules TEXT NOT NULL, fetched_at REAL NOT NULL);
 CREATE TABLE cookies (
     site TEXT NOT NULL,
     identity TEXT NOT NULL,
@@ -105,6 +107,8 @@ CREATE TABLE fetches (
     checked_at REAL NOT NULL,
     changes INTEGER NOT NULL
 );
+-- By a URL's key: the latest date that a listing has stated for it, and when it changed, as far as that tells.
+CREATE TABLE lastmods (key INTEGER PRIMARY KEY, stated REAL NOT NULL, changed_at REAL NOT NULL);
 -- The URLs whose latest answers could be an outage. `sightings` counts the refreshes in a row that saw that kind.
 CREATE TABLE suspects (
     id INTEGER PRIMARY KEY,  -- The URL's.
@@ -114,8 +118,10 @@ CREATE TABLE suspects (
     fetched_at REAL,
     response BLOB  -- As WARC records, until that refresh has ended.
 );
--- How often the browser has found more on a site's pages of one `Emptiness`, and how often in a row it has not.
+-- How often the browser has found more on a site's pages of one kind, and how often in a row it has not.
 CREATE TABLE renderings (site TEXT, emptiness INTEGER, gains INTEGER, misses INTEGER, PRIMARY KEY (site, emptiness));
+-- The pages that were read without the browser, though they show a sign of more. See `pages.script_signs`.
+CREATE TABLE unrendered (id INTEGER PRIMARY KEY, sign INTEGER NOT NULL);
 
 -- One row for each distinct page, on topic or not. The long columns come last, so that the others are quick to read.
 CREATE TABLE pages (

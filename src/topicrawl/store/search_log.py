@@ -94,13 +94,14 @@ class SearchLog:
 
     def credit(self, question: int, url: str, clicks: float, looks: float) -> None:
         self._db.execute(
-            """INSERT INTO outcomes (question, url, clicks, looks) VALUES (?1, ?2, ?3, ?4)
-            ON CONFLICT DO UPDATE SET clicks = clicks + ?3, looks = looks + ?4""",
+            """INSERT INTO outcomes (question, url, clicks, looks) VALUES (?, ?, ?, ?)
+            ON CONFLICT DO UPDATE SET clicks = clicks + excluded.clicks, looks = looks + excluded.looks""",
             [question, url, clicks, looks],
         )
 
     def set_vote(self, question: int, url: str, vote: int) -> None:
-        query = "INSERT INTO outcomes (question, url, vote) VALUES (?, ?, ?3) ON CONFLICT DO UPDATE SET vote = ?3"
+        query = """INSERT INTO outcomes (question, url, vote) VALUES (?, ?, ?)
+            ON CONFLICT DO UPDATE SET vote = excluded.vote"""
         self._db.execute(query, [question, url, vote])
 
     def votes(self, stems: Collection[str]) -> dict[str, int]:
@@ -129,7 +130,8 @@ class SearchLog:
 
     def add_demand(self, values: Iterable[tuple[str, str]]) -> None:
         """Pairs of an attribute and the value that was asked for."""
-        query = "INSERT INTO workload VALUES (?1, 1, ?2) ON CONFLICT DO UPDATE SET count = count + 1, value = ?2"
+        query = """INSERT INTO workload VALUES (?, 1, ?)
+            ON CONFLICT DO UPDATE SET count = count + 1, value = excluded.value"""
         self._db.executemany(query, values)
 
     def workload(self) -> dict[str, int]:

@@ -2,11 +2,9 @@
 
 import sqlite3
 
-from topicrawl.net.cookies import SetCookie
+from topicrawl.net.cookies import MAX_COOKIES_A_SITE, SetCookie
 from topicrawl.net.messages import Response
 from topicrawl.urls.scope import site_of
-
-_MAX_COOKIES_A_SITE = 180  # As in browsers.
 
 
 class SiteTables:
@@ -23,6 +21,7 @@ class SiteTables:
 
     def expire_robots(self) -> None:
         self._db.execute("UPDATE robots SET fetched_at = 0")
+        self._db.execute("UPDATE reservations SET fetched_at = 0")
 
     def cookies(self, site: str) -> list[SetCookie]:
         query = "SELECT url, header, received_at FROM cookies WHERE site = ? ORDER BY rowid"
@@ -37,5 +36,5 @@ class SiteTables:
         site = site_of(response.url)
         rows = [(site, cookie.identity, cookie.url, cookie.header, cookie.received_at) for cookie in cookies]
         self._db.executemany("INSERT OR REPLACE INTO cookies VALUES (?, ?, ?, ?, ?)", rows)
-        oldest = f"SELECT rowid FROM cookies WHERE site = ? ORDER BY rowid DESC LIMIT -1 OFFSET {_MAX_COOKIES_A_SITE}"
+        oldest = f"SELECT rowid FROM cookies WHERE site = ? ORDER BY rowid DESC LIMIT -1 OFFSET {MAX_COOKIES_A_SITE}"
         self._db.execute(f"DELETE FROM cookies WHERE rowid IN ({oldest})", [site])

@@ -105,6 +105,8 @@ class CrawlState(State):
     """The latest command has put that in the place of an earlier one."""
     ranked_prefixes = Value[dict[str, bool]]({})
     """The marked prefixes that the waiting links' scores are by."""
+    left_out_of_import = Value[str | None](None)
+    """What the latest import has skipped, in words."""
     likely_more = Value[int | None](None)
     last_correction = Value[int](0)
     rejudging = Value[SweepState]({}, lambda stored: SweepState(**stored))

@@ -10,6 +10,7 @@ from topicrawl.pages.facts.annotations import USER, Annotation
 from topicrawl.pages.site_reading import Body
 from topicrawl.store.corrections import Kind, corrected
 from topicrawl.store.reasons import Reason
+from topicrawl.store.reservations import ReservationTable
 from topicrawl.store.stored_records import StoredRecords
 from topicrawl.store.templates import Templates
 from topicrawl.text.identification import all_languages
@@ -31,7 +32,7 @@ class StoredPage:
     url: str
     """After redirects."""
     media_type: str
-    """One of text/html, application/pdf and text/plain, or a type that you have given a reader for."""
+    """Such as text/html, application/pdf or text/plain."""
     title: str
     text: str
     markdown: str
@@ -51,7 +52,7 @@ class StoredPage:
     license: str | None
     """The URL of the licence that the page declares."""
     opt_outs: tuple[str, ...]
-    """Those of noai, noimageai, noarchive and tdm-reservation that the page declares."""
+    """Those of noai, noimageai, noarchive and tdm-reservation that the page or its site declares."""
     aliases: tuple[str, ...]
     """The first 100 URLs that redirect to it or are duplicates of it."""
     keywords: tuple[str, ...]
@@ -73,16 +74,17 @@ def read_pages(
 ) -> Iterator[StoredPage]:
     """In one transaction, so one consistent view, even while a crawl runs. `only` are URLs' ids."""
     templates, records = Templates(db), StoredRecords(db)
+    reservations = ReservationTable(db)
     rows = db.execute(
         f"""
         SELECT urls.key, url, title, text, markdown, author, date, language, topic, relevance, reason, fetched_at,
             content_hash, license, opt_outs, pages.host, pieces, unreadable, node, id, annotations, media_type,
             structured_data, outline
         FROM pages CROSS JOIN urls USING (id) CROSS JOIN fetches USING (id)
-        WHERE (reason = 'kept' OR (:all AND reason != 'removed')) AND (opt_outs = '' OR NOT :respect)
+        WHERE (reason = 'kept' OR (:all AND reason != 'removed'))
         {"" if only is None else "AND pages.id IN (SELECT value FROM json_each(:only))"} ORDER BY pages.id
         """,
-        {"all": include_off_topic, "respect": respect_opt_outs, "only": str(list(only or ()))},
+        {"all": include_off_topic, "only": str(list(only or ()))},
     )
     for (
         key,
@@ -102,6 +104,9 @@ def read_pages(
     ) in rows:
         fetched_at, content_hash, licence, opt_outs, host, pieces, unreadable, node, url_id, stored, media_type = rest
         if licenses and not (licence and any(part == "any" or part.lower() in licence.lower() for part in licenses)):
+            continue
+        opt_outs = reservations.opt_outs(url, opt_outs.split())
+        if opt_outs and respect_opt_outs:
             continue
         text, markdown = templates.read(host, Body(text, markdown, pieces, outline))
         on_topic, aliases = reason == Reason.KEPT, aliases_of(db, url_id)
@@ -123,7 +128,7 @@ def read_pages(
             fetched_at=fetched_at,
             content_hash=content_hash,
             license=licence,
-            opt_outs=tuple(opt_outs.split()),
+            opt_outs=opt_outs,
             aliases=tuple(aliases.values()),
             keywords=() if unreadable else keywords_of(title, text, language),
             annotations=all_annotations(db, key, stored, records.about([url_id, *aliases])),

@@ -84,10 +84,10 @@ class StoredRecords:
     def around(self, url_ids: list[int]) -> list[int]:
         """The records that are on these pages or link to them."""
         query = """
-            SELECT record FROM sightings WHERE page IN (SELECT value FROM json_each(?1)) UNION
-            SELECT id FROM records WHERE link IN (SELECT key FROM urls WHERE id IN (SELECT value FROM json_each(?1)))
+            SELECT record FROM sightings WHERE page IN (SELECT value FROM json_each(:ids)) UNION
+            SELECT id FROM records WHERE link IN (SELECT key FROM urls WHERE id IN (SELECT value FROM json_each(:ids)))
         """
-        return [record_id for (record_id,) in self._db.execute(query, [str(url_ids)])]
+        return [record_id for (record_id,) in self._db.execute(query, {"ids": str(url_ids)})]
 
     def linked_pages(self, record_ids: list[int]) -> list[int]:
         query = """SELECT coalesce(target, urls.id) FROM records CROSS JOIN urls ON key = link

@@ -9,15 +9,18 @@ from topicrawl.store.changes import log_page_changes
 from topicrawl.store.corrections import Marks, Removals, Restorations
 from topicrawl.store.fetches import FetchTable
 from topicrawl.store.hosts import HostTable
+from topicrawl.store.lastmods import LastmodTable
 from topicrawl.store.notices import NoticeTable
 from topicrawl.store.novelty import Seen, Streaks
 from topicrawl.store.observations import ObservationTable
 from topicrawl.store.pages import PageTable
 from topicrawl.store.records import RecordTable
 from topicrawl.store.renderings import RenderingTable
+from topicrawl.store.reservations import ReservationTable
 from topicrawl.store.schema import SCHEMA
 from topicrawl.store.sections import SectionTable
 from topicrawl.store.sites import SiteTables
+from topicrawl.store.sqlite import check_sqlite
 from topicrawl.store.state import CrawlState
 from topicrawl.store.templates import Templates
 from topicrawl.store.urls import UrlTable
@@ -33,6 +36,8 @@ class Tables:
         self.anchors = AnchorTable(db)
         self.hosts = HostTable(db)
         self.sites = SiteTables(db)
+        self.reservations = ReservationTable(db)
+        self.lastmods = LastmodTable(db)
         self.sections = SectionTable(db)
         self.fetches = FetchTable(db)
         self.pages = PageTable(db)
@@ -58,6 +63,7 @@ class Tables:
 @contextmanager
 def scratch_tables() -> Iterator[Tables]:
     """In a temporary database, which goes to the disk only if it grows large."""
+    check_sqlite()
     with closing(sqlite3.connect("", isolation_level=None)) as db:
         db.executescript(f"BEGIN; {SCHEMA}")
         yield Tables(db)

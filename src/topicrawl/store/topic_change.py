@@ -15,9 +15,9 @@ def forget_topic(db: sqlite3.Connection) -> None:
     """)
     parents = "SELECT relevance, targets FROM pages JOIN links ON source = id WHERE relevance >= ?"
     add = """
-        UPDATE urls SET on_topic_parents = on_topic_parents + (?1 >= 0.5), relevance_sum = relevance_sum + ?1,
-            best_parent = max(best_parent, ?1)
-        WHERE id IN (SELECT value FROM json_each(?2)) AND turn IS NULL
+        UPDATE urls SET on_topic_parents = on_topic_parents + (:relevance >= 0.5),
+            relevance_sum = relevance_sum + :relevance, best_parent = max(best_parent, :relevance)
+        WHERE id IN (SELECT value FROM json_each(:ids)) AND turn IS NULL
     """
     for relevance, targets in db.execute(parents, [_MIN_RELEVANCE]):
-        db.execute(add, [relevance, str(np.frombuffer(targets, "<i8").tolist())])
+        db.execute(add, {"relevance": relevance, "ids": str(np.frombuffer(targets, "<i8").tolist())})

@@ -37,10 +37,14 @@ class Role(IntEnum):
 class Standing(IntEnum):
     """The best that any page has said for a URL."""
 
+    GUESSED = -1
+    """Nothing has named it: it is where a sitemap usually is."""
     NOFOLLOW = 0
     LINKED = 1
     ENDORSED = 2
     """By a page on the topic, a start page or a listing."""
+    SITEMAP = 3
+    """A sitemap that the robots.txt of a host in scope names, or that such a one leads to. It may lie on any host."""
 
 
 @dataclass(slots=True)

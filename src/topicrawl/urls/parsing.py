@@ -1,18 +1,21 @@
 """The project's one URL parser (WHATWG) and the key that URLs are de-duplicated by.
 
 The URL to fetch keeps its spelling, since servers can tell `/a&b` from `/a%26b`. Only the key is normalised.
-Every function but `resolve` and `parse_typed` takes a URL that one of those two returned.
+The functions that take a URL apart expect one that `resolve`, `resolve_with_route` or `parse_typed` has returned.
 """
 
 import re
 from contextlib import suppress
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 import ada_url
 
 from topicrawl.errors import InputError
 
+ROUTE_MARKS = ("/", "!")
+_SAFE_IN_ROUTE = "!$%&'()*+,/:;=?@[]"
 _ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 _UNRESERVED = re.compile(r"[A-Za-z0-9._~-]")
 _PATH_SESSION = re.compile(r";(?:jsessionid|phpsessid)=[^/?;]*", re.IGNORECASE)
 # Only names that mean the same on every site: `sid` or `ref` may well choose the content.
@@ -36,12 +39,40 @@ def resolve(reference: str, base: str | None = None) -> str | None:
     return url
 
 
+def resolve_with_route(reference: str, base: str | None = None) -> str | None:
+    """As `resolve`, but a fragment such as #/guide stays. To a page's scripts, it is another page."""
+    address = split_anchor(reference.strip())[0]
+    url = resolve(address, base)
+    route = address.partition("#")[2]
+    return f"{url}#{quote(route, safe=_SAFE_IN_ROUTE, errors='replace')}" if url and route.strip("!/") else url
+
+
+def split_anchor(url: str) -> tuple[str, str]:
+    """The page, with any route, and the place in it."""
+    page, _, fragment = url.partition("#")
+    if not fragment.startswith(ROUTE_MARKS):
+        return page, fragment
+    route, _, anchor = fragment.partition("#")
+    return f"{page}#{route}", anchor
+
+
+def with_encoded_query(reference: str, codec: str) -> str:
+    """A link's query is in its page's encoding, with what that lacks as HTML references (WHATWG URL, query state)."""
+    rest, hash_mark, fragment = reference.partition("#")
+    path, mark, query = rest.partition("?")
+    return path + mark + _NOT_ASCII.sub(lambda run: _encoded(run[0], codec), query) + hash_mark + fragment
+
+
+def _encoded(text: str, codec: str) -> str:
+    return quote(text, safe="", encoding=codec, errors="xmlcharrefreplace")
+
+
 def parse_typed(text: str) -> str:
     """A URL as a person types it, where the scheme may be left out."""
     typed = text.strip()
     if not _HAS_SCHEME.match(typed) and not typed.startswith(("/", ".", "~")):
         typed = ("http://" if _LOCAL_HOST.match(typed) else "https://") + typed
-    url = resolve(typed)
+    url = resolve_with_route(typed)
     if url is None:
         remedy = (
             "In a password, write / as %2F, # as %23 and a question mark as %3F."

@@ -24,7 +24,7 @@ class Scope:
 
     def widen(self, url: str) -> None:
         self._sites.add(site_of(url))
-        path = path_of(key_of(url))
+        path = path_of(key_of(url)).partition("#")[0]
         folder, _, last = path.rpartition("/")
         # People leave the slash off a folder, so `/docs` and `/3.11` are folders while `/docs/intro.html` is a file.
         is_file = not last or ("." in last and last.rpartition(".")[2][:1].isalpha())
@@ -33,7 +33,7 @@ class Scope:
     def holds(self, url: str) -> bool:
         if self._name != "path":
             return self.holds_host(url)
-        return f"{path_of(key_of(url))}/".startswith(tuple(self._folders.get(host_of(url), ())))
+        return f"{path_of(key_of(url)).partition('#')[0]}/".startswith(tuple(self._folders.get(host_of(url), ())))
 
     def holds_host(self, url: str) -> bool:
         """Whether any of the URL's host is in scope."""

@@ -16,6 +16,7 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 from topicrawl.search.hits import Hit, SectionHit
 from topicrawl.search.snippets import highlights_in, terms_in
+from topicrawl.urls.parsing import split_anchor
 from topicrawl.web.marking import highlighted
 from topicrawl.web.maths import drawn
 
@@ -49,7 +50,7 @@ class OutlineLink:
 
 def way_to(section: Hit | SectionHit) -> tuple[dict[str, str], str]:
     """What the reader's address needs to open at a snippet: its parameters, and its fragment."""
-    anchor, _, directive = section.section_url.partition("#")[2].partition(":~:")
+    anchor, _, directive = split_anchor(section.section_url)[1].partition(":~:")
     marked = " ".join(dict.fromkeys(section.snippet[start:end] for start, end in section.highlights))[:200]
     if directive or section.snippet.startswith("… "):
         return {"words": marked, "after": anchor, "at": section.snippet.removeprefix("… ")[:_OPENING]}, f"#{_FOUND}"
@@ -75,7 +76,7 @@ class Reader:
             elif token.type == "inline" and (mark := _NOTE_MARK.match(_text_of(token))):
                 notes[mark[1]] = token
         for opening, text in pairwise(token for token in list(self._inline()) if token.type != "html_inline"):
-            address, _, anchor = str(opening.attrs.get("href", "")).partition("#")
+            address, anchor = split_anchor(str(opening.attrs.get("href", "")))
             note = notes.get(text.content.strip("[] ")) if address == url else None
             if note and anchor and unquote(anchor) not in anchors:
                 anchors.add(unquote(anchor))

@@ -38,6 +38,8 @@ class PageResults:
 
     def take(self, request: PageRequest, document: Document) -> None:
         record = self._urls.get(request.url_id)
+        if self._frontier.take_wrong_guess(record, document.parsed):
+            return
         outcome = self._pipeline.process(record, document)
         self._frontier.report(record, outcome)
         if outcome.lesson and outcome.links:

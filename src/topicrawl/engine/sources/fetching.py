@@ -7,11 +7,11 @@ from typing import Any, Protocol
 from topicrawl.engine.chores import PAUSE_SECONDS, Chores
 from topicrawl.engine.clock import Clock
 from topicrawl.engine.concurrency import InFlightLimit
-from topicrawl.engine.work import Answered, Finished, Work
+from topicrawl.engine.work import Answered, Finished, LookedUp, Work
 from topicrawl.frontier.budget import Budget
 from topicrawl.frontier.frontier import Frontier
 from topicrawl.frontier.politeness import Hosts
-from topicrawl.frontier.requests import Refused, Rejection, Request, RobotsRequest, UrlRequest
+from topicrawl.frontier.requests import Refused, Rejection, Request, ReservationsRequest, RobotsRequest, UrlRequest
 from topicrawl.frontier.scheduler import Scheduler
 from topicrawl.net.messages import Response, describe
 from topicrawl.pipeline.parsed import Document
@@ -99,7 +99,10 @@ class Fetching:
         has_room = self._limit.has_room_for_immediate() and self._limit.has_room(now)
         return next_time if has_room or (next_time or 0) > now else None
 
-    def report(self, event: Answered | Finished) -> None:
+    def report(self, event: LookedUp | Answered | Finished) -> None:
+        if isinstance(event, LookedUp):
+            self._scheduler.report_address(event.lookup, event.address)
+            return
         if isinstance(event, Answered):
             self._take_answer(event)
             return
@@ -121,10 +124,13 @@ class Fetching:
         aftermath = self._scheduler.report(request, result, self._clock())
         self._frontier.note_answer(request, aftermath, describe(result))
         if aftermath.rejection:
-            _log.warning("Gave up %s: %s", request.url, aftermath.rejection)
+            if not request.is_optional:
+                _log.warning("Gave up %s: %s", request.url, aftermath.rejection)
             if isinstance(request, UrlRequest):
                 self._handlers[type(request)].reject(request, aftermath.rejection)
         if aftermath.has_failed or not isinstance(result, Response):
+            return
+        if isinstance(request, ReservationsRequest):
             return
         if isinstance(request, RobotsRequest):
             self._archive.append(exchange_records(result))

@@ -13,7 +13,7 @@ from topicrawl.frontier.recrawl import RecrawlQueue
 from topicrawl.frontier.requests import PageRequest, RecrawlRequest, Rejection
 from topicrawl.frontier.states import Trigger, may_reopen
 from topicrawl.pipeline.outcome import Outcome
-from topicrawl.pipeline.parsed import Document, Parsed, ParsedPage, ReadFailure, Redirect, Unchanged
+from topicrawl.pipeline.parsed import Document, Parsed, ParsedListing, ParsedPage, ReadFailure, Redirect, Unchanged
 from topicrawl.pipeline.pipeline import PagePipeline
 from topicrawl.pipeline.symptoms import Screening
 from topicrawl.store.fetches import FetchTable
@@ -48,6 +48,8 @@ class Updates:
         record.hops = 0
         self._frontier.report(record, outcome)
         self._queue.hurry(outcome.orphans)
+        if document and isinstance(document.parsed, ParsedListing):
+            self._queue.hurry_changed(document.parsed)
         self.note_checked(record)
 
     def note_checked(self, record: UrlRecord) -> None:

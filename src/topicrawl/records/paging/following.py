@@ -7,13 +7,15 @@ from dataclasses import dataclass, field, replace
 from topicrawl.errors import CrawlError, InputError
 from topicrawl.pages.facts import kinds
 from topicrawl.pages.facts.annotations import Annotation
-from topicrawl.pages.page import extract
+from topicrawl.pages.page import Page
+from topicrawl.pages.plain import Sheet
 from topicrawl.records.alignment.columns import kind_of_column
 from topicrawl.records.annotators.naming import RESERVED, free_name
 from topicrawl.records.files import Rules
 from topicrawl.records.pages import Parsed, ResultPage
 from topicrawl.records.paging.forms import read_forms, search_url
 from topicrawl.records.paging.next_links import next_url
+from topicrawl.records.sheets import sheet_records
 from topicrawl.records.tables import Column, Records, identity_of
 from topicrawl.records.wrapping import NO_LIST, apply_rules, learn_rules
 from topicrawl.urls.parsing import key_of
@@ -31,6 +33,7 @@ class Fetched:
     html: str = ""
     encoding: str = "utf-8"
     problem: str | None = None
+    sheets: list[Sheet] = field(default_factory=list)
 
 
 OnProgress = Callable[[int, int], object]
@@ -48,6 +51,8 @@ class Following:
     """The user's wrapper. Without one, it is learnt from the pages."""
     list_number: int | None = None
     pages: list[ResultPage] = field(default_factory=list)
+    sheets: list[tuple[str, Records]] = field(default_factory=list)
+    """With their names, where the pages are spreadsheets."""
     stop: str | None = None
     details: dict[str, list[Annotation]] = field(default_factory=dict)
     failures: dict[str, str] = field(default_factory=dict)
@@ -68,8 +73,17 @@ class Following:
         if details:
             yield from self._visit_details(on_progress)
 
+    def add_document(self, html: str, sheets: list[Sheet], url: str | None) -> None:
+        if sheets and (self.rules or self.query):
+            raise InputError("A spreadsheet names its own columns, and has no form. Leave out --wrapper and --query.")
+        self.pages.append(ResultPage(html, url, self.query))
+        self.sheets += [(sheet.name, sheet_records(sheet, url).records) for sheet in sheets]
+
     def _follow(self, url: str, max_pages: int, on_progress: OnProgress) -> Guide:
         page = _required((yield url))
+        if page.sheets:
+            self.add_document(page.html, page.sheets, page.url)
+            return
         if self.query is not None:
             parsed = Parsed.of(ResultPage(page.html, page.url))
             forms = read_forms(parsed.document)
@@ -78,7 +92,7 @@ class Following:
         seen, rules = {key_of(url), key_of(page.url)}, self.rules
         known: set[int] = set()
         while True:
-            parsed = Parsed.of(given := ResultPage(page.html, page.url, self.query))
+            parsed = Parsed.of(given := ResultPage(page.html, page.url, self.query, page.encoding))
             records = apply_rules(rules := rules or learn_rules([parsed], self.list_number), parsed)
             new = set(map(identity_of, records)) - known
             if self.pages and (records.problem or not new):
@@ -108,12 +122,14 @@ class Following:
             if page.problem:
                 self.failures[link] = page.problem
             else:
-                self.details[key] = extract(page.html, page.url).annotations
+                self.details[key] = Page(page.html, page.url).annotations
 
     def learnt(self) -> Rules:
         return self.rules or learn_rules([*map(Parsed.of, self.pages[:_MAX_LEARNT_FROM])], self.list_number)
 
     def records(self) -> Records:
+        if self.sheets:
+            return self._of_sheets()
         rules = self.learnt()
         found = Records(columns=[placed.column for placed in rules.columns])
         known: set[int] = set()
@@ -126,6 +142,19 @@ class Following:
         found.problem = found.problem or (None if found else NO_LIST)
         found.stop = self.stop
         return _joined(found, self.details) if self.details else found
+
+    def _of_sheets(self) -> Records:
+        """The one that is asked for, or else the longest with all that have the same columns."""
+        tables = [records for _, records in self.sheets]
+        if self.list_number is not None:
+            if not 1 <= self.list_number <= len(tables):
+                raise InputError(f"There is no sheet {self.list_number}. Give a number from 1 to {len(tables)}.")
+            return tables[self.list_number - 1]
+        longest = max(tables, key=len)
+        alike = [table for table in tables if table[0].fields.keys() == longest[0].fields.keys()]
+        others = f"{len(tables) - len(alike)} of the sheets have other columns, and --lists shows them"
+        records = (record for table in alike for record in table)
+        return Records(records, longest.columns, stop=others if len(alike) < len(tables) else None)
 
     def _next(self, page: Parsed, records: Records, seen: set[str], max_pages: int) -> str | None:
         target = next_url(page) if not records.problem else None

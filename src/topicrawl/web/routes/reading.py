@@ -13,6 +13,7 @@ from topicrawl.errors import InputError
 from topicrawl.search.queries import parse, without_stop_words
 from topicrawl.search.terms import term_of
 from topicrawl.store.stored_pages import StoredPage
+from topicrawl.urls.parsing import split_anchor
 from topicrawl.web.reader import OF_A_PAGE, Reader, Sought
 from topicrawl.web.routes.searching import PAGE_SIZE, may_log
 from topicrawl.web.screens import link, screen, wording_for
@@ -47,11 +48,11 @@ def reader_screen(
     reader = Reader(page.markdown, page.language)
     anchors = reader.place_notes(page.url)
     with served.folder.snapshot() as db:
-        stored = stored_among(db, {link.partition("#")[0] for link in reader.links}, only_kept=not is_owner)
+        stored = stored_among(db, {split_anchor(link)[0] for link in reader.links}, only_kept=not is_owner)
         mark = mark_of(db, page.url) if is_owner else None
 
     def inner_link(href: str) -> str | None:
-        address, _, anchor = href.partition("#")
+        address, anchor = split_anchor(href)
         if address not in stored:
             return None
         if stored[address] == page.url and unquote(anchor) not in anchors:
@@ -94,10 +95,10 @@ def read_page(request: Request, served: Serving, url: str) -> StoredPage:
 @router.get("/api/outline")
 def read_outline(request: Request, served: Serving, url: str) -> list[OutlineEntry]:
     """The sections of a page, in order."""
-    return outline_of(read_page(request, served, url.partition("#")[0]))
+    return outline_of(read_page(request, served, split_anchor(url)[0]))
 
 
 @router.get("/api/section")
 def read_section(request: Request, served: Serving, section_url: str) -> SectionText:
     """One section with its subsections."""
-    return SectionText(section_of(read_page(request, served, section_url.partition("#")[0]), section_url))
+    return SectionText(section_of(read_page(request, served, split_anchor(section_url)[0]), section_url))

@@ -1,0 +1,1 @@
+"""Office files and e-books, as simple HTML."""
