@@ -116,7 +116,7 @@ def test_past_a_limit_a_url_gets_its_reason_in_one_request(site, crawl, out):
         "attributes": "too_large: one of its tags has 5,000 attributes or more",
         "header": "too_large: one of its headers is larger than 64 KiB",
         "headers": "too_large: it has more than 500 headers",
-        "zstd": "error: sent as zstd, which was not asked for",
+        "zstd": "error: the compressed body breaks off before its end",
     }
     assert len(site.paths) == 1 + len(cases)
     assert {hit.headers["Accept-Encoding"] for hit in site.log} == {"gzip, deflate"}
