@@ -32,6 +32,8 @@ from topicrawl.records.paging.following import Following
 from topicrawl.records.tables import Records
 from topicrawl.records.wrapper import Wrapper
 from topicrawl.running import Running
+from topicrawl.shards import merging
+from topicrawl.shards.runs import run_crawl, run_refresh
 from topicrawl.store.corrections import Correction, add_corrections
 from topicrawl.store.folder import Folder
 from topicrawl.store.imports import responses_in
@@ -50,7 +52,7 @@ def crawl(urls: str | Iterable[str] = (), *, out: _Path | None = None, **options
 
     Ctrl-C stops it cleanly and then raises KeyboardInterrupt. Raises CrawlError if no start page can be fetched.
     """
-    running = Running(_config(urls, out, options, CrawlOptions), runs.run_crawl)
+    running = Running(_config(urls, out, options, CrawlOptions), run_crawl)
     running.complete()
     return _result(running.folder)
 
@@ -76,7 +78,7 @@ def stream(
         yield from running.changes()
         _result(running.folder)
 
-    running = Running(_config(urls, out, options, CrawlOptions), runs.run_crawl, is_streamed=True)
+    running = Running(_config(urls, out, options, CrawlOptions), run_crawl, is_streamed=True)
     return changes()
 
 
@@ -113,7 +115,7 @@ def refresh(folder: _Path, *, accept_outage: bool = False, **options: Unpack[Ref
     is_accepted = check_flag(accept_outage or False, "accept_outage")
     config = _config((), folder, options, RefreshOptions)
     max_pages = config.given.pop("max_pages", None)
-    Running(config, partial(runs.run_refresh, max_pages=max_pages, accepts_outages=is_accepted)).complete()
+    Running(config, partial(run_refresh, max_pages=max_pages, accepts_outages=is_accepted)).complete()
     with Folder(folder).snapshot() as db:
         found = read_refreshed(db)
     if found.outages and not found.checked:
@@ -144,6 +146,13 @@ def import_pages(
     responses = responses_in(paths, base_url, running.folder.path, config.plugins.readers, left_out)
     running.complete()
     return _result(running.folder)
+
+
+def merge(folder: _Path, *, out: _Path) -> Status:
+    """Copy a crawl in shards into the new folder `out`, as an ordinary one."""
+    Corpus(folder).close()
+    merging.merge(Folder(folder), Folder(out))
+    return Corpus(out).status()
 
 
 def reread(
@@ -344,7 +353,7 @@ async def _running_async(
     urls: str | Iterable[str], out: _Path | None, options: Mapping[str, object], *, is_streamed: bool
 ) -> Running:
     config = await asyncio.to_thread(_config, urls, out, options, CrawlOptions, asyncio.get_running_loop())
-    return await asyncio.to_thread(Running, config, runs.run_crawl, is_streamed=is_streamed)
+    return await asyncio.to_thread(Running, config, run_crawl, is_streamed=is_streamed)
 
 
 def _correct(folder: _Path, make: Callable[[sqlite3.Connection], list[Correction]]) -> Status:

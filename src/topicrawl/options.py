@@ -140,3 +140,5 @@ class CrawlOptions(ImportOptions, RefreshOptions, total=False):
     """Files of start URLs."""
     suggested: str | Iterable[str] | None
     """Start URLs that someone else has chosen. They must be on public addresses, and get none of your logins."""
+    shards: int | None
+    """Run so many whole engines, each with its own sites: as processes, or on the `cluster`. It cannot change."""

@@ -2,27 +2,29 @@
 
 import json
 import os
+import random
 import subprocess
 import sys
 from contextlib import ExitStack
 
 import pytest
 import trustme
-from running import kept, run_process, start, wait_until
+from running import archived, kept, run_process, start, wait_until
 from shop import open_shop
 from web import html, redirect
 
 import topicrawl
+from topicrawl.executor.dask_worker import MAX_PART_BYTES
 
 pytestmark = pytest.mark.slow
 
 
 class Cluster:
-    def __init__(self, stack, folder, protocol="tcp", variables=None):
+    def __init__(self, stack, folder, protocol="tcp", variables=None, flags=()):
         self._stack, self.file, self.env = stack, folder / "scheduler.json", os.environ | (variables or {})
         self._common = ["--host", "127.0.0.1", "--protocol", protocol, "--scheduler-file", self.file, "--no-dashboard"]
         self._common += ["--dashboard-address", "127.0.0.1:0"]
-        self._start("scheduler", "--port", "0")
+        self._start("scheduler", "--port", "0", *flags)
         wait_until(lambda: self.file.exists() and self.file.read_text().endswith("}"))
         self.address = json.loads(self.file.read_text())["address"]
 
@@ -101,3 +103,40 @@ def test_a_cluster_with_no_worker_is_a_clear_stop(new_cluster, site, crawl, out)
     assert "no worker for 1 seconds" in done.stderr
     assert site.log == []
     assert crawl().kept == 2
+
+
+def test_shards_run_on_workers_and_outlive_one_and_the_controller(new_cluster, new_site, crawl, out, tmp_path):
+    sites = [new_site().star(40) for _ in range(4)]
+    (front := new_site())["/"] = html("front", [site.url for site in sites])
+    crawl(front.url, scope="web", out=tmp_path / "local")
+    for site in sites:
+        site.log.clear()
+    cluster = new_cluster()
+    first = cluster.worker()
+    command = ["crawl", front.url, "--out", out, "--scope", "web", "--delay", 0.3, "--shards", 2]
+    with start(*command, "--cluster", cluster.address) as process:
+        wait_until(lambda: len(sites[0].paths) > 5)
+        cluster.worker()
+        first.kill()
+        wait_until(lambda: len(sites[0].paths) > 20)
+        process.kill()
+    done = run_process(*command, "--cluster", cluster.file)
+    assert done.returncode == 0, done.stderr
+    assert "Traceback" not in done.stderr
+    assert contents(out) == contents(tmp_path / "local")
+    assert min(gap for site in sites for gap in site.gaps) >= 0.3
+
+
+@pytest.mark.parametrize("shards", [None, 1])
+def test_a_scheduler_sees_that_it_is_not_idle(new_cluster, site, crawl, shards):
+    cluster = new_cluster("tcp", None, ["--idle-timeout", "12s"])
+    cluster.worker()
+    assert crawl(site.star(30).url, cluster=cluster.address, shards=shards, delay=0.6, patience=20).kept == 31
+
+
+def test_a_large_page_comes_in_parts_that_each_renew_the_lease(new_cluster, site, crawl, out):
+    site["/"] = html(1) + f"<!-- {random.Random(1).randbytes(4 * MAX_PART_BYTES).hex()} -->"
+    (cluster := new_cluster()).worker()
+    assert crawl(site.url, cluster=cluster.address).kept == 1
+    assert site.paths == ["/"]
+    assert dict(archived(out))[site.url] == site["/"].encode()

@@ -6,6 +6,7 @@ import io
 import zipfile
 
 import pytest
+import xlsxwriter
 from library import paths
 from running import detail, kept, run
 from samples import office_file
@@ -13,6 +14,8 @@ from web import Reply, html
 
 import topicrawl
 from topicrawl.pages.formats import OFFICE_TYPES
+from topicrawl.pages.office.document import plain_office
+from topicrawl.records.sheets import sheet_records
 
 WITH_STRUCTURE = [f"pandoc.{name}" for name in ("docx", "odt", "epub", "pptx")]
 WITH_STRUCTURE += [f"libreoffice.{name}" for name in ("docx", "odt", "pptx")]
@@ -97,3 +100,61 @@ def test_what_cannot_be_read_has_a_reason(site, crawl, out):
     assert detail(out, f"{site.origin}/bomb.docx") == "too_large: it expands to more than 200 MiB"
     assert detail(out, f"{site.origin}/cut.docx") == "error: a damaged office file or archive"
     assert detail(out, f"{site.origin}/code.zip") == "unsupported: application/zip"
+
+
+CASES = [["North", 3, 4], ["South", 5, 6]]
+SHEETS = {
+    "notes around it": (
+        [["Notes", "at the top"], ["District", "Ill", "Well"], *CASES, ["Source: a survey"]],
+        ["district", "ill", "well"],
+    ),
+    "years as headings": ([["District", 2024, "Well"], *CASES], ["district", "2024", "well"]),
+    "a header of two rows": (
+        [["District", ("Dengue", 2)], [None, "Male", "Female"], *CASES],
+        ["district", "dengue_male", "dengue_female"],
+    ),
+    "no header": (CASES, ["text", "number", "number_2"]),
+}
+
+
+def workbook(rows, number_format="General"):
+    """A pair is a text and how many columns it spans."""
+    with xlsxwriter.Workbook(saved := io.BytesIO()) as book:
+        sheet, look = book.add_worksheet(), book.add_format({"num_format": number_format})
+        for number, row in enumerate(rows):
+            for place, cell in enumerate(row):
+                if isinstance(cell, tuple):
+                    sheet.merge_range(number, place, number, place + cell[1] - 1, cell[0])
+                elif cell is not None:
+                    sheet.write(number, place, cell, look)
+    return saved.getvalue()
+
+
+def tables_of(content):
+    return [sheet_records(sheet, None).records for sheet in plain_office(content).sheets]
+
+
+@pytest.mark.parametrize("name", SHEETS)
+def test_a_header_is_told_from_what_stands_around_it(name):
+    rows, columns = SHEETS[name]
+    (records,) = tables_of(workbook(rows))
+    assert [list(record.values.values()) for record in records] == CASES
+    assert [column.name for column in records.columns] == columns
+
+
+def test_each_table_of_a_sheet_is_a_list():
+    tables = tables_of(workbook([["Ward", "Beds"], ["A", 9], [], ["Cases"], ["District", "Ill", "Well"], *CASES]))
+    assert [[record.text for record in table] for table in tables] == [["A 9"], ["North 3 4", "South 5 6"]]
+
+
+@pytest.mark.parametrize("number_format", ["#,##0.00_);(#,##0.00)", "0.00;0.00-", "$#,##0.00_);($#,##0.00)"])
+def test_a_loss_stays_negative_and_an_error_is_no_number(number_format):
+    rows = [["Shop", "Profit"], ["A", 10.5], ["B", -4250.25], ["C", 7.5], ["D", "#DIV/0!"], ["E", 2.5]]
+    profits = [record.values["profit"] for record in tables_of(workbook(rows, number_format))[0]]
+    assert [profit and float(getattr(profit, "amount", profit)) for profit in profits] == [
+        10.5,
+        -4250.25,
+        7.5,
+        None,
+        2.5,
+    ]

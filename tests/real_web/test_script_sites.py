@@ -10,7 +10,7 @@ from web import Reply, html, prose
 import topicrawl
 
 ROUTER = """<title>Docs</title><nav><a href="#/">Home</a> <a href="#/a">A</a> <a href="#!/b">B</a></nav><main></main>
-<script>const name = location.hash.replace(/\\W|id=.*/g, "") || "home";
+<script>window.$docsify = {}; const name = location.hash.replace(/\\W|id=.*/g, "") || "home";
 fetch(`/text/${name}`).then(answer => answer.text()).then(text => document.querySelector("main").innerHTML =
     `<h1>${name}</h1><h2 id="more"><a href="${location.hash || "#/"}?id=more">More</a></h2><p>${text}</p>`)</script>"""
 LOADER = """<script>let page = 0; const more = () => fetch(`/items/${++page}`)
@@ -49,7 +49,7 @@ def test_each_route_is_a_page_with_sections_of_its_own(site, crawl, out):
     with topicrawl.open(out) as corpus:
         assert sorted(page.url.removeprefix(site.url) for page in corpus.pages()) == ["", "#!/b", "#/a"]
         (hit,) = corpus.search("+worda")
-        assert hit.section_url == f"{site.url}#/a#more"
+        assert hit.section_url == f"{site.url}#/a:~:text=More"
         assert prose("a") in corpus.section(hit.section_url)
     assert prose("b") in run("extract", f"{site.url}#!/b").stdout
 

@@ -75,6 +75,7 @@ def crawl(
     content: options.Content = None,
     drop: options.Drop = None,
     dedup: options.Dedup = None,
+    shards: Annotated[int | None, Option(metavar="N", help="Run N whole engines, each with its own sites.")] = None,
     seeds: Annotated[list[Path] | None, Option(metavar="FILE", help="A list of start URLs. May repeat.")] = None,
     suggested: Annotated[
         list[str] | None, Option(metavar="URL", help="A start URL from a source that you do not trust. May repeat.")

@@ -1,4 +1,4 @@
-"""The command that reads pages which were fetched elsewhere."""
+"""The commands that fill a folder from other files: pages that were fetched elsewhere, and shards."""
 
 from pathlib import Path
 from typing import Annotated
@@ -39,3 +39,8 @@ def import_pages(
     with interruptible() as on_progress:
         status = topicrawl.import_pages(on_progress=on_progress, **given)
     say(describe_status(status))
+
+
+def merge(folder: options.Folder, out: Annotated[Path, Option(metavar="DIR", help="The new folder.")]) -> None:
+    """Copy a crawl in shards into an ordinary folder."""
+    say(describe_status(topicrawl.merge(folder, out=out)))

@@ -1,12 +1,8 @@
 """The `topicrawl` command: its subcommands, and how errors become messages and exit codes."""
 
-import gc
-import io
-import os
 import re
 import sys
 import warnings
-from contextlib import suppress
 from typing import Annotated
 
 import typer
@@ -30,15 +26,14 @@ from topicrawl.cli import (
 )
 from topicrawl.cli.terminal import BAD_INPUT, BUSY, FAILED, INTERRUPTED, say
 from topicrawl.errors import FolderBusyError, InputError, InputWarning, TopicrawlError
+from topicrawl.models.processes import prepare_process
 from topicrawl.version import VERSION
 
 _NO_MEMORY = re.compile("failed to map segment|cannot allocate|can't start new thread|paging file is too small", re.I)
-_WANTED_FILE_LIMIT = 10_000
-_OBJECTS_A_COLLECTION = 20_000  # At the usual 700, a crawl spends about 4% of its time on looking for cycles.
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 for command in (
-    *(crawling.crawl, crawling.resume, crawling.refresh, inspecting.check),
+    *(crawling.crawl, crawling.resume, crawling.refresh, importing.merge, inspecting.check),
     *(inspecting.status, inspecting.explain, inspecting.export),
     *(searching.search, searching.passages, searching.index, serving.serve, serving.mcp, searching.history),
     *(correcting.remove, correcting.annotate, restoring.dropped, restoring.restore),
@@ -67,7 +62,7 @@ def _root(
 
 
 def main() -> None:
-    _prepare_process()
+    prepare_process()
     execute(None)
 
 
@@ -97,20 +92,3 @@ def _is_lack_of_memory(error: BaseException | None) -> bool:
         return False
     is_said = isinstance(error, MemoryError) or bool(_NO_MEMORY.search(str(error)))
     return is_said or _is_lack_of_memory(error.__cause__)
-
-
-def _prepare_process() -> None:
-    for name in "OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS":  # Our products are small, and idle threads spin.
-        os.environ.setdefault(name, "1")
-    gc.set_threshold(_OBJECTS_A_COLLECTION)
-    for stream in sys.stdout, sys.stderr:
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="replace")
-    if sys.platform != "win32":  # macOS starts with 256 open files, too few for many hosts at once.
-        import resource
-
-        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-        if 0 <= soft < _WANTED_FILE_LIMIT:
-            with suppress(ValueError, OSError):
-                wanted = _WANTED_FILE_LIMIT if hard < 0 else min(hard, _WANTED_FILE_LIMIT)
-                resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))

@@ -64,6 +64,9 @@ class RunConfig:
     plugins: Plugins = field(default_factory=Plugins)
     on_progress: Plugin | None = None
     cluster: Any = None
+    shards: int | None = None
+    named_plugins: dict[str, Any] = field(default_factory=dict)
+    """As they were given, for shards to load for themselves."""
     retry_failed: bool = False
 
     def merge(self, before: Settings | None, needed_plugins: tuple[str, ...]) -> Settings:
@@ -107,6 +110,8 @@ def make_run_config(
     config = RunConfig({name: options[name] for name in options.keys() & _AS_GIVEN}, options.get("out"))
     config.retry_failed = options.get("retry_failed", False)
     config.cluster = options.get("cluster")
+    config.shards = options.get("shards")
+    config.named_plugins = {name: options[name] for name in options.keys() & PLUGINS}
     if options.get("max_time") == math.inf:
         config.given["max_time"] = None
     _take_providers(config, options)

@@ -215,6 +215,7 @@ class Options(BaseModel):
     ca_file: Text | None = None
     workers: Count | None = None
     cluster: Any = None
+    shards: Annotated[int | None, _whole(1)] = None
 
     url_filter: Function | None = None
     link_scorer: Function | None = None

@@ -21,6 +21,10 @@ def problems_of(folder: Folder) -> list[str]:
         with folder.snapshot() as db:
             problems += _of_database(db)
             problems += _of_archive(folder, db)
+            shards = CrawlState(db).shards
+        for number in range(shards):
+            with (shard := folder.shard(number)).snapshot() as db:
+                problems += (f"shards/{number}/{fault}" for fault in (*_of_database(db), *_of_archive(shard, db)))
     except FolderError as error:
         problems.append(str(error))
     try:

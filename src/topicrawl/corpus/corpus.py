@@ -52,7 +52,12 @@ class Corpus:
         self._folder = Folder(folder)
         self._connections: set[sqlite3.Connection] = set()
         self._searches: Searches | None = None
-        self._folder.read().close()
+        with self._folder.snapshot() as db:
+            is_behind_shards = CrawlState(db).shard_tally is not None
+        if is_behind_shards:
+            from topicrawl.shards.gathering import gather_after_kill
+
+            gather_after_kill(self._folder)
 
     def __enter__(self) -> Self:
         return self

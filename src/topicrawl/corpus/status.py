@@ -14,6 +14,7 @@ from topicrawl.store.state import CrawlState
 _MAX_HOSTS_NAMED = 20
 _MAX_GROUPS = 10
 _AT_A_LIMIT = (Ending.MAX_PAGES, Ending.MAX_TIME, Ending.DRIED_UP)
+_AHEAD = "These counts are the shards'. Their new pages can be searched and exported when the run has ended."
 NEW_JUDGE = "This crawl was judged by an earlier topicrawl. All its pages have now been judged anew."
 
 
@@ -63,21 +64,23 @@ def read_status(db: sqlite3.Connection, folder: str, *, is_locked: bool) -> Stat
     ending = state.ending
     if ending == Ending.RUNNING and not is_locked:
         ending = Ending.KILLED
-    tally = reports.tally()
+    tally = reports.tally() if state.shard_tally is None else state.shard_tally
     reasons = {reason: tally[reason] for reason in Reason if tally.get(reason)}
     reasons.pop(Reason.NO_SITEMAP, None)  # No page or site has named those URLs.
     kept, paused = reasons.get(Reason.KEPT, 0), paused_hosts(db)
     topics = [*settings.topics, *settings.nodes]
     needs_advice = ending == Ending.NO_START or (not kept and ending != Ending.RUNNING)
+    shown = reasons if state.shard_tally is None else {}  # The URLs that the hints name must be in this database.
     hints = [
         NEW_JUDGE if state.has_new_judge else None,
         outage_hint(state.refresh),
-        wall_hint(db, reasons, state.refresh),
-        shell_hint(db, settings, reasons),
+        wall_hint(db, shown, state.refresh),
+        shell_hint(db, settings, shown),
         script_hint(db, settings),
-        scan_hint(db, reasons),
+        scan_hint(db, shown),
         state.left_out_of_import if ending == Ending.IMPORTED else None,
         plugin_hint(settings),
+        None if state.shard_tally is None else _AHEAD,
     ]
     return Status(
         folder=folder,

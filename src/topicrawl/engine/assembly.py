@@ -22,6 +22,7 @@ from topicrawl.focus.link_scorer import LinkScorer
 from topicrawl.frontier.admission import Admission, Ranking
 from topicrawl.frontier.budget import Budget
 from topicrawl.frontier.claims import Claims
+from topicrawl.frontier.exchange import Exchange
 from topicrawl.frontier.filters import Filters
 from topicrawl.frontier.frontier import Frontier, Learners
 from topicrawl.frontier.link_queue import LinkQueue
@@ -93,6 +94,11 @@ class Parts:
     reconsideration: Reconsideration
     frontier: Frontier
     chores: Chores
+    exchange: Exchange
+    redirects: Redirects
+    landings: Landings
+    sitemaps: Sitemaps
+    rescoring: Rescoring
 
 
 def assemble_judging(folder: Folder, tables: Tables, settings: Settings) -> Judging:
@@ -137,6 +143,7 @@ def open_crawl(
     budget: Budget,
     now: float,
     *,
+    exchange: Exchange,
     for_refresh: bool = False,
 ) -> Parts:
     """Build the pipeline and the frontier, and bring them to where the last run left off."""
@@ -161,7 +168,7 @@ def open_crawl(
     )
     scorer = choose_scorer(settings, relevance.topic, relevance.languages, plugins.link_scorer)
     ranking = Ranking(scorer, traps, tables.sections.yield_at, tables.marks, frozenset(plugins.readers), for_refresh)
-    admission = Admission(urls, states, hosts, filters, ranking, settings.max_pages_per_host)
+    admission = Admission(urls, states, hosts, filters, ranking, exchange, settings.max_pages_per_host)
     topic_count = max(1, len(settings.topics) + len(settings.nodes))
     claims = Claims(urls, state, states, hosts, tables.sections, budget, topic_count, settings.max_pages_per_host)
     url_dedup = DuplicateUrlFilter(
@@ -175,12 +182,12 @@ def open_crawl(
         may_put_off=not for_refresh,
     )
     link_queue = LinkQueue(urls, filters, ranking, admission, url_dedup, claims, journal, budget)
-    outlinks = OutlinkBuffer(urls, tables.anchors, tables.templates, hosts, admission, scorer)
+    outlinks = OutlinkBuffer(urls, tables.anchors, tables.templates, hosts, admission, scorer, exchange)
     rescoring = Rescoring(urls, state, hosts, admission, outlinks, scorer, partial(read_graph, tables.db))
     reconsideration = Reconsideration(urls, state, admission, robots, leaves_recrawls=for_refresh)
-    redirects = Redirects(urls, states, hosts, filters, admission, claims)
+    redirects = Redirects(urls, states, hosts, filters, admission, claims, exchange)
     landings = Landings(settings.start_urls, scope, urls, state, reconsideration)
-    sitemaps = Sitemaps(urls, states, scope, filters, admission)
+    sitemaps = Sitemaps(urls, states, scope, filters, admission, exchange)
     learners = Learners(traps, url_dedup, tables.sections, rescoring)
     frontier = Frontier(urls, states, admission, outlinks, redirects, landings, sitemaps, reconsideration, learners)
     chores = Chores(judging.corrections, judging.rejudging, [reconsideration, rescoring])
@@ -233,6 +240,11 @@ def open_crawl(
         reconsideration=reconsideration,
         frontier=frontier,
         chores=chores,
+        exchange=exchange,
+        redirects=redirects,
+        landings=landings,
+        sitemaps=sitemaps,
+        rescoring=rescoring,
     )
 
 

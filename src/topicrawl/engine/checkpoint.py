@@ -33,23 +33,24 @@ class Checkpoint:
         self._clock = clock
         self._started_at = self._committed_at = clock()
         self._seconds_before = tables.state.seconds
+        self.commits = 0
 
     def begin(self) -> None:
         self._tables.state.ending = Ending.RUNNING
         self._tables.state.was_rolled_back = False
-        self._commit()
+        self.commit()
 
     def commit_if_due(self) -> None:
         if self._is_urgent() or self._clock() >= self._committed_at + _COMMIT_SECONDS:
-            self._commit()
+            self.commit()
             self._show()
 
     def finish(self, ending: Ending) -> None:
         self._tables.state.ending = ending
-        self._commit()
+        self.commit()
         self._show()
 
-    def _commit(self) -> None:
+    def commit(self) -> None:
         """The archive goes first: if we die before the database follows, the next run cuts it back."""
         for save in self._savers:
             save()
@@ -58,6 +59,7 @@ class Checkpoint:
         self._tables.state.seconds = round(self._seconds_before + self._clock() - self._started_at, 2)
         self._tables.commit()
         self._journal.clear()
+        self.commits += 1
         self._committed_at = self._clock()
 
     def _show(self) -> None:

@@ -33,7 +33,6 @@ class InFlightLimit:
         self._hosts = hosts
         self._budget = budget
         self._is_focused = is_focused
-        self._first_width, self._pages_a_widening = _FOCUSED if is_focused else _UNFOCUSED
 
     def has_room_for_immediate(self) -> bool:
         """Those go even when the window is full, as the pages in it may be waiting for their scripts."""
@@ -47,14 +46,15 @@ class InFlightLimit:
             return False
         if self._is_focused and self._is_overtaking(now):
             return False
-        width = self._width() + work.at_judge
-        if unjudged < width:
-            return True
+        width = self._width()
+        return unjudged < width + work.at_judge or self.in_window(now) < width
+
+    def in_window(self, now: float) -> int:
         outside = sum(
             not isinstance(request, UrlRequest) or not request.depth or request.sent_at < now - _SLOW_SECONDS
-            for request in work.fetching
+            for request in self._work.fetching
         )
-        return unjudged < width + outside
+        return len(self._work) + self._outlinks.held_pages - outside - self._work.at_judge
 
     def flush_links_if_due(self) -> None:
         """The links of judged pages wait while more pages than those are being read, and are then scored together."""
@@ -69,6 +69,11 @@ class InFlightLimit:
         return any(self._work.overtakes(request) >= most for request in reading)
 
     def _width(self) -> int:
-        head_start = min(len(self._hosts) // _HOSTS_A_WIDENING, self._budget.size // _BUDGET_A_WIDENING)
-        grown = self._first_width + head_start + self._budget.spent // self._pages_a_widening
-        return min(_MAX_WIDTH * self._work.machines, grown)
+        budget = self._budget
+        return window_width(budget.spent, budget.size, len(self._hosts), self._work.machines, self._is_focused)
+
+
+def window_width(spent: int, size: int, hosts: int, machines: int, is_focused: bool) -> int:
+    first_width, pages_a_widening = _FOCUSED if is_focused else _UNFOCUSED
+    head_start = min(hosts // _HOSTS_A_WIDENING, size // _BUDGET_A_WIDENING)
+    return min(_MAX_WIDTH * machines, first_width + head_start + spent // pages_a_widening)

@@ -12,8 +12,9 @@ from topicrawl.config.settings import Settings, stored_settings
 from topicrawl.engine import assembly, recovery
 from topicrawl.engine.assembly import Judging, Parts
 from topicrawl.engine.concurrency import InFlightLimit
+from topicrawl.engine.membership import Engine
 from topicrawl.engine.seeds import discover
-from topicrawl.engine.session import Run, Session, open_session
+from topicrawl.engine.session import Run, Session, open_session, refuse_shards
 from topicrawl.engine.sources.crawl import CrawlSource, ExamplePhase, PageResults
 from topicrawl.engine.sources.detours import Detours
 from topicrawl.engine.sources.fetching import Fetching, ResultHandler
@@ -28,6 +29,7 @@ from topicrawl.engine.work import Work
 from topicrawl.errors import InputError
 from topicrawl.executor.dask import connect
 from topicrawl.frontier.budget import Budget, OwnBudget
+from topicrawl.frontier.exchange import Exchange
 from topicrawl.frontier.outages import OutageWatch
 from topicrawl.frontier.recrawl import RecrawlPlan, RecrawlQueue
 from topicrawl.frontier.requests import PageRequest, RecrawlRequest, UrlRequest
@@ -45,14 +47,19 @@ from topicrawl.store.recrawls import RecrawlTable, SuspectTable
 from topicrawl.store.tables import Tables
 
 
-async def run_crawl(run: Run) -> None:
+async def prepare_first_run(run: Run) -> None:
     config = run.config
     if not run.folder.has_crawl():
         if config.wiki or config.searxng:
             discovered = [*config.given.get("discovered", []), *await discover(config)]
             config.given |= {"discovered": discovered, "wiki": config.wiki}
         config.merge_for_fetching(None)  # Bad arguments must not leave a folder behind.
-    async with _cluster_client(config) as cluster:
+
+
+async def run_crawl(run: Run) -> None:
+    config = run.config
+    await prepare_first_run(run)
+    async with cluster_client(config) as cluster:
         with open_session(run) as session:
             tables = session.tables
             settings, connection = config.merge_for_fetching(session.before)
@@ -70,11 +77,12 @@ async def run_crawl(run: Run) -> None:
                     fetching, results, examples, tables.urls, budget, settings, tables.state, parts.scorer
                 )
                 checkpoint = session.checkpoint(parts, source, [budget.save], settings.max_time)
-                await session.coordinate("a crawl", source, work, checkpoint, settings.max_time)
+                engine = Engine(tables, parts, budget, fetching, work, source, checkpoint, session.guard, session.clock)
+                await _coordinate(run, session, "a crawl", engine, settings.max_time)
 
 
 async def run_refresh(run: Run, max_pages: int | None, accepts_outages: bool) -> None:
-    async with _cluster_client(run.config) as cluster:
+    async with cluster_client(run.config) as cluster:
         with open_session(run) as session:
             tables, clock = session.tables, session.clock
             assert session.before
@@ -111,7 +119,16 @@ async def run_refresh(run: Run, max_pages: int | None, accepts_outages: bool) ->
                 )
                 savers = [budget.save, lambda: setattr(tables.state, "refresh", refresh)]
                 checkpoint = session.checkpoint(parts, source, savers, settings.max_time)
-                await session.coordinate("a refresh", source, work, checkpoint, settings.max_time)
+                engine = Engine(tables, parts, budget, fetching, work, source, checkpoint, session.guard, clock)
+                await _coordinate(run, session, "a refresh", engine, settings.max_time)
+
+
+async def _coordinate(run: Run, session: Session, name: str, engine: Engine, max_time: float | None) -> None:
+    if run.shard:  # Its controller keeps the time.
+        source, checkpoints = run.shard.join(engine)
+        await session.coordinate(name, source, engine.work, checkpoints)
+    else:
+        await session.coordinate(name, engine.source, engine.work, engine.checkpoint, max_time)
 
 
 async def run_import(run: Run, responses: Iterable[Response], left_out: LeftOut) -> None:
@@ -146,7 +163,7 @@ async def run_import(run: Run, responses: Iterable[Response], left_out: LeftOut)
 
 
 async def run_restore(run: Run, restorations: list[Correction], max_pages: int | None) -> None:
-    async with _cluster_client(run.config) as cluster:
+    async with cluster_client(run.config) as cluster:
         with open_session(run) as session:
             tables = session.tables
             assert session.before
@@ -192,7 +209,7 @@ async def run_reread(run: Run, new_model: str | None, on_progress: Callable[[int
         judging.rejudging.take_newest_judge()
         pipeline = assembly.assemble_pipeline(tables, settings, None, judging.relevance)
         source = RereadSource(run.folder.archive, tables.fetches.archived(), tables.urls, pipeline, judging.states)
-        checkpoints = AllOrNothing(lambda: _commit_judged(tables, judging), source.counts, on_progress)
+        checkpoints = AllOrNothing(lambda: commit_judged(tables, judging), source.counts, on_progress)
         async with session.reading_work(settings, judging.relevance) as work:
             await session.coordinate("a second reading", source, work, checkpoints)
 
@@ -207,12 +224,13 @@ def take_corrections(folder: Folder) -> None:
     """In one transaction."""
     with folder.write() as db:
         tables = Tables(db)
-        _commit_judged(tables, assembly.assemble_judging(folder, tables, stored_settings(db)))
+        commit_judged(tables, assembly.assemble_judging(folder, tables, stored_settings(db)))
 
 
 def store_corrections(folder: Folder, corrections: list[Correction]) -> None:
     """Those that a running crawl cannot take in."""
     with folder.write() as db:
+        refuse_shards(db)
         for correction in corrections:
             store_correction(db, correction)
         Tables(db).commit()
@@ -221,6 +239,7 @@ def store_corrections(folder: Folder, corrections: list[Correction]) -> None:
 def rejudge(folder: Folder, config: RunConfig) -> None:
     """By another topic or threshold, or else by the same. In one transaction."""
     with folder.write() as db:
+        refuse_shards(db)
         tables = Tables(db)
         has_new_topic = change_topic(tables, config)
         judging = assembly.assemble_judging(folder, tables, stored_settings(db))
@@ -233,14 +252,14 @@ def rejudge(folder: Folder, config: RunConfig) -> None:
         tables.commit()
 
 
-def _commit_judged(tables: Tables, judging: Judging) -> None:
+def commit_judged(tables: Tables, judging: Judging) -> None:
     judging.corrections.take()
     judging.rejudging.complete()
     tables.commit()
 
 
 @asynccontextmanager
-async def _cluster_client(config: RunConfig) -> AsyncIterator[Any]:
+async def cluster_client(config: RunConfig) -> AsyncIterator[Any]:
     if config.cluster is None:
         yield None
     else:
@@ -258,6 +277,7 @@ def _open_crawl(run: Run, session: Session, settings: Settings, budget: Budget, 
         session.before,
         budget,
         session.clock(),
+        exchange=Exchange(session.tables.outbox, *((run.shard.number, run.shard.count) if run.shard else ())),
         for_refresh=for_refresh,
     )
 

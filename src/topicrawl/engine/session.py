@@ -1,6 +1,7 @@
 """One run's hold on a folder, and the coordinator that is set going in it."""
 
 import asyncio
+import sqlite3
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, closing, contextmanager
 from dataclasses import dataclass
@@ -15,8 +16,10 @@ from topicrawl.engine.checkpoint import Checkpoint
 from topicrawl.engine.clock import Clock, steady_clock
 from topicrawl.engine.coordinator import Checkpoints, Coordinator, Source
 from topicrawl.engine.log import run_log
+from topicrawl.engine.membership import Membership
 from topicrawl.engine.progress import Meter
 from topicrawl.engine.work import Network, Work
+from topicrawl.errors import InputError
 from topicrawl.executor.dask import DaskExecutor
 from topicrawl.executor.jobs import Executor, WorkerConfig
 from topicrawl.executor.local import local_executor, local_readers
@@ -25,6 +28,7 @@ from topicrawl.net.resolver import guard_name
 from topicrawl.pipeline.relevance import Relevance
 from topicrawl.store.claims import ClaimJournal
 from topicrawl.store.folder import Folder, roll_back
+from topicrawl.store.state import CrawlState
 from topicrawl.store.tables import Tables
 from topicrawl.urls.addresses import AddressGuard
 from topicrawl.version import VERSION
@@ -39,12 +43,13 @@ class Run:
     control: Control
     clock: Clock | None = None
     make_executor: Callable[[WorkerConfig], Executor] | None = None
+    shard: Membership | None = None
 
 
 class Session:
     def __init__(self, run: Run, tables: Tables, journal: ClaimJournal) -> None:
         self._run = run
-        self._savers: list[Callable[[], None]] = []
+        self._savers: list[Callable[[], None]] = [run.shard.fence] if run.shard else []
         self.tables = tables
         self.journal = journal
         self.clock = run.clock or steady_clock()
@@ -57,7 +62,8 @@ class Session:
         """`cluster` is a Dask client, or None."""
         tables, plugins, wake = self.tables, self._run.config.plugins, asyncio.Event()
         readers = assembly.reader_config(tables, settings, plugins)
-        config = WorkerConfig(connection.options, self._address_guard(settings), readers)
+        self.guard = self._address_guard(settings)
+        config = WorkerConfig(connection.options, self.guard, readers)
         executor: Executor
         if self._run.make_executor:
             executor = self._run.make_executor(config)
@@ -137,8 +143,18 @@ class Session:
         return guard
 
 
+def refuse_shards(db: sqlite3.Connection) -> None:
+    if CrawlState(db).shards:
+        raise InputError(
+            "That cannot be done to a crawl in shards. Nothing was changed. "
+            "Make an ordinary folder of it with `topicrawl merge DIR --out NEW`."
+        )
+
+
 @contextmanager
 def open_session(run: Run) -> Iterator[Session]:
-    with run.folder.write() as db, closing(ClaimJournal(run.folder.claims)) as journal:
+    """A shard's commits outlast a power cut, since others have acted on its letters."""
+    with run.folder.write(is_durable=bool(run.shard)) as db, closing(ClaimJournal(run.folder.claims)) as journal:
+        refuse_shards(db)
         run.folder.stop_request.unlink(missing_ok=True)
         yield Session(run, Tables(db), journal)

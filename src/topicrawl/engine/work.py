@@ -98,6 +98,10 @@ class Work:
     def unread_bytes(self) -> int:
         return sum(self._unread.values())
 
+    def wake(self) -> None:
+        """Ends a wait for events."""
+        self._wake.set()
+
     def overtakes(self, request: Request) -> int:
         """How many jobs have been submitted after one whose page is still being read."""
         return self._submitted - self.reading[request]

@@ -6,6 +6,7 @@ import re
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -140,6 +141,7 @@ class DaskExecutor:
             with suppress(OSError):
                 workers = await self._client.nthreads() if self._client.scheduler else {}
                 for worker in workers.keys() - self._channels.keys():
-                    channel = WorkerChannel(self._client, worker, self._crawl, self._config)
+                    readers = replace(self._config.readers, count=self._config.readers.count or workers[worker])
+                    channel = WorkerChannel(self._client, worker, self._crawl, replace(self._config, readers=readers))
                     self._channels[worker] = channel, asyncio.create_task(channel.run())
             await asyncio.sleep(_LOOK_SECONDS)

@@ -4,22 +4,26 @@ import asyncio
 import logging
 import pickle
 import secrets
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from itertools import count
 from typing import Any
 
 from topicrawl.errors import CrawlError
-from topicrawl.executor.dask_worker import HANDLER, LEASE_SECONDS, Job, install
+from topicrawl.executor.dask_worker import LEASE_SECONDS, MAX_PART_BYTES, Job, serve, version
 from topicrawl.executor.jobs import Answer, WorkerConfig, WorkerLostError
+from topicrawl.models.frames import framed, take_frames
 from topicrawl.version import VERSION
 
 _FIRST_CALL_SECONDS = 120  # The worker imports the package.
-_BYTES_A_SECOND = 1_000_000  # The least that is asked of the network.
+_BUSY_SECONDS = 2.0
 _log = logging.getLogger(__name__)
 
 
 class WorkerChannel:
+    """Messages go in small parts, so that no call outlasts the lease, however large a page or slow a link."""
+
     def __init__(self, client: Any, worker: str, crawl: str, config: WorkerConfig) -> None:
         self._client = client
         self._worker = worker
@@ -27,7 +31,8 @@ class WorkerChannel:
         self._config = config
         self._lease = secrets.token_hex(8)
         self._numbers = count()
-        self._outbox: list[tuple[int, Job]] = []
+        self._outgoing = bytearray(framed(config))
+        self._pins_sent = len(config.guard.pinned)
         self._has_mail = asyncio.Event()
         self._listeners: dict[int, Callable[[Answer], None]] = {}
         self.waiting: dict[int, asyncio.Future[Any]] = {}
@@ -37,12 +42,12 @@ class WorkerChannel:
     async def run(self) -> None:
         """Until the worker is lost. Raises CrawlError if it is not fit for the work."""
         try:
-            await self._install()
-            await self._call("open", self._config)
+            await self._check_version()
+            await self._call("open")
             self.is_open = True
             async with asyncio.TaskGroup() as group:
-                group.create_task(self._send())
-                group.create_task(self._collect())
+                for work in self._send, self._collect, self._look_busy:
+                    group.create_task(work())
         except* WorkerLostError:
             _log.warning("Lost the worker %s, with %d jobs", self._worker, len(self.waiting))
         finally:
@@ -55,7 +60,9 @@ class WorkerChannel:
         future = self.waiting[number := next(self._numbers)] = asyncio.get_running_loop().create_future()
         if on_answer:
             self._listeners[number] = on_answer
-        self._outbox.append((number, job))
+        pinned = self._config.guard.pinned
+        self._outgoing += framed((number, job, pinned if len(pinned) != self._pins_sent else {}))
+        self._pins_sent = len(pinned)
         self._has_mail.set()
         try:
             return await future
@@ -65,35 +72,34 @@ class WorkerChannel:
 
     async def close(self) -> None:
         with suppress(WorkerLostError):
-            await self._call("close", ())
+            await self._call("close")
 
-    async def _install(self) -> None:
+    async def _check_version(self) -> None:
         remedy = f"Install topicrawl {VERSION} on every worker."
         try:
             async with asyncio.timeout(_FIRST_CALL_SECONDS):
-                (version,) = (await self._client.run(install, workers=[self._worker])).values()
+                (found,) = (await self._client.run(version, workers=[self._worker])).values()
         except (ImportError, AttributeError) as error:
             raise CrawlError(f"The worker {self._worker} cannot run the crawl: {error}. {remedy}") from None
         except OSError as error:
             raise WorkerLostError from error
-        if version != VERSION:
-            raise CrawlError(f"The worker {self._worker} has topicrawl {version}. {remedy}")
+        if found != VERSION:
+            raise CrawlError(f"The worker {self._worker} has topicrawl {found}. {remedy}")
 
     async def _send(self) -> None:
-        guard, sent_pins = self._config.guard, -1
         while await self._has_mail.wait():
-            self._has_mail.clear()
-            jobs, self._outbox = self._outbox, []
-            pinned, sent_pins = guard.pinned if len(guard.pinned) != sent_pins else {}, len(guard.pinned)
-            await self._call("take", (jobs, pinned))
+            part = bytes(self._outgoing[:MAX_PART_BYTES])
+            del self._outgoing[:MAX_PART_BYTES]
+            if not self._outgoing:
+                self._has_mail.clear()
+            await self._call("take", part)
 
     async def _collect(self) -> None:
-        has_pinned = 0
+        incoming = bytearray()
         while True:
-            results, pinned = await self._call("collect", (has_pinned,))
-            self._config.guard.pin(pinned)
-            has_pinned = len(pinned) or has_pinned
-            for number, result in results:
+            incoming += await self._call("collect")
+            for number, result, pinned in map(pickle.loads, take_frames(incoming)):
+                self._config.guard.pin(pinned)
                 if not (future := self.waiting.get(number)) or future.done():
                     continue
                 if isinstance(result, Answer):
@@ -101,14 +107,21 @@ class WorkerChannel:
                 else:
                     (future.set_exception if isinstance(result, Exception) else future.set_result)(result)
 
-    async def _call(self, verb: str, arguments: object) -> Any:
-        payload = pickle.dumps(arguments, pickle.HIGHEST_PROTOCOL)
-        message = {"op": HANDLER, "crawl": self._crawl, "lease": self._lease, "verb": verb, "payload": payload}
+    async def _look_busy(self) -> None:
+        """Dask's idle timeout and adaptive scaling count only tasks."""
+        while True:
+            task = self._client.submit(time.sleep, _BUSY_SECONDS, workers=[self._worker], pure=False)
+            await asyncio.sleep(_BUSY_SECONDS)
+            del task
+
+    async def _call(self, verb: str, part: bytes = b"") -> bytes:
         try:
-            async with asyncio.timeout(LEASE_SECONDS + len(payload) / _BYTES_A_SECOND):
-                answers = await self._client.scheduler.broadcast(msg=message, workers=[self._worker], on_error="ignore")
+            async with asyncio.timeout(LEASE_SECONDS):
+                answers = await self._client.run(
+                    serve, self._crawl, self._lease, verb, part, workers=[self._worker], on_error="ignore"
+                )
         except OSError as error:
             raise WorkerLostError from error
         if not isinstance(answer := answers.get(self._worker), bytes | bytearray | memoryview):
             raise WorkerLostError
-        return pickle.loads(answer)
+        return bytes(answer)

@@ -17,7 +17,7 @@ from typing import Any
 from topicrawl.errors import CrawlError
 from topicrawl.executor import reader_process
 from topicrawl.executor.jobs import ReaderConfig, ReadJob
-from topicrawl.executor.reader_process import LENGTH_BYTES, framed
+from topicrawl.models.frames import framed, read_frame
 from topicrawl.models.processes import command_for, process_options
 from topicrawl.pipeline.parsed import Parsed, ReadFailure
 from topicrawl.pipeline.records import RecordsJob, RecordsResult
@@ -28,7 +28,7 @@ SECONDS_A_PAGE = 30.0
 _log = logging.getLogger(__name__)
 
 
-def _usable_cores() -> int:
+def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
@@ -44,7 +44,7 @@ class ReaderPool:
         self._of_thread = threading.local()
         self._is_closed = threading.Event()
         # It starts a thread only when all that it has are busy.
-        self._threads = ThreadPoolExecutor(config.count or _usable_cores(), "topicrawl-reader")
+        self._threads = ThreadPoolExecutor(config.count or usable_cores(), "topicrawl-reader")
 
     async def close(self) -> None:
         self._is_closed.set()
@@ -135,7 +135,7 @@ class _Reader:
         try:
             process.stdin.write(framed(message))
             process.stdin.flush()
-            return pickle.loads(process.stdout.read(int.from_bytes(process.stdout.read(LENGTH_BYTES))))
+            return pickle.loads(read_frame(process.stdout))
         except (OSError, EOFError, pickle.UnpicklingError):
             self.stop()
             raise _DiedError(time.monotonic() - started) from None

@@ -1,7 +1,6 @@
 """A reader: a process that takes jobs on standard input and gives their results on standard output.
 
-It ends when its input does, so it never outlives the coordinator. Each message is a pickle after its length, and
-the first is its `ReaderConfig`.
+It ends when its input does, so it never outlives the coordinator. The first message is its `ReaderConfig`.
 """
 
 import faulthandler
@@ -14,6 +13,7 @@ from functools import partial
 
 from topicrawl.executor.jobs import ReaderConfig, ReadJob
 from topicrawl.models import long_jobs
+from topicrawl.models.frames import framed, read_frame
 from topicrawl.pages.classifier.model import BlockModel, model_in
 from topicrawl.pipeline.parsed import Parsed, ReadFailure
 from topicrawl.pipeline.read import read_and_pack
@@ -23,13 +23,7 @@ from topicrawl.records.crawled import PageRecords
 from topicrawl.store.reasons import Reason
 from topicrawl.text.embeddings import embed
 
-LENGTH_BYTES = 8
 _MAX_MEMORY = 2 << 30
-
-
-def framed(message: object) -> bytes:
-    data = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
-    return len(data).to_bytes(LENGTH_BYTES) + data
 
 
 def run_job(job: ReadJob | RecordsJob, model: BlockModel, options: ReadOptions) -> Parsed | PageRecords | None:
@@ -45,7 +39,7 @@ def run_job(job: ReadJob | RecordsJob, model: BlockModel, options: ReadOptions) 
 
 def serve() -> None:
     source, sink = sys.stdin.buffer, sys.stdout.buffer
-    config: ReaderConfig = pickle.loads(source.read(int.from_bytes(source.read(LENGTH_BYTES))))
+    config: ReaderConfig = pickle.loads(read_frame(source))
     # A broken install must fail here, and not once for every page.
     model = model_in(config.model)
     embed({"ready": 1.0})
@@ -57,8 +51,8 @@ def serve() -> None:
     with open(os.devnull, "w") as nowhere:  # noqa: PTH123
         sink.write(framed(None))
         sink.flush()
-        while length := source.read(LENGTH_BYTES):
-            seconds, job = pickle.loads(source.read(int.from_bytes(length)))
+        while True:
+            seconds, job = pickle.loads(read_frame(source))
             # This watchdog is a C thread, so it also ends a process that is stuck inside the HTML parser.
             start_watch = partial(faulthandler.dump_traceback_later, seconds, exit=True, file=nowhere)
             long_jobs.listeners[:] = [start_watch]
@@ -70,6 +64,6 @@ def serve() -> None:
 
 
 if __name__ == "__main__":
-    with suppress(OSError, EOFError, pickle.UnpicklingError):  # The coordinator was killed.
+    with suppress(OSError, EOFError, pickle.UnpicklingError):  # The coordinator has ended.
         serve()
     os._exit(0)

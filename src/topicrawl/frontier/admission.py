@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from operator import add
 
 from topicrawl.focus.link_scorer import LinkScorer, YieldAt
+from topicrawl.frontier.exchange import Exchange
 from topicrawl.frontier.filters import Filters
 from topicrawl.frontier.politeness import Host, Hosts
 from topicrawl.frontier.requests import PageRequest
@@ -57,6 +58,7 @@ class Admission:
         hosts: Hosts,
         filters: Filters,
         ranking: Ranking,
+        exchange: Exchange,
         max_pages_per_host: int | None,
     ) -> None:
         self._urls = urls
@@ -64,6 +66,7 @@ class Admission:
         self._hosts = hosts
         self._filters = filters
         self._ranking = ranking
+        self._exchange = exchange
         self._max_pages_per_host = max_pages_per_host
 
     def record_for(self, url: str, depth: int, *, parent: int | None = None, is_listing: bool = False) -> UrlRecord:
@@ -145,6 +148,9 @@ class Admission:
         return self._max_pages_per_host is not None and host.pages >= self._max_pages_per_host
 
     def _admit(self, record: UrlRecord) -> bool:
+        if self._exchange.is_foreign(record.url):
+            self._states.set(record, Reason.ELSEWHERE)
+            return False
         if rejection := self._filters.reject(record):
             if record.stored_reason == Reason.WAITING:
                 self._hosts.touch(self._hosts.of(record.url))

@@ -1,5 +1,7 @@
 """How many pages a run may fetch."""
 
+import math
+
 from topicrawl.store.state import CrawlState
 
 
@@ -12,6 +14,10 @@ class Budget:
         self._allowance = state.allowance
         self.spent = state.spent
         """The distinct pages that the crawl has had, from anywhere."""
+        self.lease: float = math.inf
+        """In a shard: what `used` may come to for now."""
+        self.is_closed = False
+        """In a shard: all of them together have used it up."""
 
     @property
     def used(self) -> int:
@@ -23,7 +29,11 @@ class Budget:
 
     @property
     def is_spent(self) -> bool:
-        return self.used >= self.size
+        return self.is_closed or self.used >= self.size
+
+    @property
+    def awaits_lease(self) -> bool:
+        return self.used >= self.lease and not self.is_spent
 
     def spend(self) -> None:
         self.spent += 1

@@ -35,15 +35,20 @@ class HostQueue:
     def remove(self, host: Host) -> None:
         self._tickets.pop(host, None)
 
-    def pop(self, now: float, min_tier: Tier) -> tuple[Host, Priority] | None:
+    def best(self, now: float) -> Priority | None:
+        """Of the hosts that are ready."""
         while (place := self._first(self._waiting)) and place[0][0] <= now:
             _, number, host = heapq.heappop(self._waiting)
             tier, score = self._tickets[host][2]
             heapq.heappush(self._ready, ((-tier, -score), number, host))
-        if not (place := self._first(self._ready)) or -place[0][0] < min_tier:
+        return self._tickets[place[2]][2] if (place := self._first(self._ready)) else None
+
+    def pop(self, now: float, min_tier: Tier) -> tuple[Host, Priority] | None:
+        if not (best := self.best(now)) or best.tier < min_tier:
             return None
         host = heapq.heappop(self._ready)[2]
-        return host, self._tickets.pop(host)[2]
+        del self._tickets[host]
+        return host, best
 
     def next_time(self) -> float | None:
         """When a host will be ready, which may be in the past; None if there is no host."""

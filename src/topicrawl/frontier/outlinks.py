@@ -1,9 +1,11 @@
 """Brings the links of judged pages into the frontier. Scoring costs far less for several pages at once."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from topicrawl.focus.link_scorer import LinkScorer
 from topicrawl.frontier.admission import Admission
+from topicrawl.frontier.exchange import Exchange
 from topicrawl.frontier.politeness import Hosts
 from topicrawl.models.garbage import without_collections
 from topicrawl.pipeline.outcome import Links
@@ -19,7 +21,7 @@ _MAX_HELD_LINKS = 5000
 class _HeldPage(NamedTuple):
     key: int
     found: Links
-    outlinks: list[Outlink]
+    outlinks: Sequence[Outlink]
     was_read_before: bool
 
 
@@ -34,6 +36,7 @@ class OutlinkBuffer:
         hosts: Hosts,
         admission: Admission,
         scorer: LinkScorer,
+        exchange: Exchange,
     ) -> None:
         self._urls = urls
         self._anchors = anchors
@@ -41,6 +44,7 @@ class OutlinkBuffer:
         self._hosts = hosts
         self._admission = admission
         self._scorer = scorer
+        self._exchange = exchange
         self._held: list[_HeldPage] = []
 
     @property
@@ -51,10 +55,17 @@ class OutlinkBuffer:
         host = self._hosts.of(source.url)
         template = self._templates.of(host.id, host.pages) if found.parent else frozenset()
         outlinks = [link._replace(label="navigation") if link.block in template else link for link in found.links]
-        self._held.append(_HeldPage(source.key, found, outlinks, was_read_before))
+        self._hold(_HeldPage(source.key, found, self._exchange.send_links(source, found, outlinks), was_read_before))
+        self._admission.add_invalid(source, found.unusable)
+
+    def add_from_shard(self, source: UrlRecord, found: Links) -> None:
+        """A link that the page has had before does not count again."""
+        self._hold(_HeldPage(source.key, found, found.links, was_read_before=True))
+
+    def _hold(self, page: _HeldPage) -> None:
+        self._held.append(page)
         if sum(len(page.outlinks) for page in self._held) > _MAX_HELD_LINKS:
             self.flush()
-        self._admission.add_invalid(source, found.unusable)
 
     @without_collections()
     def flush(self) -> None:

@@ -17,6 +17,8 @@ class Parking:
         self._heap: list[tuple[float, int, HostGroup]] = []
         self._in_heap: set[HostGroup] = set()
         self._numbers = count()
+        self.awaiting_turns: set[HostGroup] = set()
+        """Those that may be away with hosts parked in them."""
 
     def park(self, host: Host, priority: Priority, now: float) -> bool:
         """False if it need not wait."""
@@ -32,7 +34,9 @@ class Parking:
             group.parked.pop(host, None)
 
     def watch(self, group: HostGroup) -> None:
-        """It may have got room."""
+        """It may have got room, or gone away."""
+        if group.parked and group.is_away:
+            self.awaiting_turns.add(group)
         if group.parked and group.has_room and group not in self._in_heap:
             self._in_heap.add(group)
             heapq.heappush(self._heap, (group.not_before, next(self._numbers), group))

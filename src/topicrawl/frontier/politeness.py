@@ -36,12 +36,15 @@ class HostGroup:
     delay: float
     active: int = 0
     not_before: float = 0.0
+    name: str = ""
+    is_away: bool = False
+    """In a shard: it is an address, and it is not this shard's turn at it."""
     parked: dict["Host", Priority] = field(default_factory=dict)
     """Those that are ready, and wait only for the group."""
 
     @property
     def has_room(self) -> bool:
-        return self.active < (1 if self.delay else _PARALLEL_WITHOUT_GAP)
+        return not self.is_away and self.active < (1 if self.delay else _PARALLEL_WITHOUT_GAP)
 
 
 @dataclass(slots=True, eq=False)
@@ -151,7 +154,10 @@ class Hosts:
         self._table = table
         self._delay = delay
         self._by_name = {row.name: Host(delay, *row) for row in table.all()}
-        self._groups: dict[str, HostGroup] = {}
+        self._sites: dict[str, HostGroup] = {}
+        self.servers: dict[str, HostGroup] = {}
+        self.takes_turns = False
+        """With other shards, at each server."""
         self._earliest = 0.0
         self._unsaved: set[Host] = set()
         self._touched: set[Host] = set()
@@ -175,10 +181,12 @@ class Hosts:
     def place(self, host: Host, address: str | None) -> None:
         """In its groups. Ports are different servers, apart from the two that URLs leave unnamed."""
         url = f"http://{host.name}/"
-        names = [site_of(url)]
+        host.groups = [self._sites.setdefault(site_of(url), HostGroup(self._delay))]
         if address:
-            names.append(f"{address} {host.name.rpartition(']')[2].partition(':')[2]}")
-        host.groups = [self._groups.setdefault(name, HostGroup(self._delay)) for name in names]
+            name = f"{address} {host.name.rpartition(']')[2].partition(':')[2]}"
+            if name not in self.servers:
+                self.servers[name] = HostGroup(self._delay, is_away=self.takes_turns, name=name)
+            host.groups.append(self.servers[name])
 
     def place_if_named_by_address(self, host: Host) -> None:
         if is_address(hostname := hostname_of(f"http://{host.name}/")):

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from topicrawl.frontier.admission import Admission
 from topicrawl.frontier.claims import Claims
+from topicrawl.frontier.exchange import Exchange
 from topicrawl.frontier.filters import Filters
 from topicrawl.frontier.politeness import Hosts
 from topicrawl.frontier.requests import MAX_HOPS, TOO_MANY_HOPS, PageRequest
@@ -11,14 +12,21 @@ from topicrawl.frontier.states import Trigger, UrlStates, may_reopen
 from topicrawl.frontier.sweeps import Reconsideration
 from topicrawl.store.reasons import Reason
 from topicrawl.store.state import CrawlState
-from topicrawl.store.urls import UrlRecord, UrlTable, key_for
+from topicrawl.store.urls import Role, UrlRecord, UrlTable, key_for
 from topicrawl.urls.parsing import host_of
 from topicrawl.urls.scope import Scope
 
 
 class Redirects:
     def __init__(
-        self, urls: UrlTable, states: UrlStates, hosts: Hosts, filters: Filters, admission: Admission, claims: Claims
+        self,
+        urls: UrlTable,
+        states: UrlStates,
+        hosts: Hosts,
+        filters: Filters,
+        admission: Admission,
+        claims: Claims,
+        exchange: Exchange,
     ) -> None:
         self._urls = urls
         self._states = states
@@ -26,13 +34,25 @@ class Redirects:
         self._filters = filters
         self._admission = admission
         self._claims = claims
+        self._exchange = exchange
 
     def follow(self, source: UrlRecord, url: str) -> None:
         """The target is fetched at once, in the source's place in the budget, unless it has been dealt with."""
         if source.hops >= MAX_HOPS:
             self._states.move(source, Reason.ERROR, TOO_MANY_HOPS)
             return
-        target = self._target_of(source, url)
+        if self._exchange.is_foreign(url):
+            self.note(source, url)
+            self._exchange.send_redirect(source, url)
+        else:
+            self._reach(self._target_of(source, url), source, url)
+
+    def follow_from_shard(self, source: UrlRecord, url: str) -> None:
+        self._reach(
+            self._admission.record_for(url, source.depth, parent=source.id, is_listing=source.is_listing), source, url
+        )
+
+    def _reach(self, target: UrlRecord, source: UrlRecord, url: str) -> None:
         if target.stored_reason is None:
             target.features = replace(source.features, margin=None)
             target.pages_since_new = source.pages_since_new
@@ -78,6 +98,7 @@ class Landings:
         self._scope = scope
         self._urls = urls
         self._state = state
+        self.urls = state.landings
         self._reconsideration = reconsideration
 
     def note(self, record: UrlRecord) -> None:
@@ -86,7 +107,13 @@ class Landings:
         first = record
         while first.key not in self._start_keys and first.parent is not None:
             first = self._urls.get(first.parent)
-        if first.key in self._start_keys:
-            self._scope.widen(record.url)
-            self._state.landings = [*self._state.landings, record.url]
+        is_from_shard = first.reason == Reason.ELSEWHERE and first.role == Role.START
+        if first.key in self._start_keys or is_from_shard:
+            self.add(record.url)
+
+    def add(self, url: str) -> None:
+        if not self._scope.holds(url):
+            self._scope.widen(url)
+            self.urls.append(url)
+            self._state.landings = self.urls
             self._reconsideration.request(Trigger.SCOPE)

@@ -49,8 +49,13 @@ class Rescoring:
         self._read_graph = read_graph
         self._pages_learnt = self._refitted_at = self._rows_left = self._revised = 0
         self._swept_at = 0.0
+        self.on_lesson: Callable[[UrlRecord, float], None] = lambda _record, _worth: None
 
     def learn(self, record: UrlRecord, worth: float) -> None:
+        self.on_lesson(record, worth)
+        self.learn_from_shard(record, worth)
+
+    def learn_from_shard(self, record: UrlRecord, worth: float) -> None:
         self._scorer.learn(record, worth)
         self._pages_learnt += 1
 

@@ -25,7 +25,6 @@ from topicrawl.store.priorities import Priority, Tier
 from topicrawl.store.reasons import Reason
 
 _MAX_TRIES = 200  # At finding a request in one go. A host may have any number of URLs that are skipped.
-_LOWEST = min(Tier)
 
 
 class RequestQueue(Protocol):
@@ -62,7 +61,7 @@ class Scheduler:
         self._max_unjudged = max_unjudged
         self._retries = RetryPolicy(hosts)
         self._ready = HostQueue()
-        self._parking = Parking()
+        self.parking = Parking()
         self._floor: Tier | None = None
 
     def set_floor(self, tier: Tier) -> None:
@@ -71,17 +70,17 @@ class Scheduler:
             self._floor = tier
             self._hosts.touch(*self._hosts)
 
-    def next_request(self, now: float, *, immediate_only: bool = False) -> Request | Refused | None:
+    def next_request(self, now: float, min_tier: Tier = Tier.LIKELY_COPY) -> Request | Refused | None:
         """One that is refused must be taken out of its queue before this is called again."""
         for _ in range(_MAX_TRIES):
-            self._hosts.touch(*self._parking.take_due(now))
+            self._hosts.touch(*self.parking.take_due(now))
             self._update()
-            if not (ready := self._ready.pop(now, Tier.IMMEDIATE if immediate_only else _LOWEST)):
+            if not (ready := self._ready.pop(now, min_tier)):
                 break
             host, priority = ready
             if not host.groups:
                 self._hosts.place_if_named_by_address(host)
-            if self._parking.park(host, priority, now):
+            if self.parking.park(host, priority, now):
                 continue
             self._hosts.touch(host)
             found = self._request_for(host, now) if host.groups else Lookup(http=HttpRequest(f"http://{host.name}/"))
@@ -94,10 +93,16 @@ class Scheduler:
                 return found
         return None
 
+    def best_priority(self, now: float) -> Priority | None:
+        """Of the request that could go now."""
+        self._hosts.touch(*self.parking.take_due(now))
+        self._update()
+        return self._ready.best(now)
+
     def next_time(self) -> float | None:
         """When there will be a request; None if that depends on those that are under way."""
         self._update()
-        times = [time for time in (self._ready.next_time(), self._parking.next_time()) if time is not None]
+        times = [time for time in (self._ready.next_time(), self.parking.next_time()) if time is not None]
         return min(times, default=None)
 
     def report_address(self, lookup: Lookup, address: str | None) -> None:
@@ -140,12 +145,12 @@ class Scheduler:
         for group in host.groups:
             group.active -= 1
             group.not_before = now + group.delay
-            self._parking.watch(group)
+            self.parking.watch(group)
         self._hosts.note_change(host)
 
     def _update(self) -> None:
         for host in self._hosts.take_touched():
-            self._parking.remove(host)
+            self.parking.remove(host)
             priority = self._best(host)[0] if host.has_room else None
             if priority is None or priority.tier < (self._floor or 0):
                 self._ready.remove(host)

@@ -82,6 +82,7 @@ REOPENED_BY: dict[Reason, set[Trigger]] = {
     Reason.OTHER_LANGUAGE: _STORED,
     Reason.REMOVED: {Trigger.UNDO},
     Reason.INVALID: set(),  # It is no URL.
+    Reason.ELSEWHERE: set(),  # It has its life in another shard.
 }
 
 _ANSWERED = READ | {Reason.REDIRECT, Reason.UNSUPPORTED, Reason.TOO_LARGE, Reason.ERROR, Reason.GONE, Reason.NO_SITEMAP}
@@ -91,11 +92,15 @@ _IN_LINE = UNDECIDED | {Reason.FETCHING}
 # What has been read never goes back into the frontier: it stands until another answer takes its place. A shell and a
 # wall have said nothing yet.
 MAY_BECOME: dict[Reason, frozenset[Reason]] = {
-    **dict.fromkeys(UNDECIDED, _IN_LINE | _REFUSED | {Reason.SKIPPED, Reason.ERROR, Reason.INVALID, Reason.NO_SITEMAP}),
+    **dict.fromkeys(
+        UNDECIDED,
+        _IN_LINE | _REFUSED | {Reason.SKIPPED, Reason.ERROR, Reason.INVALID, Reason.NO_SITEMAP, Reason.ELSEWHERE},
+    ),
     Reason.SKIPPED: _IN_LINE | {Reason.SKIPPED},
     **dict.fromkeys((_ANSWERED - READ) | _REFUSED | {Reason.FETCHING, *UNREVEALED}, _IN_LINE | _ANSWERED | _REFUSED),
     **dict.fromkeys(READ - UNREVEALED, _ANSWERED | {Reason.ROBOTS}),
     Reason.INVALID: frozenset(),
+    Reason.ELSEWHERE: frozenset(),
 }
 
 

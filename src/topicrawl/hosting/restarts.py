@@ -90,7 +90,7 @@ def _parts_of(folder: Folder) -> list[Path]:
     """Only what topicrawl has written for the crawl. The user's own files stay where they are."""
     ends = "", "-wal", "-shm", "-journal"
     databases = [Path(f"{file}{end}") for file in (folder.database, folder.feedback) for end in ends]
-    others = folder.claims, folder.labels, folder.adapted_model, folder.index, folder.archive
+    others = folder.claims, folder.labels, folder.adapted_model, folder.index, folder.archive, folder.shards
     return [path for path in [*databases, *others] if path.exists()]
 
 

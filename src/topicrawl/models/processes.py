@@ -1,9 +1,15 @@
 """How this package starts a module of its own in a process that serves it."""
 
+import gc
+import io
 import os
 import subprocess
 import sys
+from contextlib import suppress
 from typing import Any
+
+_WANTED_FILE_LIMIT = 10_000
+_OBJECTS_A_COLLECTION = 20_000  # At the usual 700, a crawl spends about 4% of its time on looking for cycles.
 
 
 def command_for(module: str) -> list[str]:
@@ -16,3 +22,21 @@ def process_options() -> dict[str, Any]:
     if sys.platform == "win32":
         return {"env": environment, "creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
     return {"env": environment, "start_new_session": True}
+
+
+def prepare_process() -> None:
+    """For one that is all ours: the command's, or a shard's."""
+    for name in "OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS":  # Our products are small, and idle threads spin.
+        os.environ.setdefault(name, "1")
+    gc.set_threshold(_OBJECTS_A_COLLECTION)
+    for stream in sys.stdout, sys.stderr:
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    if sys.platform != "win32":  # macOS starts with 256 open files, too few for many hosts at once.
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        if 0 <= soft < _WANTED_FILE_LIMIT:
+            with suppress(ValueError, OSError):
+                wanted = _WANTED_FILE_LIMIT if hard < 0 else min(hard, _WANTED_FILE_LIMIT)
+                resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from typing import Any
-from urllib.parse import unquote
 
 from topicrawl.models.garbage import without_collections
 from topicrawl.pages.blocks import tidy
@@ -14,7 +13,7 @@ from topicrawl.pages.facts.annotations import Annotation, annotations_of
 from topicrawl.pages.fonts import why_unreadable
 from topicrawl.pages.formats import HTML
 from topicrawl.pages.labelling import label_blocks, label_plain
-from topicrawl.pages.layout import HEADINGS, Block
+from topicrawl.pages.layout import Block
 from topicrawl.pages.metadata.authors import author_ballot
 from topicrawl.pages.metadata.languages import language_of
 from topicrawl.pages.metadata.publication import date_ballot
@@ -165,22 +164,13 @@ class Page:
     def routes(self) -> list[Link]:
         """The links such as #/guide, which its own scripts would show as further pages."""
         here, found = self.url and resolve(self.url), {}
+        is_docsify = "$docsify" in self._document.source  # It writes a heading's address as #/guide?id=heading.
         for anchor in self._layout.anchors:
             if "#/" in anchor.href or "#!" in anchor.href:
-                url = resolve_with_route(anchor.href, self.base)
-                if url and url.startswith(f"{here}#") and url != self.url and not self._is_place_here(url):
+                url = resolve_with_route(anchor.href.partition("?id=")[0] if is_docsify else anchor.href, self.base)
+                if url and url.startswith(f"{here}#") and url != self.url:
                     found[url] = Link(url, tidy("".join(anchor.parts))[:_MAX_ANCHOR_CHARACTERS], "navigation")
         return list(found.values())
-
-    def _is_place_here(self, url: str) -> bool:
-        """Docsify writes a heading of the same page as #/guide?id=heading."""
-        page, _, place = url.partition("?id=")
-        is_same = bool(place) and resolve_with_route(page) == (self.url or "").partition("?id=")[0]
-        return is_same and unquote(place) in self._heading_ids
-
-    @cached_property
-    def _heading_ids(self) -> set[str | None]:
-        return {box.attributes.get("id") for box in self._layout.boxes if box.tag in HEADINGS}
 
     def lacks_content(self) -> bool:
         """Whether the selectors for content, if there are any, have matched none of its text."""
@@ -207,9 +197,10 @@ class Page:
         return self._as_markdown(self._content)
 
     def _as_markdown(self, items: list[Block | Table]) -> list[str]:
-        return markdown_pieces(
-            self.title, items, self._layout, InlineWriter(self._address, lambda: self._document.has_tex)
-        )
+        """A router would take a heading's anchor for another route. Without one, a section is found by its words."""
+        inline = InlineWriter(self._address, lambda: self._document.has_tex)
+        has_anchors = not ("#" in (self.url or "") or self.routes)
+        return markdown_pieces(self.title, items, self._layout, inline, has_anchors=has_anchors)
 
     @cached_property
     def _text_pieces(self) -> list[str]:

@@ -123,6 +123,8 @@ def section_url(url: str, path: tuple[Heading, ...]) -> str:
     words = "" if path[-1].anchor else text_fragment(path[-1].text)
     if words and path[-1].number > 1:  # Browsers pass over a directive that they do not know.
         words += f"&n={path[-1].number}"
+    if "#" in url:  # A browser hides a text fragment from the page's router.
+        return url + words
     safe = "" if anchor.startswith(ROUTE_MARKS) else _SAFE_IN_FRAGMENT  # Lest it pass for a route.
     return f"{url}#{quote(anchor, safe=safe)}{words}"
 

@@ -50,6 +50,7 @@ _MARKUP = [
         r"<article\b",
     )
 ]
+_DIRECTORY = re.compile("(?:Index of|Directory listing for) /")  # As servers title the list of a folder's files.
 
 
 class Kind(StrEnum):
@@ -69,6 +70,8 @@ class StandIn(NamedTuple):
 
 def stand_in_of(page: Page, html: str, word_count: int) -> StandIn | None:
     if word_count > MAX_WORDS or page.unreadable or not (blocks := message_of(page, word_count)):
+        return None
+    if _DIRECTORY.match(page.declarations.title):
         return None
     chances = chances_of(features_of(page, html, blocks), _weights())
     if (chance := 1 - float(chances[0])) < DOUBTFUL:

@@ -35,7 +35,7 @@ class Copies:
         if self._dedup == "none" or not content.text:
             return []
         self._met[record.host or 0] += 1
-        candidates = self._pages.candidates(content.fingerprint)
+        candidates = [found for found in self._pages.candidates(content.fingerprint) if found.id != record.id]
         if identical := [Copy(found.id, 1.0, Likeness.SAME) for found in candidates if found.is_identical]:
             return identical[:1]
         if self._dedup == "exact" or not candidates:

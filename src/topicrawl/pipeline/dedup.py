@@ -53,6 +53,18 @@ class NearDuplicateFilter:
         self._pages.add(record, content, judgement, page.features.vector)
         return Verdict(reason, _detail(page, reason), displaced=displaced)
 
+    def give_way(self, record: UrlRecord, copies: list[Copy]) -> tuple[UrlRecord, Verdict] | None:
+        """For a page that is stored beside its copies. If one of those is better: that one, and its new verdict."""
+        page = self._pages.duplicate(record.id)
+        for copy in copies:
+            rival = self._urls.get(copy.id)
+            if self._is_better(rival, copy, record.url, Reason(record.reason), page) and self._may_drop(record, copy):
+                self._pages.forget(record.id)
+                return rival, Verdict(
+                    Reason(rival.reason), rival.detail, displaced=[Displaced(record.id, _likeness(copy))]
+                )
+        return None
+
     def _may_drop(self, record: UrlRecord, copy: Copy) -> bool:
         """The very same text is no guess, so only a URL that was restored by name is kept beside it."""
         if copy.share == 1:

@@ -14,6 +14,7 @@ from topicrawl.net.messages import Response
 from topicrawl.store.warc import info_record, response_in
 
 FILE_BYTES = 1_000_000_000  # The size that the WARC standard suggests.
+_FILES_A_SHARD = 100_000
 
 
 class Position(NamedTuple):
@@ -75,8 +76,18 @@ def archive_name(number: int) -> str:
     return f"{number:05}.warc.gz"
 
 
+def file_of_shard(shard: int, number: int) -> int:
+    """What a gathered copy calls a file of one of its shards."""
+    return (shard + 1) * _FILES_A_SHARD + number
+
+
+def archive_path(folder: Path, number: int) -> Path:
+    shard, number = divmod(number, _FILES_A_SHARD)
+    return (folder.with_name("shards") / str(shard - 1) / folder.name if shard else folder) / archive_name(number)
+
+
 def read_archived(folder: Path, position: Position) -> Response:
-    path = folder / archive_name(position.file)
+    path = archive_path(folder, position.file)
     with suppress(FileNotFoundError), closing(records_in(path, position.offset)) as records:
         if response := response_in(record for record, _ in records):
             return response

@@ -35,8 +35,15 @@ class Folder:
         self.adapted_model = self.path / "adapted.npz"
         self.stop_request = self.path / "crawl.stop"
         self.log = self.path / "crawl.log"
+        self.shards = self.path / "shards"
         self._upgraded_copy: tuple[Path, list[int]] | None = None
         self._lock = self.path / "crawl.lock"
+
+    def shard(self, number: int) -> "Folder":
+        """It has the user's corrections from this folder."""
+        shard = Folder(self.shards / str(number))
+        shard.feedback = self.feedback
+        return shard
 
     def has_crawl(self) -> bool:
         with self.errors():
@@ -63,7 +70,7 @@ class Folder:
             yield db
 
     @contextmanager
-    def write(self) -> Iterator[sqlite3.Connection]:
+    def write(self, *, is_durable: bool = False) -> Iterator[sqlite3.Connection]:
         """The one connection that may write, inside a transaction. What is not committed is rolled back."""
         with self.errors():
             if self.path.is_file():
@@ -74,7 +81,8 @@ class Folder:
                 if is_new and any(self.archive.glob("*.warc.gz")):
                     raise FolderError(f"{self.path} has an archive but no crawl.db. Restore it, or use another --out.")
                 db.execute("PRAGMA journal_mode = WAL")
-                db.execute("PRAGMA synchronous = NORMAL")  # A power cut may lose the last commits, but never in part.
+                # Otherwise a power cut may lose the last commits, but never in part.
+                db.execute(f"PRAGMA synchronous = {'FULL' if is_durable else 'NORMAL'}")
                 db.execute(f"PRAGMA cache_size = -{_CACHE_KIB}")
                 db.execute(f"PRAGMA wal_autocheckpoint = {_CHECKPOINT_PAGES}")
                 if not is_new:
@@ -87,7 +95,7 @@ class Folder:
         path, home = path.resolve(), self.path.resolve()
         own_files = self.database, self.feedback, self.claims, self.labels, self.log, self.stop_request, self._lock
         is_own_name = path.name.startswith((*(file.name for file in own_files), self.adapted_model.name, "index.lock"))
-        is_inside = any(path.is_relative_to(home / folder.name) for folder in (self.archive, self.index))
+        is_inside = any(path.is_relative_to(home / folder.name) for folder in (self.archive, self.index, self.shards))
         return is_inside or (path.parent == home and is_own_name)
 
     def is_locked(self) -> bool:

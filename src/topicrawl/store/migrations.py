@@ -76,6 +76,7 @@ _TO_6 = """
 CREATE TABLE reservations (origin TEXT PRIMARY KEY, rules TEXT NOT NULL, fetched_at REAL NOT NULL);
 CREATE TABLE lastmods (key INTEGER PRIMARY KEY, stated REAL NOT NULL, changed_at REAL NOT NULL);
 CREATE TABLE unrendered (id INTEGER PRIMARY KEY, sign INTEGER NOT NULL);
+CREATE TABLE outbox (number INTEGER PRIMARY KEY AUTOINCREMENT, shard INTEGER NOT NULL, letter TEXT NOT NULL);
 """
 _STEPS = {2: _TO_2, 3: _TO_3, 4: _TO_4, 5: _TO_5, 6: _TO_6}
 

@@ -89,6 +89,30 @@ class PageTable:
         row = self._db.execute(query, [url_id]).fetchone()
         return Body(*row) if row else None
 
+    def content(self, url_id: int) -> Content | None:
+        """As far as it takes to find its copies."""
+        query = """SELECT pages.title, text, markdown, pieces, language, is_canonical,
+            f.content_hash, sketch, f.title, size
+            FROM pages CROSS JOIN fingerprints AS f ON page = pages.id WHERE pages.id = ?"""
+        if not (row := self._db.execute(query, [url_id]).fetchone()):
+            return None
+        title, text, markdown, pieces, language, is_canonical, *fingerprint = row
+        rights = Rights(True, True, None, ())
+        return Content(
+            title,
+            text,
+            markdown,
+            pieces,
+            None,
+            None,
+            language,
+            None,
+            rights,
+            Fingerprint(*fingerprint),
+            is_canonical,
+            [],
+        )
+
     def version(self, url_id: int) -> tuple[str, str] | None:
         """The hash of its text, and its title."""
         query = "SELECT content_hash, title FROM pages WHERE id = ?"

@@ -39,6 +39,7 @@ class Reason(StrEnum):
     PRIVATE_ADDRESS = "private_address"
     TRAP = "trap"
     INVALID = "invalid"
+    ELSEWHERE = "elsewhere"
 
     @property
     def meaning(self) -> str:
@@ -75,6 +76,7 @@ _MEANINGS = {
     Reason.UNFOCUSED: "linked only from off-topic pages, with --focus hard",
     Reason.PRIVATE_ADDRESS: "on a private address, without --allow-private",
     Reason.TRAP: "looks like one of an endless series",
+    Reason.ELSEWHERE: "on its way to the shard that has its site",
     Reason.INVALID: "not an http or https URL",
 }
 

@@ -122,6 +122,8 @@ CREATE TABLE suspects (
 CREATE TABLE renderings (site TEXT, emptiness INTEGER, gains INTEGER, misses INTEGER, PRIMARY KEY (site, emptiness));
 -- The pages that were read without the browser, though they show a sign of more. See `pages.script_signs`.
 CREATE TABLE unrendered (id INTEGER PRIMARY KEY, sign INTEGER NOT NULL);
+-- In a shard: its letters to others, as JSON, until those have committed them. See `frontier.exchange`.
+CREATE TABLE outbox (number INTEGER PRIMARY KEY AUTOINCREMENT, shard INTEGER NOT NULL, letter TEXT NOT NULL);
 
 -- One row for each distinct page, on topic or not. The long columns come last, so that the others are quick to read.
 CREATE TABLE pages (

@@ -96,6 +96,15 @@ class CrawlState(State):
     retakes = Value[list[int]]([])
     """The URLs whose archived responses have yet to be read again."""
 
+    shards = Value[int](0)
+    """How many hold the crawl, of which this database is the gathered copy. It is 0 in any other folder."""
+    shard_tally = Value[dict[str, int] | None](None)
+    """The shards' counts of reasons, while they are ahead of this copy."""
+    gathered = Value[list[int]]([])
+    """The last entry of each shard's `changes` that this copy has."""
+    letters_taken = Value[dict[str, int]]({})
+    """In a shard: the number of the last letter from each of the others."""
+
     taxonomy = Value[list[Any]]([])
     examples = Value[list[Any]]([])
     examples_applied = Value[int | None](None)

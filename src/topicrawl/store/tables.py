@@ -13,6 +13,7 @@ from topicrawl.store.lastmods import LastmodTable
 from topicrawl.store.notices import NoticeTable
 from topicrawl.store.novelty import Seen, Streaks
 from topicrawl.store.observations import ObservationTable
+from topicrawl.store.outbox import Outbox
 from topicrawl.store.pages import PageTable
 from topicrawl.store.records import RecordTable
 from topicrawl.store.renderings import RenderingTable
@@ -51,6 +52,7 @@ class Tables:
         self.removals = Removals(db)
         self.restorations = Restorations(db)
         self.marks = Marks(db)
+        self.outbox = Outbox(db)
 
     def commit(self) -> None:
         """And begin the next transaction."""

@@ -52,8 +52,8 @@ def split_anchor(url: str) -> tuple[str, str]:
     page, _, fragment = url.partition("#")
     if not fragment.startswith(ROUTE_MARKS):
         return page, fragment
-    route, _, anchor = fragment.partition("#")
-    return f"{page}#{route}", anchor
+    route, mark, directive = fragment.partition("#")[0].partition(":~:")
+    return f"{page}#{route}", mark + directive
 
 
 def with_encoded_query(reference: str, codec: str) -> str:

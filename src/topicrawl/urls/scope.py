@@ -5,6 +5,7 @@ from functools import cache, lru_cache
 from typing import Literal
 
 from publicsuffixlist import PublicSuffixList
+from xxhash import xxh3_64_intdigest
 
 from topicrawl.urls.addresses import is_address
 from topicrawl.urls.parsing import host_of, hostname_of, key_of, origin_of, path_of
@@ -52,6 +53,11 @@ def is_public_name(name: str) -> bool:
 def site_of(url: str) -> str:
     """The registrable domain; for an IP address or a name such as localhost, the host with its port."""
     return _site_of_origin(origin_of(url))
+
+
+def shard_of(url: str, count: int) -> int:
+    """By its site, since cookies, URL rules and traps are kept by site. This is part of a folder's format."""
+    return xxh3_64_intdigest(site_of(url).encode()) % count
 
 
 @lru_cache(maxsize=20_000)

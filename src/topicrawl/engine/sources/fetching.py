@@ -50,12 +50,12 @@ class Fetching:
         patience: float,
     ) -> None:
         """`patience` is how long to wait for a paused host while no page comes."""
-        self._scheduler = scheduler
+        self.scheduler = scheduler
         self._hosts = hosts
         self._frontier = frontier
         self._handlers = handlers
         self._work = work
-        self._limit = limit
+        self.limit = limit
         self._budget = budget
         self._chores = chores
         self._archive = archive
@@ -77,15 +77,19 @@ class Fetching:
         latest = max(self._answered_at + self._patience, self._clock() + _MIN_PATIENCE_SECONDS)
         return bool(len(self._work)) or self._chores.is_pending or (next_time is not None and next_time <= latest)
 
+    def renew_patience(self) -> None:
+        """Links have come from another shard."""
+        self._answered_at = self._clock()
+
     def step(self) -> None:
-        self._limit.flush_links_if_due()
+        self.limit.flush_links_if_due()
         self._chores.step(self._clock())
 
     def next_request(self) -> Request | None:
-        for _ in range(_MAX_REFUSALS if self._limit.has_room_for_immediate() else 0):
+        for _ in range(_MAX_REFUSALS if self.limit.has_room_for_immediate() else 0):
             self._set_floor()
             now = self._clock()
-            found = self._scheduler.next_request(now, immediate_only=not self._limit.has_room(now))
+            found = self.scheduler.next_request(now, self._min_tier(now))
             if not isinstance(found, Refused):
                 return found
             self._handlers[type(found.request)].reject(found.request, found.rejection)
@@ -96,12 +100,12 @@ class Fetching:
         if self._chores.is_pending:
             return now + PAUSE_SECONDS if len(self._work) else now
         next_time = self._next_request_time()
-        has_room = self._limit.has_room_for_immediate() and self._limit.has_room(now)
+        has_room = self.limit.has_room_for_immediate() and self._min_tier(now) < Tier.URGENT
         return next_time if has_room or (next_time or 0) > now else None
 
     def report(self, event: LookedUp | Answered | Finished) -> None:
         if isinstance(event, LookedUp):
-            self._scheduler.report_address(event.lookup, event.address)
+            self.scheduler.report_address(event.lookup, event.address)
             return
         if isinstance(event, Answered):
             self._take_answer(event)
@@ -116,12 +120,12 @@ class Fetching:
 
     def finish(self, ending: Ending) -> None:
         for request in self._work.fetching:
-            self._scheduler.release(request, self._clock())
+            self.scheduler.release(request, self._clock())
         self._chores.finish(ending)
 
     def _take_answer(self, event: Answered) -> None:
         request, result = event.request, event.result
-        aftermath = self._scheduler.report(request, result, self._clock())
+        aftermath = self.scheduler.report(request, result, self._clock())
         self._frontier.note_answer(request, aftermath, describe(result))
         if aftermath.rejection:
             if not request.is_optional:
@@ -139,9 +143,14 @@ class Fetching:
         if isinstance(request, UrlRequest):
             self._hosts.of(request.url).unjudged += 1
 
+    def _min_tier(self, now: float) -> Tier:
+        if not self.limit.has_room(now):
+            return Tier.IMMEDIATE
+        return Tier.URGENT if self._budget.awaits_lease else Tier.LIKELY_COPY
+
     def _next_request_time(self) -> float | None:
         self._set_floor()
-        return self._scheduler.next_time()
+        return self.scheduler.next_time()
 
     def _set_floor(self) -> None:
-        self._scheduler.set_floor(Tier.URGENT if self._budget.is_spent else self.floor)
+        self.scheduler.set_floor(Tier.URGENT if self._budget.is_spent else self.floor)

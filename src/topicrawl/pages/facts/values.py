@@ -13,6 +13,7 @@ _AMOUNT = re.compile(rf"([-−]?)({kinds.DIGITS}|\.\d{{1,9}})(?: ?({kinds.MULTIP
 _CURRENCY = re.compile(kinds.CURRENCY, re.I)
 _MULTIPLIER = re.compile(rf"(?<=\d) ?({kinds.MULTIPLIER})", re.I)
 _NUMERIC_DATE = re.compile(r"(?<![\d/-])(\d\d?)([/-])(\d\d?|[a-z]{3})\2(\d{4}|\d\d)(?!\d)", re.I)
+_SHEET_ERROR = re.compile(r"#[A-Z].*[!?]|Err:\d+")
 _YEARS = range(1000, 2200)
 _FIRST_OLD_YEAR = 69  # POSIX reads two digits as 1969 to 2068.
 
@@ -58,15 +59,16 @@ def _with_century(match: re.Match[str]) -> str:
 
 def _money(text: str) -> Money | None:
     if things := kinds.things_in(text, (kinds.MONEY,)):
-        text = text[things[0][0] : things[0][1]]
-    if (amount := _amount(_CURRENCY.sub(" ", text), is_money=True)) is None:
+        start, end, *_ = things[0]
+        text = text[0 if start == 1 and text[0] in "-−" else start : end]
+    if (amount := _amount(re.sub("(?<=^[-−]) +", "", _CURRENCY.sub(" ", text)), is_money=True)) is None:
         return None
     sign = _CURRENCY.search(text)
     return Money(amount, kinds.CURRENCIES.get(sign[0].lower()) if sign else None)
 
 
 def _amount(text: str, *, is_money: bool) -> Decimal | None:
-    if not (match := _AMOUNT.search(text)):
+    if _SHEET_ERROR.fullmatch(text) or not (match := _AMOUNT.search(text.replace("．", ".").replace("，", ","))):
         return None
     # In "5.5 - 7 lakh" the multiplier is for both.
     word = match[3] or (is_money and (later := _MULTIPLIER.search(text)) and later[1]) or ""

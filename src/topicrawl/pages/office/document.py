@@ -7,7 +7,14 @@ import zlib
 import anydoc
 from lxml import etree
 
-from topicrawl.pages.formats import OFFICE_TYPES, ZIP_MARK, TooLargeError, UnreadableError, UnsupportedError
+from topicrawl.pages.formats import (
+    COMPOUND_MARK,
+    OFFICE_TYPES,
+    ZIP_MARK,
+    TooLargeError,
+    UnreadableError,
+    UnsupportedError,
+)
 from topicrawl.pages.office.epub import read_epub
 from topicrawl.pages.office.package import Properties, member_of, open_package, properties_in, xml_of
 from topicrawl.pages.office.raised_text import with_marks
@@ -23,6 +30,7 @@ _OPENING = re.compile(
 )
 _HEADING_TAG = re.compile(r"(?<=<h)[1-5]\b|(?<=</h)[1-5]\b")
 _LONGEST_TITLE = 120
+_LOCKED = "an office file that needs a password"
 
 
 def plain_office(content: bytes) -> Plain:
@@ -30,7 +38,7 @@ def plain_office(content: bytes) -> Plain:
     try:
         return _read(content)
     except anydoc.EncryptedError:
-        raise UnreadableError("an office file that needs a password") from None
+        raise UnreadableError(_LOCKED) from None
     except anydoc.ResourceLimitError as error:
         raise TooLargeError(f"it is beyond a limit for office files ({error.limit})") from None
     except anydoc.UnsupportedError:
@@ -40,6 +48,8 @@ def plain_office(content: bytes) -> Plain:
 
 
 def _read(content: bytes) -> Plain:
+    if content.startswith(COMPOUND_MARK) and "EncryptedPackage".encode("utf-16-le") in content:
+        raise UnreadableError(_LOCKED)
     package = open_package(content) if content.startswith(ZIP_MARK) else None
     format = anydoc.format_from_bytes(content)
     sheets: list[Sheet] = []

@@ -31,7 +31,7 @@ _MONOSPACED = re.compile(
 )
 _DOTS_AN_INCH, _MAX_DOTS = 300, 5000
 _INDIC_SPACE = re.compile("(?<=[\u0900-\u0d7f]) (?=[\u0900-\u0d7f])")
-_AFTER_SIGN = re.compile("(?<=[\u0901\u0902\u0941\u0942\u0947\u0948])(?=[\u0904-\u0939](?![\u093f\u094d]))")
+_AFTER_SIGN = re.compile("(?:(?<=[ँंुूेै])|(?<=र्[क-ह]))(?=[0-9A-Za-zअ-ह](?![ि्]))")
 _MIN_LOST_SPACE = 0.2
 _MIN_SPACE = 0.13  # Of the size. A space is about twice that, and the letters of a word touch or nearly so.
 _ONE_AT_A_TIME = threading.Lock()  # PDFium is not safe for threads.
@@ -137,7 +137,7 @@ def _pieces(page: pdfium.PdfTextPage, most: int) -> list[Piece]:
     for start, end, left, right in _runs(page, text):
         middle = next((at for at in range((start + end) // 2, end) if text[at].isalnum()), start)
         raw.FPDFText_GetCharOrigin(page, middle, x, y)
-        spaced = _AFTER_SIGN.sub(partial(_space_if_apart, page, start), text[start:end])
+        spaced = _AFTER_SIGN.sub(partial(_space_if_apart, page, text, start), text[start:end])
         html = escape(words := _whole(spaced))
         fonts = {_font(page, at) for at in (start, middle, end - 1)}
         if any(map(is_legacy_font, fonts)):
@@ -183,23 +183,28 @@ def _without_false_spaces(page: pdfium.PdfTextPage, text: str) -> str:
     made_up = [at for at in spaces if raw.FPDFText_IsGenerated(page, at) == 1]
     pieces, letters = list(page.page.get_objects([raw.FPDF_PAGEOBJ_TEXT], max_depth=3)), list(text)
     places, bounds = {_address(own.raw): n for n, own in enumerate(pieces)}, [own.get_bounds() for own in pieces]
-    for at in set(spaces).difference(made_up):  # It also puts a real one after the syllable that it is drawn before.
-        left, right = page.get_charbox(at)[::2]
-        if text[at - 2] == " " and page.get_charbox(at - 1)[0] > (left + right) / 2:
-            letters[at] = _FALSE_SPACE
     for at in made_up:
         before, after = (places.get(_address(raw.FPDFText_GetTextObject(page, own)), -1) for own in (at - 1, at + 1))
         if 0 <= before < after:
             end = max((right for left, _, right, _ in bounds[before:after] if right > left), default=0.0)
             letters[at] = " " if bounds[after][0] - end > _MIN_SPACE * _size(page, at + 1) else _FALSE_SPACE
+    for at in spaces:  # It also makes one up after a sign with no width, and puts a real one a syllable too late.
+        if abs(_gap_before(page, text, at + 1)) < _MIN_SPACE * _size(page, at + 1):
+            letters[at] = _FALSE_SPACE
     return "".join(letters)
 
 
-def _space_if_apart(page: pdfium.PdfTextPage, start: int, place: re.Match[str]) -> str:
+def _gap_before(page: pdfium.PdfTextPage, text: str, at: int) -> float:
+    """From the ink of the syllable before."""
+    inked = [before for before in range(max(0, at - 5), at) if not text[before].isspace()]
+    left = page.get_charbox(at)[0]
+    return float(left - max((page.get_charbox(before)[2] for before in inked), default=left))
+
+
+def _space_if_apart(page: pdfium.PdfTextPage, text: str, start: int, place: re.Match[str]) -> str:
     """PDFium loses the space after a word that ends in a sign with no width."""
     at = start + place.start()
-    end = max(page.get_charbox(before)[2] for before in range(max(start, at - 3), at))
-    return " " if page.get_charbox(at)[0] - end > _MIN_LOST_SPACE * _size(page, at) else ""
+    return " " if _gap_before(page, text, at) > _MIN_LOST_SPACE * _size(page, at) else ""
 
 
 def _address(handle: Any) -> int | None:

@@ -21,9 +21,11 @@ _MAX_ANCHOR = 300
 _REACH = 3  # Levels from a block up to the heading or term that it is the text of.
 
 
-def markdown_pieces(title: str, items: list[Block | Table], layout: Layout, inline: InlineWriter) -> list[str]:
+def markdown_pieces(
+    title: str, items: list[Block | Table], layout: Layout, inline: InlineWriter, *, has_anchors: bool = True
+) -> list[str]:
     """The title and one for each item, to be joined. Each has before it the line breaks that set it apart."""
-    writer = _Writer(title, layout, inline)
+    writer = _Writer(title, layout, inline, has_anchors)
     pieces = [f"# {_heading_text(escape(title))}" if title else "", *map(writer.piece, items)]
     first = next((number for number, piece in enumerate(pieces) if piece), 0)
     pieces[first] = pieces[first].lstrip("\n")
@@ -31,7 +33,8 @@ def markdown_pieces(title: str, items: list[Block | Table], layout: Layout, inli
 
 
 class _Writer:
-    def __init__(self, title: str, layout: Layout, inline: InlineWriter) -> None:
+    def __init__(self, title: str, layout: Layout, inline: InlineWriter, has_anchors: bool) -> None:
+        self._has_anchors = has_anchors
         self._title, self._blocks, self._inline = title, layout.blocks, inline
         self._containers = Containers(layout)
         self._last_image = ""
@@ -111,6 +114,8 @@ class _Writer:
 
     def _anchor_of(self, block: Block, holder: Box) -> str:
         """The fragment that opens the page at a heading or a term."""
+        if not self._has_anchors:
+            return ""
         names = [holder.attributes.get("id"), block.target]
         for box in holder.lineage():
             if self._blocks[box.first] is not block or box.parent is None:
