@@ -18,7 +18,9 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import ExitStack
 from dataclasses import replace
+from itertools import cycle, islice
 from pathlib import Path
 
 from common import megabytes, parser, read_jsonl, run_topicrawl, verdict
@@ -33,15 +35,16 @@ from topicrawl.frontier.politeness import Hosts
 from topicrawl.net.messages import HttpRequest, Response
 from topicrawl.pages.classifier.model import built_in_model
 from topicrawl.pages.fingerprints import fingerprint
-from topicrawl.pipeline.parsed import Outlink, ParsedPage
+from topicrawl.pipeline.parsed import Outlink, Parsed, ParsedPage
 from topicrawl.pipeline.read import read_and_pack
-from topicrawl.pipeline.responses import ReadOptions
+from topicrawl.pipeline.responses import ReadOptions, triage
 from topicrawl.store.folder import Folder
 from topicrawl.store.priorities import Tier
 from topicrawl.store.tables import Tables
 from topicrawl.store.urls import key_for
 
 HOSTS, LINKS, NEW_LINKS, WARM_UP, SAMPLE = 1000, 60, 15, 1000, 150
+OPTIONS = ReadOptions("topicrawl")
 ORDER = {"topic": "health and medicine", "scope": "web", "delay": 0, "render": "never"}
 
 
@@ -49,18 +52,18 @@ def response(url: str, body: bytes) -> Response:
     return Response(url, 200, [("content-type", "text/html")], body, "", b"HTTP/1.1 200 OK", b"GET /", time.time(), 0.0)
 
 
-def results(data: Path, count: int, spool: Path) -> None:
-    """Written to a file, so that they take no memory."""
+def results(data: Path, count: int, *spools: Path) -> None:
+    """Dealt out to files, so that they take no memory."""
     bodies = [row["html"].encode() for row in read_jsonl(data / "wcxb.jsonl.xz")[:SAMPLE]]
     real = [
-        (own, read_and_pack(built_in_model(), response("http://a.invalid/", own), ReadOptions("topicrawl"), False))
-        for own in bodies
+        (own, read_and_pack(built_in_model(), response("http://a.invalid/", own), OPTIONS, False)) for own in bodies
     ]
     real = [(body, own) for body, own in real if isinstance(own, ParsedPage) and own.content.text]
     anchors = [link for _, own in real for link in own.links if link.anchor]
     chance, links = random.Random(0), []
-    with spool.open("wb") as file:
-        for _ in range(count):
+    with ExitStack() as stack:
+        files = [stack.enter_context(spool.open("wb")) for spool in spools]
+        for file in islice(cycle(files), count):
             (body, own), host = chance.choice(real), chance.randrange(HOSTS)
             for like in chance.choices(anchors, k=NEW_LINKS):
                 slug = "-".join(re.findall("[a-z]+", like.anchor.lower())[:5])
@@ -91,10 +94,14 @@ class Replay:
     async def fetch(self, request: HttpRequest) -> Response:
         if request.url.endswith("/robots.txt"):
             return response(request.url, b"")
+        if request.url.endswith(("/sitemap.xml", "/tdmrep.json")):
+            return replace(response(request.url, b""), status=404)
         body, self._pages[request.url] = pickle.load(self._file)
         return response(request.url, body)
 
-    async def read(self, job: ReadJob) -> ParsedPage:
+    async def read(self, job: ReadJob) -> Parsed | None:
+        if job.response.status != 200:
+            return triage(job.response, job.expected, OPTIONS)
         self.times.append(time.process_time())
         return self._pages.pop(job.response.url)
 

@@ -2,7 +2,7 @@
 
 A tenth of the responses are bad: errors, refusals with Retry-After, dropped connections, cut bodies, broken HTTP and
 silences. Each host has a folder that robots.txt forbids, and every tenth has a Crawl-delay. The servers judge
-politeness by their own clocks.
+politeness by their own clocks. With --shards, a kill hits the controller or a shard, and memory is the largest shard's.
 
   missing, extra, twice   pages of the export, against those that can be reached
   forbidden               requests that robots.txt forbids, or that came before it was read
@@ -14,7 +14,9 @@ politeness by their own clocks.
 
 import argparse
 import asyncio
+import os
 import random
+import signal
 import subprocess
 import sys
 import tempfile
@@ -68,6 +70,8 @@ class Web:
         status, extra, body = "200 OK", "", ""
         if path == "/robots.txt":
             body = "User-agent: *\nDisallow: /private/\n" + f"Crawl-delay: {CRAWL_DELAY}\n" * (host % 10 == 0)
+        elif path in ("/sitemap.xml", "/.well-known/tdmrep.json"):
+            status = "404 Not Found"
         elif path.startswith("/page/"):
             body = self._page(host, int(path[6:]))
         else:
@@ -107,20 +111,34 @@ class Web:
         return False
 
 
-def soak(hosts: int, pages: int, kills: int, out: Path) -> dict[str, float]:
+def shards_of(pid: int) -> list[int]:
+    children = [int(own) for task in Path(f"/proc/{pid}/task").glob("*/children") for own in task.read_text().split()]
+    return [own for own in children if b"shards" in Path(f"/proc/{own}/cmdline").read_bytes()]
+
+
+def soak(hosts: int, pages: int, kills: int, shards: int, out: Path) -> dict[str, float]:
     (web := Web(hosts, pages)).start()
     flags = f"--scope web --delay {DELAY} --timeout {TIMEOUT} --max-pages {2 * pages} --min-relevance 0 --topic health"
     command = [sys.executable, "-m", "topicrawl", "crawl", f"{web.origins[0]}/page/0", "--out", out, *flags.split()]
+    command += ["--shards", str(shards)] * bool(shards)
     chance, peaks, started, killed = random.Random(1), Counter(), time.monotonic(), 0
+    process = subprocess.Popen(command)
     for moment in [*sorted(chance.uniform(0, 0.6 * pages) for _ in range(kills)), 2 * pages]:
-        with subprocess.Popen(command) as process:
-            while process.poll() is None and len(web.served) < moment:
-                tenth = min(9, 10 * len(web.served) // pages)
-                peaks[tenth] = max(peaks[tenth], megabytes(process.pid))
-                time.sleep(0.1)
-            time.sleep(chance.uniform(0, 2))
-            killed += process.poll() is None
+        while process.poll() is None and len(web.served) < moment:
+            tenth = min(9, 10 * len(web.served) // pages)
+            with suppress(OSError):  # It has just ended.
+                peaks[tenth] = max(peaks[tenth], *map(megabytes, shards_of(process.pid) or [process.pid]))
+            time.sleep(0.1)
+        time.sleep(chance.uniform(0, 2))
+        if process.poll() is not None:
+            break
+        killed += 1
+        if (victim := chance.choice([process.pid, *shards_of(process.pid)])) != process.pid:
+            os.kill(victim, signal.SIGKILL)
+        else:
             process.kill()
+            process.wait()
+            process = subprocess.Popen(command)
     with topicrawl.open(out) as corpus:
         found, wanted, problems = Counter(page.url for page in corpus.pages()), web.urls(), corpus.check()
         print(corpus.status().ending, *problems, "MB by tenth:", *(round(peaks[n]) for n in range(10)))
@@ -142,12 +160,12 @@ def soak(hosts: int, pages: int, kills: int, out: Path) -> dict[str, float]:
 
 def main() -> None:
     arguments = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    for name, default in ("hosts", 200), ("pages", 100_000), ("kills", 20):
+    for name, default in ("hosts", 200), ("pages", 100_000), ("kills", 20), ("shards", 0):
         arguments.add_argument(f"--{name}", type=int, default=default)
     arguments.add_argument("--want", nargs="*", default=[])
     args = arguments.parse_args()
     with tempfile.TemporaryDirectory() as out:
-        figures = soak(args.hosts, args.pages, args.kills, Path(out))
+        figures = soak(args.hosts, args.pages, args.kills, args.shards, Path(out))
     faults = ["missing", "extra", "twice", "unsearchable", "forbidden", "early", "problems"]
     verdict(figures, [*(f"{name}<=0" for name in faults), *args.want])
 

@@ -7,6 +7,9 @@ Start-up and every descendant process count for both. Linux only.
   cpu_ratio, wall_ratio   Scrapy's time a page over ours
   ms, peer_ms             CPU time a page
 
+With --open-web, give the folder of wcxb.jsonl.xz instead. Its pages are served under one index, and neither crawler
+follows their own links or runs their scripts.
+
 Needs scrapy and trafilatura in this interpreter, or in the one named by --peer-python.
 """
 
@@ -20,7 +23,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from common import parser, run_topicrawl, serve, verdict
+from common import parser, read_jsonl, run_topicrawl, serve, verdict
 
 PR_SET_CHILD_SUBREAPER = 36
 SPIDER = """
@@ -29,7 +32,7 @@ from scrapy.crawler import CrawlerProcess
 from scrapy.linkextractors import LinkExtractor
 
 origin, out = sys.argv[1], open(sys.argv[2], "w")
-links = LinkExtractor(allow="^" + origin + "/")
+links = LinkExtractor(allow="^" + origin + sys.argv[3])
 
 class Manuals(scrapy.Spider):
     name, start_urls, allowed_domains = "manuals", [origin + "/"], ["127.0.0.1"]
@@ -40,7 +43,8 @@ class Manuals(scrapy.Spider):
 
 process = CrawlerProcess(dict(
     TELNETCONSOLE_ENABLED=False, REMOTE_CONTROL_ENABLED=False, COOKIES_ENABLED=False, HTTPPROXY_ENABLED=False,
-    ROBOTSTXT_OBEY=True, LOG_LEVEL="ERROR", CONCURRENT_REQUESTS_PER_DOMAIN=16,
+    METAREFRESH_ENABLED=False, ROBOTSTXT_OBEY=True,
+    LOG_LEVEL="ERROR", CONCURRENT_REQUESTS_PER_DOMAIN=16,
 ))
 process.crawl(Manuals)
 process.start()
@@ -56,9 +60,9 @@ def children_cpu() -> float:
     return times.children_user + times.children_system
 
 
-def crawl_and_search(origin: str, out: str) -> None:
+def crawl_and_search(origin: str, out: str, flags: list[str]) -> None:
     topic = "databases and system administration"
-    run_topicrawl("crawl", f"{origin}/", "--out", out, "--topic", topic, "--delay", 0, "--max-pages", 100_000)
+    run_topicrawl("crawl", f"{origin}/", "--out", out, "--topic", topic, "--delay", 0, "--max-pages", 100_000, *flags)
     if not run_topicrawl("search", out, "backup", "--json").strip():
         sys.exit("the crawl's index found nothing")
 
@@ -74,18 +78,29 @@ def timed(crawl: Callable[[], object], log: list[str], pages: int) -> tuple[floa
     return 1000 * (children_cpu() - cpu) / fetched, 1000 * (time.perf_counter() - wall) / fetched
 
 
+def manuals(folders: list[Path]) -> dict[str, bytes]:
+    site = {f"/{n}/{f.name}": f.read_bytes() for n, folder in enumerate(folders) for f in folder.glob("*.html")}
+    return site | {"/": "".join(f'<a href="/{n}/index.html">manual</a>' for n in range(len(folders))).encode()}
+
+
+def open_web(data: Path) -> dict[str, bytes]:
+    site = {f"/saved/{n}.html": row["html"].encode() for n, row in enumerate(read_jsonl(data / "wcxb.jsonl.xz"))}
+    return site | {"/": "".join(f'<li><a href="{path}">page</a>' for path in site).encode()}
+
+
 def main() -> None:
     cli = parser(__doc__, "a manual's HTML files")
     cli.add_argument("others", type=Path, nargs="*", help="further such folders")
     cli.add_argument("--peer-python", default=sys.executable)
+    cli.add_argument("--open-web", action="store_true")
     args = cli.parse_args()
     ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)  # Orphaned workers become ours, and are counted.
-    folders, log = [args.data, *args.others], []
-    site = {f"/{n}/{f.name}": f.read_bytes() for n, folder in enumerate(folders) for f in folder.glob("*.html")}
-    site["/"] = "".join(f'<a href="/{n}/index.html">manual</a>' for n in range(len(folders))).encode()
+    site, log = open_web(args.data) if args.open_web else manuals([args.data, *args.others]), []
+    followed = r"/saved/\d+\.html$" if args.open_web else "/"
+    flags = ["--include", followed, "--render", "never"] * args.open_web
     with tempfile.TemporaryDirectory() as folder, serve(site, log) as origin:
-        ours = timed(lambda: crawl_and_search(origin, f"{folder}/crawl"), log, len(site))
-        spider = [args.peer_python, "-c", SPIDER, origin, f"{folder}/peer.jsonl"]
+        ours = timed(lambda: crawl_and_search(origin, f"{folder}/crawl", flags), log, len(site))
+        spider = [args.peer_python, "-c", SPIDER, origin, f"{folder}/peer.jsonl", followed]
         peer = timed(lambda: subprocess.run(spider, check=True), log, len(site))
     print(len(site), "pages")
     figures = {"cpu_ratio": peer[0] / ours[0], "wall_ratio": peer[1] / ours[1], "ms": ours[0], "peer_ms": peer[0]}

@@ -10,6 +10,7 @@ from topicrawl.engine.background import Background, Control
 from topicrawl.engine.log import logging_to
 from topicrawl.engine.session import Run
 from topicrawl.errors import InputError
+from topicrawl.models.timings import Stage, timed
 from topicrawl.plugins.calls import UserCodeError
 from topicrawl.search.background import index_kept_up
 from topicrawl.store.folder import Folder
@@ -84,7 +85,8 @@ class Running:
             self._stream.save()
 
     async def _job(self, control: Control) -> None:
-        with logging_to(self.folder.log, self._config.secrets.values), index_kept_up(self.folder, control.stop):
+        log = logging_to(self.folder.log, self._config.secrets.values)
+        with log, index_kept_up(self.folder, control.stop), timed(Stage.START):
             await self._work(Run(self.folder, self._config, control))
 
     def _next_batches(self) -> tuple[list[Change], list[Change]]:

@@ -13,8 +13,8 @@ from web import Site, html, prose
 
 import topicrawl
 
-# These never end, or need a server of somebody else's, so only their arguments are checked.
-ONLY_PARSED = re.compile(r"topicrawl serve|wikipedia\.org|--cluster|--models|topicrawl mcp")
+# These never end, start shards, or need a server of somebody else's, so only their arguments are checked.
+ONLY_PARSED = re.compile(r"topicrawl serve|wikipedia\.org|--cluster|--shards|topicrawl merge|--models|topicrawl mcp")
 
 
 def examples_on(page):

@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 import topicrawl
 from topicrawl.cli.options import AsJson, Folder
-from topicrawl.cli.reports import describe_explanation, describe_status
+from topicrawl.cli.reports import describe_explanation, describe_status, describe_timings
 from topicrawl.cli.streams import file_in, file_or_stream, output, output_path
 from topicrawl.cli.terminal import counted, say, show
 
@@ -16,12 +16,19 @@ _Format = Literal["jsonl", "csv", "parquet", "markdown"]
 _CHUNK_SIZE = 2000
 
 
-def status(folder: Folder, as_json: AsJson = False) -> None:
+def status(
+    folder: Folder,
+    as_json: AsJson = False,
+    timings: Annotated[bool, Option("--timings", help="Add the CPU time of each stage.")] = False,
+) -> None:
     """Show where a crawl stands and what became of its URLs."""
     from topicrawl.corpus.writers import to_json
 
-    found = topicrawl.open(folder).status()
-    show(to_json(asdict(found) | {"harvest_rate": found.harvest_rate}) if as_json else describe_status(found))
+    found = (corpus := topicrawl.open(folder)).status()
+    seconds = {"timings": corpus.timings()} if timings else {}
+    show(to_json(asdict(found) | {"harvest_rate": found.harvest_rate} | seconds) if as_json else describe_status(found))
+    if timings and not as_json:
+        show(describe_timings(seconds["timings"], found.fetched))
 
 
 def explain(folder: Folder, url: Annotated[str, Argument(metavar="URL")], as_json: AsJson = False) -> None:

@@ -127,3 +127,13 @@ def describe_explanation(found: "Explanation") -> str:
 
 def _column(urls: tuple[str, ...]) -> str:
     return f"\n{'':16}".join(urls)
+
+
+def describe_timings(seconds: dict[str, float], pages: int) -> str:
+    if not (total := sum(seconds.values())):
+        return "\nNo stage has been timed yet. The crawl's next run will be."
+    rows = [*sorted(seconds.items(), key=lambda row: -row[1]), ("in all", total)]
+    lines = (
+        f"{spent:11.1f}  {1000 * spent / max(1, pages):9.2f}  {spent / total:5.0%}  {stage}" for stage, spent in rows
+    )
+    return "\n".join(["", "CPU seconds  ms a page  Share  Stage", *lines])

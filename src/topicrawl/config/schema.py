@@ -12,7 +12,6 @@ from topicrawl.config.settings import Dedup, RenderMode, flag_of
 from topicrawl.errors import InputError
 from topicrawl.focus.modes import Focus
 from topicrawl.net.robots import product_token
-from topicrawl.pages.classifier.model import BlockModel
 from topicrawl.pages.selectors import checked_selectors
 from topicrawl.urls.parsing import host_of, parse_typed
 from topicrawl.urls.patterns import Patterns
@@ -123,6 +122,8 @@ def _user_agent(value: Any, _name: str) -> str:
 
 
 def _model(value: Any, name: str) -> object:
+    from topicrawl.pages.classifier.model import BlockModel  # Reading a folder should not wait for SciPy.
+
     return value if isinstance(value, BlockModel) else _text(value, name)
 
 

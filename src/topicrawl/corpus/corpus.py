@@ -19,9 +19,11 @@ from topicrawl.corpus.record_exports import RecordFormat, write_records
 from topicrawl.corpus.status import Status, read_status
 from topicrawl.corpus.writers import place_for
 from topicrawl.errors import InputError
+from topicrawl.models.timings import Stage, added_up
 from topicrawl.records.tables import Record
 from topicrawl.store.changes import last_page_change
 from topicrawl.store.folder import Folder, one_view
+from topicrawl.store.index_metadata import indexing_seconds
 from topicrawl.store.models import stored_model
 from topicrawl.store.reports import Reports
 from topicrawl.store.state import CrawlState
@@ -249,6 +251,11 @@ class Corpus:
         """That of the latest change, for `since`."""
         with self._snapshot() as db:
             return last_page_change(db)
+
+    def timings(self) -> dict[str, float]:
+        """The CPU seconds that each stage has taken, over all runs. Their names are for people, and may change."""
+        with self._folder.snapshot() as db:
+            return added_up(CrawlState(db).timings, {Stage.INDEX: indexing_seconds(self._folder.index)})
 
     def check(self) -> list[str]:
         """What is wrong with the folder, each with its remedy; nothing if it is sound."""

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 from topicrawl.engine.clock import Clock
 from topicrawl.engine.progress import Meter
+from topicrawl.models.timings import Stage, added_up, take_timings, timed
 from topicrawl.store.archive import Archive
 from topicrawl.store.claims import ClaimJournal
 from topicrawl.store.reasons import Ending, Reason
@@ -50,6 +51,7 @@ class Checkpoint:
         self.commit()
         self._show()
 
+    @timed(Stage.COMMITS)
     def commit(self) -> None:
         """The archive goes first: if we die before the database follows, the next run cuts it back."""
         for save in self._savers:
@@ -57,6 +59,7 @@ class Checkpoint:
         self._archive.sync()
         self._tables.state.archive = self._archive.end
         self._tables.state.seconds = round(self._seconds_before + self._clock() - self._started_at, 2)
+        self._tables.state.timings = added_up(self._tables.state.timings, take_timings())
         self._tables.commit()
         self._journal.clear()
         self.commits += 1

@@ -9,6 +9,7 @@ from topicrawl.engine.log import run_log
 from topicrawl.engine.progress import Counts
 from topicrawl.engine.work import Event, Replay, Work
 from topicrawl.frontier.requests import Request
+from topicrawl.models.timings import Stage, timed
 from topicrawl.store.reasons import Ending
 
 _TICK_SECONDS = 0.1
@@ -68,7 +69,8 @@ class Coordinator:
 
     async def run(self) -> None:
         try:
-            await self._wind_up(await self._loop())
+            with timed(Stage.NETWORK):
+                await self._wind_up(await self._loop())
         finally:
             await self._work.stop()
         if self._work.error:
@@ -78,11 +80,15 @@ class Coordinator:
         source, work = self._source, self._work
         source.step()
         while not (ending := self._stop_reached() or source.ending()):
-            while job := source.next_job():
-                work.submit(job)
-            for event in await work.events(self._seconds_to_wait()):
-                source.report(event)
-            source.step()
+            with timed(Stage.CHOOSING):
+                while job := source.next_job():
+                    work.submit(job)
+                seconds = self._seconds_to_wait()
+            events = await work.events(seconds)
+            with timed(Stage.STORING):
+                for event in events:
+                    source.report(event)
+                source.step()
             self._checkpoints.commit_if_due()
         return ending
 

@@ -9,6 +9,7 @@ from topicrawl.focus.settling import Settled, settle
 from topicrawl.focus.site import Site
 from topicrawl.focus.subsites import links_within, subsites
 from topicrawl.frontier.states import UrlStates
+from topicrawl.models.timings import Stage, timed
 from topicrawl.pipeline.relevance import Relevance
 from topicrawl.store.corrections import Marks
 from topicrawl.store.pages import PageTable
@@ -84,6 +85,7 @@ class Settling:
             self._settle_part(ids[part * len(ids) // parts : (part + 1) * len(ids) // parts], best, waiting // parts)
         self._evidence.note_settled(before, len(ids), waiting)
 
+    @timed(Stage.JUDGING)
     def _settle_part(self, ids: list[int], best: list[int], waiting: int) -> None:
         evidence = self._evidence.with_ids([*ids, *best])
         if not (records := sorted(self._urls.with_ids(list(evidence)), key=lambda record: record.url)):

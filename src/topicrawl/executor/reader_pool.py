@@ -19,6 +19,7 @@ from topicrawl.executor import reader_process
 from topicrawl.executor.jobs import ReaderConfig, ReadJob
 from topicrawl.models.frames import framed, read_frame
 from topicrawl.models.processes import command_for, process_options
+from topicrawl.models.timings import Stage, add_timings, take_timings, timed
 from topicrawl.pipeline.parsed import Parsed, ReadFailure
 from topicrawl.pipeline.records import RecordsJob, RecordsResult
 from topicrawl.pipeline.responses import triage
@@ -68,18 +69,22 @@ class ReaderPool:
     async def _run(self, job: ReadJob | RecordsJob) -> Any:
         for _ in range(2):  # The first death may not be the page's doing.
             try:
-                return await asyncio.wrap_future(self._threads.submit(self._run_in_thread, job))
+                result, timings = await asyncio.wrap_future(self._threads.submit(self._run_in_thread, job))
             except _DiedError as death:
                 _log.warning("A reader died after %.1f seconds on %s", death.seconds, job.response.url)
                 if death.seconds >= SECONDS_A_PAGE:
                     return ReadFailure(Reason.TOO_LARGE, f"reading it took over {SECONDS_A_PAGE:g} seconds")
+            else:
+                add_timings(timings)
+                return result
         return ReadFailure(Reason.ERROR, "reading it crashed twice")
 
-    def _run_in_thread(self, job: ReadJob | RecordsJob) -> Any:
+    def _run_in_thread(self, job: ReadJob | RecordsJob) -> tuple[Any, dict[str, float]]:
         if not hasattr(self._of_thread, "reader"):
             self._of_thread.reader = _Reader(self._config, self._is_closed)
             self._readers.append(self._of_thread.reader)
-        return self._of_thread.reader.run(job)
+        with timed(Stage.MESSAGES):
+            return self._of_thread.reader.run(job), take_timings()
 
 
 class _DiedError(Exception):
@@ -135,7 +140,9 @@ class _Reader:
         try:
             process.stdin.write(framed(message))
             process.stdin.flush()
-            return pickle.loads(read_frame(process.stdout))
+            result, timings = pickle.loads(read_frame(process.stdout))
         except (OSError, EOFError, pickle.UnpicklingError):
             self.stop()
             raise _DiedError(time.monotonic() - started) from None
+        add_timings(timings)
+        return result

@@ -4,9 +4,11 @@ It ends when its input does, so it never outlives the coordinator. The first mes
 """
 
 import faulthandler
+import gc
 import os
 import pickle
 import sys
+import time
 import traceback
 from contextlib import suppress
 from functools import partial
@@ -14,6 +16,8 @@ from functools import partial
 from topicrawl.executor.jobs import ReaderConfig, ReadJob
 from topicrawl.models import long_jobs
 from topicrawl.models.frames import framed, read_frame
+from topicrawl.models.processes import prepare_process
+from topicrawl.models.timings import Stage, take_timings, timed
 from topicrawl.pages.classifier.model import BlockModel, model_in
 from topicrawl.pipeline.parsed import Parsed, ReadFailure
 from topicrawl.pipeline.read import read_and_pack
@@ -29,7 +33,8 @@ _MAX_MEMORY = 2 << 30
 def run_job(job: ReadJob | RecordsJob, model: BlockModel, options: ReadOptions) -> Parsed | PageRecords | None:
     try:
         if isinstance(job, RecordsJob):
-            return read_records(job)
+            with timed(Stage.RECORDS):
+                return read_records(job)
         return read_and_pack(model, job.response, options, job.expected.is_listing)
     except MemoryError:
         return ReadFailure(Reason.TOO_LARGE, f"reading it takes more than {_MAX_MEMORY >> 30} GiB of memory")
@@ -38,6 +43,7 @@ def run_job(job: ReadJob | RecordsJob, model: BlockModel, options: ReadOptions) 
 
 
 def serve() -> None:
+    prepare_process()
     source, sink = sys.stdin.buffer, sys.stdout.buffer
     config: ReaderConfig = pickle.loads(read_frame(source))
     # A broken install must fail here, and not once for every page.
@@ -49,7 +55,9 @@ def serve() -> None:
         with suppress(ValueError):
             resource.setrlimit(resource.RLIMIT_DATA, (_MAX_MEMORY, _MAX_MEMORY))
     with open(os.devnull, "w") as nowhere:  # noqa: PTH123
-        sink.write(framed(None))
+        gc.freeze()  # What is loaded lasts, and need not be searched for cycles again and again.
+        sink.write(framed((None, {Stage.START: time.process_time()})))
+        take_timings()
         sink.flush()
         while True:
             seconds, job = pickle.loads(read_frame(source))
@@ -59,11 +67,11 @@ def serve() -> None:
             start_watch()
             result = run_job(job, model, config.options)
             faulthandler.cancel_dump_traceback_later()
-            sink.write(framed(result))
+            sink.write(framed((result, take_timings())))
             sink.flush()
 
 
 if __name__ == "__main__":
-    with suppress(OSError, EOFError, pickle.UnpicklingError):  # The coordinator has ended.
+    with suppress(OSError, EOFError, pickle.UnpicklingError), timed(Stage.MESSAGES):  # The coordinator has ended.
         serve()
     os._exit(0)

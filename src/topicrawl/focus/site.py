@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 from rapidfuzz.distance import Prefix
-from scipy.sparse import csr_array, diags_array
+from scipy.sparse import csr_array
 
 from topicrawl.focus.evidence import Evidence, Floats
 from topicrawl.focus.link_features import section_of
@@ -20,6 +20,7 @@ _LIST_REACH, _URL_REACH = 3, 4  # How many pages on each side are near, in a lis
 _ALIKE, _TELLING_STEMS, _MAX_PAGES_A_STEM = 8, 30, 300
 _ROWS_AT_ONCE = 500
 _MIN_CHAPTER = 3
+_MAX_DENSE_PAGES = 100
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,22 +28,33 @@ class Ties:
     """Weights between pages, as a product of two matrices, since a long list ties all its pages to each other."""
 
     left: Matrix
-    right: Matrix
+    right: Matrix | None
     own: Floats
     """The product's diagonal, which does not count."""
 
     @classmethod
     def direct(cls, weights: Matrix) -> "Ties":
-        return cls(weights, diags_array(np.ones(weights.shape[0]), format="csr"), weights.diagonal())
+        return cls(_dense_if_small(weights), None, weights.diagonal())
 
     @classmethod
     def through(cls, groups: Matrix, weights: Floats) -> "Ties":
         """Between the pages of each group. `groups` has a row for each."""
-        return cls(csr_array(groups.T * weights), groups, (groups * groups).T @ weights)
+        groups = _dense_if_small(groups)
+        return cls(
+            groups.T * weights if isinstance(groups, np.ndarray) else csr_array(groups.T * weights),
+            groups,
+            (groups * groups).T @ weights,
+        )
 
     def sums(self, values: Floats) -> Floats:
         """For each page, the weighted sum of its neighbours' rows."""
-        return np.asarray(self.left @ (self.right @ values) - self.own[:, None] * values)
+        gathered = values if self.right is None else self.right @ values
+        return np.asarray(self.left @ gathered - self.own[:, None] * values)
+
+
+def _dense_if_small(matrix: Matrix) -> Matrix:
+    """A crawl of the web meets mostly small sites, and there a sparse product's time is all overhead."""
+    return matrix.toarray() if matrix.shape[1] <= _MAX_DENSE_PAGES else matrix
 
 
 class Site:

@@ -1,6 +1,5 @@
 """Lets URLs into the frontier: each that has not been fetched gets the reason and the priority that it should have."""
 
-from collections import deque
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from operator import add
@@ -131,18 +130,15 @@ class Admission:
 
     def pass_depth_on(self, moved: list[UrlRecord]) -> None:
         """Best-first order may reach a page by a long way. When a shorter one turns up, all below it moves up."""
-        pending = deque(moved)
-        while pending:
-            source = pending.popleft()
-            step = 0 if source.reason == Reason.REDIRECT else 1
-            closer = [
-                link
-                for link in self._urls.linked_from(source.id, source.depth + step)
-                if link.move_closer(source.depth if link.is_listing else source.depth + step, source.id)
-            ]
-            if closer:
-                self.save(closer)
-                pending += closer
+        while moved:
+            closer: dict[int, UrlRecord] = {}
+            for source in moved:
+                depth = source.depth + (source.reason != Reason.REDIRECT)
+                for stored in self._urls.linked_from(source.id, depth):
+                    link = closer.get(stored.id, stored)
+                    if link.move_closer(source.depth if link.is_listing else depth, source.id):
+                        closer[link.id] = link
+            self.save(moved := list(closer.values()))
 
     def is_full(self, host: Host) -> bool:
         return self._max_pages_per_host is not None and host.pages >= self._max_pages_per_host

@@ -8,6 +8,7 @@ from topicrawl.frontier.admission import Admission
 from topicrawl.frontier.exchange import Exchange
 from topicrawl.frontier.politeness import Hosts
 from topicrawl.models.garbage import without_collections
+from topicrawl.models.timings import Stage, timed
 from topicrawl.pipeline.outcome import Links
 from topicrawl.pipeline.parsed import Outlink
 from topicrawl.store.anchors import AnchorTable
@@ -67,10 +68,13 @@ class OutlinkBuffer:
         if sum(len(page.outlinks) for page in self._held) > _MAX_HELD_LINKS:
             self.flush()
 
-    @without_collections()
     def flush(self) -> None:
-        if not self._held:
-            return
+        if self._held:
+            self._take_held()
+
+    @timed(Stage.LINKS)
+    @without_collections()
+    def _take_held(self) -> None:
         held, self._held = self._held, []
         keys = {link.key for page in held for link in page.outlinks} | {page.key for page in held}
         known = self._urls.with_keys(list(keys))

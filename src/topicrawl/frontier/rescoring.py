@@ -10,12 +10,15 @@ from topicrawl.frontier.admission import Admission
 from topicrawl.frontier.outlinks import OutlinkBuffer
 from topicrawl.frontier.politeness import Hosts
 from topicrawl.models.threads import one_thread
+from topicrawl.models.timings import Stage, timed
 from topicrawl.store.reasons import Reason
 from topicrawl.store.state import CrawlState
 from topicrawl.store.urls import UrlRecord, UrlTable
 
 # The scorer moves less with each page, so it is refitted whenever it has seen this many times as many.
-_GROWTH, _MIN_GAP, _MAX_GAP = 1.1, 1, 200
+_GROWTH, _MAX_GAP = 1.1, 200
+# A few early links that are chosen on older knowledge cost a large budget little. At the default, each page counts.
+_BUDGET_A_GAP, _MAX_FIRST_GAP = 1000, 40
 _MUCH_REVISED = 0.5  # Of the pages. Fewer new verdicts than that wait for the next refit.
 _BEST_LINKS = 400
 _MIN_LINKS_A_HOST = 5
@@ -39,6 +42,7 @@ class Rescoring:
         outlinks: OutlinkBuffer,
         scorer: LinkScorer,
         read_graph: Callable[[int], Graph],
+        budget_size: int,
     ) -> None:
         self._urls = urls
         self._state = state
@@ -47,6 +51,7 @@ class Rescoring:
         self._outlinks = outlinks
         self._scorer = scorer
         self._read_graph = read_graph
+        self._min_gap = max(1, min(_MAX_FIRST_GAP, budget_size // _BUDGET_A_GAP))
         self._pages_learnt = self._refitted_at = self._rows_left = self._revised = 0
         self._swept_at = 0.0
         self.on_lesson: Callable[[UrlRecord, float], None] = lambda _record, _worth: None
@@ -60,7 +65,7 @@ class Rescoring:
         self._pages_learnt += 1
 
     def refit_if_due(self) -> None:
-        gap = min(_MAX_GAP, max(_MIN_GAP, (_GROWTH - 1) * self._refitted_at))
+        gap = min(_MAX_GAP, max(self._min_gap, (_GROWTH - 1) * self._refitted_at))
         if self._pages_learnt >= self._refitted_at + gap:
             self.refit()
 
@@ -72,6 +77,7 @@ class Rescoring:
     def topic_changed(self) -> None:
         self._scorer.topic_changed()
 
+    @timed(Stage.LEARNING)
     @one_thread()
     def refit(self) -> None:
         scorer = self._scorer
@@ -99,14 +105,18 @@ class Rescoring:
         self._rescore(list({record.id: record for record in records}.values()))
 
     def step(self, now: float) -> None:
-        if self._revised > _MUCH_REVISED * min(self._pages_learnt, _GRAPH_PAGES):
+        if self._revised > max(self._min_gap - 1, _MUCH_REVISED * min(self._pages_learnt, _GRAPH_PAGES)):
             self.refit()
         if self._rows_left > 0 and now >= self._swept_at + _SWEEP_SECONDS:
             self._swept_at = now
-            records = self._urls.after(self._state.sweep_cursor, _SWEEP_ROWS)
-            self._rows_left -= len(records)
-            self._state.sweep_cursor = records[-1].id if len(records) == _SWEEP_ROWS else 0
-            self._rescore(records)
+            self._sweep()
+
+    @timed(Stage.LEARNING)
+    def _sweep(self) -> None:
+        records = self._urls.after(self._state.sweep_cursor, _SWEEP_ROWS)
+        self._rows_left -= len(records)
+        self._state.sweep_cursor = records[-1].id if len(records) == _SWEEP_ROWS else 0
+        self._rescore(records)
 
     def _rescore(self, records: list[UrlRecord]) -> None:
         waiting = [record for record in records if record.reason == Reason.WAITING]

@@ -2,8 +2,10 @@
 
 import re
 from enum import IntEnum
+from typing import TYPE_CHECKING
 
-from topicrawl.pages.page import Page
+if TYPE_CHECKING:  # A search needs only the signs, and should not wait for the block model.
+    from topicrawl.pages.page import Page
 
 LOAD_MORE = (
     r"^\W*(?:(?:load|show|see|view) (?:\d+ )?(?:more|older)(?: (?:results|posts|items|articles|stories|products|news))?"
@@ -46,7 +48,7 @@ _MEANINGS = {
 }
 
 
-def script_sign_of(page: Page, html: str, word_count: int) -> ScriptSign | None:
+def script_sign_of(page: "Page", html: str, word_count: int) -> ScriptSign | None:
     if "<script" not in html:
         return None
     has_little = word_count <= _FEW_WORDS

@@ -11,7 +11,7 @@ from enum import StrEnum
 from functools import cache, lru_cache
 from itertools import pairwise
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from xxhash import xxh3_64_intdigest
@@ -19,10 +19,12 @@ from xxhash import xxh3_64_intdigest
 from topicrawl.models.softmax import softmax
 from topicrawl.pages.labels import BODY_LABELS
 from topicrawl.pages.layout import Block
-from topicrawl.pages.page import Page
 from topicrawl.text.embeddings import Vector, embed, unit, zeros
 from topicrawl.text.glossary import in_english, language_of_words
 from topicrawl.text.words import paired_words, stem, words
+
+if TYPE_CHECKING:  # A search needs only the kinds, and should not wait for the block model.
+    from topicrawl.pages.page import Page
 
 WEIGHTS = Path(__file__).with_name("stand_ins.npz")
 MAX_WORDS = 250
@@ -68,7 +70,7 @@ class StandIn(NamedTuple):
     """A hash of what it says, apart from its reference numbers and its own URL."""
 
 
-def stand_in_of(page: Page, html: str, word_count: int) -> StandIn | None:
+def stand_in_of(page: "Page", html: str, word_count: int) -> StandIn | None:
     if word_count > MAX_WORDS or page.unreadable or not (blocks := message_of(page, word_count)):
         return None
     if _DIRECTORY.match(page.declarations.title):
@@ -98,7 +100,7 @@ def without_addresses(text: str) -> str:
     return _ADDRESS.sub(" ", text)
 
 
-def message_of(page: Page, word_count: int) -> list[Block]:
+def message_of(page: "Page", word_count: int) -> list[Block]:
     """The blocks that would hold it."""
     if word_count > _FEW_WORDS:
         return [block for block in page.blocks if block.label in (*BODY_LABELS, "title")]
@@ -106,7 +108,7 @@ def message_of(page: Page, word_count: int) -> list[Block]:
     return unlinked if sum(len(block.text.split()) for block in unlinked) <= MAX_WORDS else []
 
 
-def features_of(page: Page, html: str, blocks: list[Block]) -> Vector:
+def features_of(page: "Page", html: str, blocks: list[Block]) -> Vector:
     """What its parts mean, its words themselves, and its markup and size."""
     found = words(" ".join(block.text for block in blocks))
     heading = words(f"{page.title} {page.declarations.title}")

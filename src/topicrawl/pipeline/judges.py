@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Protocol
 
 from topicrawl.focus.topic import Judgement, Topic
+from topicrawl.models.timings import Stage, timed
 from topicrawl.pipeline.parsed import ParsedPage
 from topicrawl.plugins.calls import Plugin, wrong_result
 from topicrawl.protocols import PageText
@@ -22,7 +23,8 @@ class TopicJudge:
         self._topic = topic
 
     async def judge(self, url: str, page: ParsedPage) -> Judgement:
-        return self._topic.judge(page.features)
+        with timed(Stage.JUDGING):
+            return self._topic.judge(page.features)
 
 
 class CustomJudge:

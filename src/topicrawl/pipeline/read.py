@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial, reduce
 
 from topicrawl.focus.features import features_of
+from topicrawl.models.timings import Stage, timed
 from topicrawl.net.messages import Response
 from topicrawl.pages import media_types
 from topicrawl.pages.blocks import tidy
@@ -75,10 +76,12 @@ def read(model: BlockModel, response: Response, options: ReadOptions, is_listing
         return ReadFailure(_REASON_OF_ERROR.get(type(error), Reason.ERROR), str(error))
     if excess := excess_in(source.html if isinstance(source, Plain) else source):
         return ReadFailure(Reason.TOO_LARGE, excess)
-    page = Page(source, response.url, model, options.selectors.of(response.url), _encoding_of(response, body))
+    with timed(Stage.BLOCKS):
+        page = Page(source, response.url, model, options.selectors.of(response.url), _encoding_of(response, body))
     return _read_page(page, source, response, options.agent)
 
 
+@timed(Stage.FIELDS)
 def read_and_pack(model: BlockModel, response: Response, options: ReadOptions, is_listing: bool) -> Parsed:
     """One that comes from an archive has no request, and needs no packing."""
     parsed = read(model, response, options, is_listing)

@@ -23,6 +23,7 @@ from topicrawl.search.parts import Parts, create_parts, open_parts
 from topicrawl.search.view import View
 from topicrawl.store.changes import last_change
 from topicrawl.store.folder import Folder
+from topicrawl.store.index_metadata import CURRENT
 from topicrawl.store.state import CrawlState
 
 LAYOUT = 3
@@ -106,7 +107,7 @@ class Index:
         """And whether it is behind the crawl."""
         if self._scratch is None and not os.access(self._folder.path, os.W_OK):
             self._move_to_scratch()
-        name = (self._root / "current").read_text(encoding="ascii")
+        name = (self._root / CURRENT).read_text(encoding="ascii")
         if self._open is None or self._open[0] != name or not (self._root / name / "meta.json").exists():
             self._let_go()
             self._open = name, open_parts(self._root / name)
@@ -133,7 +134,7 @@ class Index:
         shutil.rmtree(self._root, ignore_errors=True)
         home = self._root / secrets.token_hex(4)
         create_parts(home, [LAYOUT, self._crawl_state()[0]])
-        (self._root / "current").write_text(home.name, encoding="ascii")
+        (self._root / CURRENT).write_text(home.name, encoding="ascii")
 
     def _crawl_state(self) -> tuple[str, int]:
         with self._folder.snapshot() as db:

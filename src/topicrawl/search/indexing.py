@@ -2,6 +2,7 @@
 
 import sqlite3
 import threading
+import time
 from collections import defaultdict
 from collections.abc import Callable
 from contextlib import closing
@@ -60,6 +61,7 @@ class _Writer:
     def take_batch(self, db: sqlite3.Connection) -> int:
         metadata, state = self._metadata, self._metadata.state
         vectors: dict[int, bytes] = {}
+        started = time.thread_time()
         with one_view(db):
             changes = changes_after(db, state.change, _BATCH)
             for number, document in changed_documents(db, list(changes.values())):
@@ -76,6 +78,7 @@ class _Writer:
             state.change = max(changes)
             state.count = metadata.count()
             state.unranked += len(changes)
+            state.seconds += time.thread_time() - started
         return len(changes)
 
     def _add(self, analysis: Analysis) -> None:

@@ -8,6 +8,7 @@ from topicrawl.config.settings import stored_settings
 from topicrawl.engine import assembly
 from topicrawl.engine.runs import commit_judged
 from topicrawl.errors import FolderError
+from topicrawl.models.timings import added_up
 from topicrawl.pipeline.copies import Copies
 from topicrawl.pipeline.dedup import NearDuplicateFilter
 from topicrawl.store.folder import Folder
@@ -72,6 +73,7 @@ def _add_up(whole: CrawlState, parts: list[CrawlState]) -> None:
     busiest = max(parts, key=lambda part: (part.spent, part.judge))
     for name in _THE_SAME_IN_ALL:
         setattr(whole, name, getattr(busiest, name))
+    whole.timings = added_up(*(part.timings for part in parts))
     whole.shares = [sum(shares) for shares in zip(*(part.shares for part in parts if part.shares), strict=True)]
     whole.pinned = {host: kinds for part in parts for host, kinds in part.pinned.items()}
     whole.landings = list(dict.fromkeys(url for part in parts for url in part.landings))

@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterable
+from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +13,8 @@ from topicrawl.store.sketches import SketchTable
 from topicrawl.store.sqlite import uri_of
 from topicrawl.store.state import IndexState
 
+CURRENT = "current"
+"""The file that names the folder of the index in use."""
 LEDGER = "ledger.db"
 PASSAGES_A_PAGE = 2**20
 """A passage's key is its document's number times this, plus its place in the document."""
@@ -155,3 +158,13 @@ class IndexMetadata:
         except FileNotFoundError:
             return ""
         return digest.hexdigest()
+
+
+def indexing_seconds(root: Path) -> float:
+    """The CPU time that the index in use has taken to make. One that is missing or damaged has taken none."""
+    try:
+        metadata = IndexMetadata(root / (root / CURRENT).read_text(encoding="ascii"))
+        with closing(metadata.db):
+            return metadata.state.seconds
+    except (OSError, ValueError, sqlite3.Error):
+        return 0.0

@@ -75,6 +75,8 @@ class CrawlState(State):
     was_rolled_back = Value[bool](False)
     """An error ended the last run and undid its last moments, as a kill does."""
     seconds = Value[float](0.0)
+    timings = Value[dict[str, float]]({})
+    """CPU seconds by `models.timings.Stage`, over all runs."""
     archive = Value[tuple[int, int]]((1, 0), tuple)
     """The file and the offset up to which the archive is committed."""
     logged_up_to = Value[int](0)
@@ -140,3 +142,5 @@ class IndexState(State):
     count = Value[int](0)
     passages = Value[int](0)
     unranked = Value[int](0)
+    seconds = Value[float](0.0)
+    """Of CPU time, that it has taken to make."""
