@@ -94,7 +94,7 @@ def measure(home: Path, data: Path, pages: int, engines: int, **options: object)
 def main() -> None:
     arguments = parser(__doc__, "pages")
     arguments.add_argument("--shards", type=int, default=2)
-    arguments.add_argument("--pages", type=int, default=4000)
+    arguments.add_argument("--pages", type=int, default=5000)
     args = arguments.parse_args()
     os.environ["PYTHONPATH"] = str(Path(__file__).resolve().parent)
     with tempfile.TemporaryDirectory() as scratch:

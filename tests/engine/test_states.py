@@ -51,7 +51,7 @@ def test_only_the_store_speaks_sql():
 
 def test_every_url_has_a_way_back_and_only_the_user_undoes_a_removal():
     assert REOPENED_BY.keys() == MAY_BECOME.keys() == set(Reason)
-    assert {reason for reason, triggers in REOPENED_BY.items() if not triggers} == {"fetching", "invalid"}
+    assert {reason for reason, triggers in REOPENED_BY.items() if not triggers} == {"fetching", "invalid", "elsewhere"}
     assert REOPENED_BY[Reason.REMOVED] == {Trigger.UNDO}
     assert reopened_by([Trigger.LINK]) == UNDECIDED
 
