@@ -11,14 +11,11 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
+from topicrawl.models.network import Floats
 from topicrawl.pages.layout import Block, Box, Layout
 from topicrawl.pages.tables import Table
 from topicrawl.pages.template import key_of_block
 
-Floats = NDArray[np.float32]  # As in the classifier, whose SciPy a search should not wait for.
 STATED = 99.0  # The odds of what the user's selectors have decided.
 _MIN_ODDS = -4.5  # Of a block outside the content's span that is still in doubt: about one chance in a hundred.
 _MAX_SPARE_CHARACTERS = 30_000
