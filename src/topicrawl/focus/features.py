@@ -5,15 +5,16 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import repeat
+from itertools import islice
 from typing import Protocol
 
-from topicrawl.text.common_words import is_telling, telling_words
+from topicrawl.models.memo import memoised
+from topicrawl.text.common_words import is_telling, is_telling_in, telling_words
 from topicrawl.text.embeddings import Vector, embed, unit
 from topicrawl.text.glossary import in_english, indic_originals, is_english_word, language_of_words
 from topicrawl.text.languages import is_indic
 from topicrawl.text.romanisation import loose_key
-from topicrawl.text.words import stem, words
+from topicrawl.text.words import stem_in, words
 from topicrawl.urls.parsing import readable
 
 _MAX_WORDS = 400  # The rarer words of a long page hardly move its vector.
@@ -83,20 +84,22 @@ def described(description: str) -> Vector:
     return embed(dict.fromkeys(telling_words(description), 1.0), language_of_words(words(description)))
 
 
+def page_vector(title: str, text: str, language: str | None) -> Vector:
+    """That of `page_features`."""
+    read_as, title_words, counts = _telling_words(title, words(text), language)
+    return _vector_of(embed(title_words, read_as), counts, read_as)
+
+
 def page_features(title: str, text: str, language: str | None, text_words: list[str] | None = None) -> PageFeatures:
     """A caller that has the text's words may save cutting it again."""
     text_words = text_words or words(text)
-    commonest = Counter(text_words).most_common()[: 2 * _MAX_WORDS]  # Sorting all is quicker than a heap.
-    read_as = language or language_of_words([*words(title), *dict(commonest)])
-    counts = dict([item for item in commonest if is_telling(item[0], read_as)][:_MAX_WORDS])
-    title_words = {word: 1.0 for word in words(title) if is_telling(word, read_as)}
-    body = embed({word: count**0.75 for word, count in counts.items()}, read_as)
+    read_as, title_words, counts = _telling_words(title, text_words, language)
     title_vector = embed(title_words, read_as)
-    vector = unit(_TITLE_SHARE * title_vector + (1 - _TITLE_SHARE) * body)
+    vector = _vector_of(title_vector, counts, read_as)
     stems, meant = stemmed(counts, language), in_english(counts, read_as)
     english = stems if meant is counts else stemmed(_matchable(meant), "en")
     start = text[:_OPENING_CHARACTERS]
-    opening_words = {word: 1.0 for word in words(start) if is_telling(word, read_as)}
+    opening_words = dict.fromkeys(filter(is_telling_in(read_as), words(start)), 1.0)
     title_stems, opening_stems = (
         frozenset([*stemmed(some, language), *stemmed(_matchable(in_english(some, read_as)), "en")])
         for some in (title_words, opening_words)
@@ -105,6 +108,23 @@ def page_features(title: str, text: str, language: str | None, text_words: list[
     return PageFeatures(
         vector, stems, english, len(text_words), language, opening, title_vector, title_stems, opening_stems
     )
+
+
+def _telling_words(
+    title: str, text_words: list[str], language: str | None
+) -> tuple[str, dict[str, float], dict[str, int]]:
+    """The language that they are read as, those of the title, and the counts of the commonest of the text."""
+    counts = Counter(text_words)
+    commonest = sorted(counts, key=counts.__getitem__, reverse=True)[: 2 * _MAX_WORDS]
+    read_as = language or language_of_words([*words(title), *commonest])
+    is_wanted = is_telling_in(read_as)
+    title_words = dict.fromkeys(filter(is_wanted, words(title)), 1.0)
+    return read_as, title_words, {word: counts[word] for word in islice(filter(is_wanted, commonest), _MAX_WORDS)}
+
+
+def _vector_of(title_vector: Vector, counts: Mapping[str, int], read_as: str) -> Vector:
+    body = embed({word: count**0.75 for word, count in counts.items()}, read_as)
+    return unit(_TITLE_SHARE * title_vector + (1 - _TITLE_SHARE) * body)
 
 
 def features_of(url: str, page: Text, text_words: list[str] | None = None) -> PageFeatures:
@@ -138,9 +158,9 @@ def name_features(anchor: str, url: str, *, may_be_romanised: bool) -> NameFeatu
     # A translated site often keeps its English URLs, so the anchor has the first say.
     language = language_of_words(anchor_words)
     language = language_of_words(weights) if language == "en" else language
-    weights = {word: weight for word, weight in weights.items() if is_telling(word, language)}
+    weights = {word: weights[word] for word in filter(is_telling_in(language), weights)}
     english = in_english(weights, language)
-    return NameFeatures(weights, english, frozenset(map(stem, [*weights, *_matchable(english)])), sounds)
+    return NameFeatures(weights, english, frozenset(map(stem_in(None), [*weights, *_matchable(english)])), sounds)
 
 
 def _with_originals(weights: Mapping[str, float]) -> dict[str, float]:
@@ -155,7 +175,7 @@ def _with_originals(weights: Mapping[str, float]) -> dict[str, float]:
 
 def stemmed(weights: Mapping[str, float], language: str | None) -> dict[str, float]:
     stems: dict[str, float] = {}
-    for name, weight in zip(map(stem, weights, repeat(language)), weights.values(), strict=True):
+    for name, weight in zip(map(stem_in(language), weights), weights.values(), strict=True):
         stems[name] = stems.get(name, 0) + weight
     return stems
 
@@ -170,5 +190,6 @@ def _url_words(part: str) -> tuple[str, ...]:
     return tuple([word for word in found if _is_meant(word) and (word.isalpha() or not _CODE.search(word))])
 
 
+@memoised(50_000)
 def _is_meant(word: str) -> bool:
     return is_telling(word) and word not in _FILLER

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from xxhash import xxh3_64_hexdigest
 
-from topicrawl.focus.features import page_features
+from topicrawl.focus.features import page_vector
 from topicrawl.pages.facts.annotations import MARKUP, Annotation
 from topicrawl.pages.sections import has_section_urls
 from topicrawl.pages.site_reading import Body
@@ -63,7 +63,7 @@ def _page(db: sqlite3.Connection, url_id: int, records: StoredRecords, templates
         annotations.append(Annotation("author", page.author, MARKUP))
     vector = page.vector
     if not any(vector):  # The first release stored zeros for most languages.
-        vector = page_features(page.title, text, page.language).vector.astype("<f2").tobytes()
+        vector = page_vector(page.title, text, page.language).astype("<f2").tobytes()
     about = page.date, page.language, page.topic, page.node, page.relevance
     has_places, links = has_section_urls(page.media_type, markdown), AnchorTable(db).of(ids)
     return Document(page.url, page.title, markdown, annotations, vector, page.url, has_places, links, *about)
@@ -72,7 +72,7 @@ def _page(db: sqlite3.Connection, url_id: int, records: StoredRecords, templates
 def _of_record(record: Record) -> Document:
     link = record.fields.get("link", "")
     url = link if link.startswith(("http://", "https://")) else str(record.url)
-    vector = page_features(title := record.fields.get("title", ""), record.text, None).vector
+    vector = page_vector(title := record.fields.get("title", ""), record.text, None)
     mark = xxh3_64_hexdigest(record.text.encode(errors="replace"))
     key = f"{url}{RECORD_MARK}{mark}" if url == record.url else url
     markdown = escape_line_starts(escape(record.text))

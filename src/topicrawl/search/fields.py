@@ -12,7 +12,6 @@ from topicrawl.search.documents import Document
 from topicrawl.search.facet_values import attribute_value, group_values
 from topicrawl.search.vocabulary import SPELLINGS, spelling_terms
 from topicrawl.search.zones import Zone
-from topicrawl.text.words import words
 from topicrawl.urls.parsing import host_of
 
 ID, BODY, TITLE, TAGS, NUMBERS, RELEVANCE, SHOWN = "id", "body", "title", "tags", "numbers", "relevance", "shown"
@@ -23,6 +22,7 @@ _ZONE_WEIGHTS = {Zone.HEADING: 3} | dict.fromkeys(
     [Zone.BODY, Zone.FORMS, Zone.OUTER_HEADINGS, Zone.NAME, Zone.ANCHOR, Zone.TITLE, Zone.URL], 1
 )
 _LONGEST_SEARCHED_VALUE = 100
+_to_json = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 
 
 class ShownPage(NamedTuple):
@@ -87,7 +87,7 @@ def entry_of(analysis: Analysis) -> tantivy.Document:
     for part_terms in text, *titles, *headings, *forms, *map(analysis.terms_in, [*document.anchors, *facts]):
         entry.add_text(BODY, " ".join(part_terms))
     entry.add_integer(ID, number)
-    entry.add_text(TITLE, title_term(words(document.title)))
+    entry.add_text(TITLE, title_term(analysis.title_words))
     entry.add_text(SPELLINGS, " ".join(map(spelling_terms, analysis.words)))
     entry.add_float(RELEVANCE, document.relevance)
     entry.add_text(TAGS, " ".join(_tags(number, document)))
@@ -99,13 +99,16 @@ def entry_of(analysis: Analysis) -> tantivy.Document:
 
 def passage_entry_of(analysis: Analysis, part: AnalysedPassage) -> tantivy.Document:
     """A record is found through its own entry alone."""
-    entry, zones, passage = tantivy.Document(), analysis.zones | part.zones, part.passage
-    entry.add_integer(ID, part.row.key)
+    entry, passage = tantivy.Document(), part.passage
+    entry.add_integer(ID, part.key)
     entry.add_integer(PAGE, analysis.number)
     if analysis.number > 0:
-        found = [term for zone, weight in _ZONE_WEIGHTS.items() for term in zones[zone] * weight]
-        names = map(terms.name_term, [*zones[Zone.NAME], *zones[Zone.ENTRY_NAME]])
-        entry.add_text(BODY, " ".join([*found, *names]))
+        zones = analysis.zones | part.zones
+        found: list[str] = []
+        for zone, weight in _ZONE_WEIGHTS.items():
+            found += zones[zone] * weight
+        found += map(terms.name_term, [*zones[Zone.NAME], *zones[Zone.ENTRY_NAME]])
+        entry.add_text(BODY, " ".join(found))
     _store(entry, ShownPassage(passage.section_url, [heading.text for heading in passage.path], passage.markdown))
     return entry
 
@@ -116,7 +119,7 @@ def shown_of(entry: tantivy.Document) -> list[Any]:
 
 
 def _store(entry: tantivy.Document, shown: ShownPage | ShownPassage) -> None:
-    entry.add_bytes(SHOWN, json.dumps(shown, ensure_ascii=False).encode(errors="replace"))
+    entry.add_bytes(SHOWN, _to_json(shown).encode(errors="replace"))
 
 
 def _names(zones: Zones) -> list[str]:

@@ -3,26 +3,25 @@
 import sqlite3
 import threading
 import time
-from collections import defaultdict
 from collections.abc import Callable
 from contextlib import closing
 
 import tantivy
 
+from topicrawl.models.garbage import without_collections
 from topicrawl.search.analysis import Analysis
 from topicrawl.search.documents import changed_documents
 from topicrawl.search.fields import ID, PAGE, entry_of, passage_entry_of
-from topicrawl.search.meaning import word_vector
 from topicrawl.search.parts import Parts
-from topicrawl.search.terms import term_of
+from topicrawl.search.rows import RowMaker
 from topicrawl.store.changes import changes_after, count_changes_after
 from topicrawl.store.folder import Folder, one_view
 from topicrawl.store.index_metadata import IndexMetadata
-from topicrawl.store.sketches import packed
 
 OnProgress = Callable[[int, int], object]
 _BATCH, _BATCHES_A_COMMIT = 250, 80
 _WRITER_BYTES = 30_000_000  # For each of the two. More only raises the peak of memory.
+_HELD_CHARACTERS = 300_000  # Of the documents whose rows are made at once.
 _MAX_RANKED = 100_000
 _RANKED_ANEW = 0.1  # Authority is worked out again when this share of the documents has changed.
 
@@ -55,42 +54,45 @@ def catch_up(folder: Folder, parts: Parts, on_progress: OnProgress | None, stop:
 class _Writer:
     def __init__(self, pages: tantivy.IndexWriter, passages: tantivy.IndexWriter, metadata: IndexMetadata) -> None:
         self._pages, self._passages, self._metadata = pages, passages, metadata
-        self._known_words: dict[str, set[str]] = defaultdict(set)
-        self._new_words: list[tuple[str, str, bytes]] = []
+        self._rows = RowMaker()
 
+    @without_collections()
     def take_batch(self, db: sqlite3.Connection) -> int:
-        metadata, state = self._metadata, self._metadata.state
-        vectors: dict[int, bytes] = {}
+        state = self._metadata.state
+        held: list[Analysis] = []
+        characters = 0
         started = time.thread_time()
         with one_view(db):
             changes = changes_after(db, state.change, _BATCH)
             for number, document in changed_documents(db, list(changes.values())):
                 self._pages.delete_documents_by_term(ID, number)
                 self._passages.delete_documents_by_term(PAGE, number)
-                metadata.drop(number)
+                self._metadata.drop(number)
                 if document is not None:
-                    self._add(analysis := Analysis(number, document))
-                    vectors |= {part.row.key: part.row.vector for part in analysis.passages if number > 0}
-        metadata.passage_sketches.add(vectors)
-        metadata.add_words(self._new_words)
-        self._new_words.clear()
+                    held.append(Analysis(number, document))
+                    characters += len(document.markdown)
+                if characters > _HELD_CHARACTERS:
+                    self._add(held)
+                    held, characters = [], 0
+        self._add(held)
         if changes:
             state.change = max(changes)
-            state.count = metadata.count()
+            state.count = self._metadata.count()
             state.unranked += len(changes)
             state.seconds += time.thread_time() - started
         return len(changes)
 
-    def _add(self, analysis: Analysis) -> None:
-        self._pages.add_document(entry_of(analysis))
-        for part in analysis.passages:
-            self._passages.add_document(passage_entry_of(analysis, part))
-        self._metadata.put(analysis.row, [part.row for part in analysis.passages])
-        known = self._known_words[analysis.language]
-        for word in sorted(analysis.words - known):
-            if not any(map(str.isdigit, word)) and (vector := word_vector(word, analysis.language)) is not None:
-                self._new_words.append((word, term_of(word, analysis.document.language), packed(vector)))
-        known |= analysis.words
+    def _add(self, analyses: list[Analysis]) -> None:
+        if not analyses:
+            return
+        for analysis in analyses:
+            self._pages.add_document(entry_of(analysis))
+            for part in analysis.passages:
+                self._passages.add_document(passage_entry_of(analysis, part))
+        rows = self._rows.rows_of(analyses)
+        self._metadata.put(rows.documents, rows.passages)
+        self._metadata.passage_sketches.add({row.key: row.vector for row in rows.passages if row.key > 0})
+        self._metadata.add_words(rows.words)
 
 
 def _rank(db: sqlite3.Connection, metadata: IndexMetadata) -> None:

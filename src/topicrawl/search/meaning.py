@@ -1,12 +1,12 @@
 """The vectors of words and passages, in the one space of meaning."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
 import numpy as np
 
 from topicrawl.text.common_words import is_telling
-from topicrawl.text.embeddings import Vector, summed, unit, zeros
+from topicrawl.text.embeddings import Vector, summed, summed_all, unit, zeros
 from topicrawl.text.glossary import ANOTHER_LANGUAGE, is_read_as_english
 
 _OF_SPELLING = 0.5
@@ -23,6 +23,17 @@ def word_vector(word: str, language: str) -> Vector | None:
         meant = summed({word: 1.0}, ANOTHER_LANGUAGE)
         vector = meant + _OF_SPELLING * max(float(np.linalg.norm(meant)), 4.0) * unit(vector)
     return vector if vector.any() else None
+
+
+def word_vectors(found: Sequence[str], language: str) -> Vector:
+    """`word_vector` for many, in rows, with zeros for None."""
+    is_english = [is_read_as_english(word, language) for word in found]
+    pairs = list(zip(found, is_english, strict=True))
+    vectors = summed_all([{word: 1.0} if english and is_telling(word, language) else {} for word, english in pairs])
+    for place, (word, english) in enumerate(pairs):
+        if not english and (vector := word_vector(word, language)) is not None:
+            vectors[place] = vector
+    return vectors
 
 
 def vector_of(weights: Mapping[str, float], language: str) -> Vector:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice
 
 from topicrawl.pages.chunks import Passage, dedented, split_section
@@ -52,7 +53,8 @@ def unnumbered(heading: str) -> str:
     return _NUMBERING.sub("", heading)
 
 
-def names_in(heading: str, anchor: str = "") -> list[str]:
+@lru_cache(maxsize=5000)
+def names_in(heading: str, anchor: str = "") -> tuple[str, ...]:
     """What a heading seems to define, in each way that it may be asked for: the words and technical words."""
     called = _CALLED.search(heading)
     pieces = [called[1]] if called else [piece for piece in heading.split()[:_ENTRY_PIECES] if piece[0] not in "<["]
@@ -61,7 +63,7 @@ def names_in(heading: str, anchor: str = "") -> list[str]:
     # An anchor often has the name in full, where the heading has only its end.
     ends = {ending for name in [*wholes, *found] for ending in endings_of(name)[-1:]} | set(words(heading)[:3])
     wholes += [name for name in technical_words(anchor) if ends.intersection(endings_of(name)[1:])]
-    return list(dict.fromkeys([*found, *wholes, *(ending for name in wholes for ending in endings_of(name))]))
+    return tuple(dict.fromkeys([*found, *wholes, *(ending for name in wholes for ending in endings_of(name))]))
 
 
 def spelt_names_in(heading: str, anchor: str = "") -> list[str]:

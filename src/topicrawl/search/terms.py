@@ -5,10 +5,11 @@ import math
 import re
 import struct
 import unicodedata
-from functools import lru_cache
+from collections.abc import Iterable
 
 from xxhash import xxh3_64_intdigest
 
+from topicrawl.models.memo import memoised_by
 from topicrawl.pages.facts.values import Money, Value
 from topicrawl.text.words import paired_words, script, stem
 from topicrawl.urls.parsing import host_of, path_of, readable
@@ -21,13 +22,19 @@ _ACCENT = re.compile("[\u0300-\u036f]")
 _VALUE_BITS = 44  # Of a number's 64, which leaves nine decimal digits. The others hold the attribute's name.
 
 
-@lru_cache(maxsize=300_000)
 def term_of(word: str, language: str | None = None) -> str:
     """Its stem, and in Latin script without accents, which people leave out of queries. A technical word stays."""
     if word.isascii() and not word.isalnum():
         return word
     term = stem(word[:_LONGEST_WORD], language)
     return term if term.isascii() or script(term) != "LATIN" else _ACCENT.sub("", unicodedata.normalize("NFD", term))
+
+
+_term_in = memoised_by(term_of, 100_000)
+
+
+def terms_of(found: Iterable[str], language: str | None) -> list[str]:
+    return list(map(_term_in(language), found))
 
 
 def name_term(term: str) -> str:

@@ -10,6 +10,7 @@ import tantivy
 from rapidfuzz import process
 from rapidfuzz.distance import OSA, Indel
 
+from topicrawl.models.memo import memoised
 from topicrawl.text.loanwords import hearings
 from topicrawl.text.romanisation import loose_key, romanise
 from topicrawl.text.words import STOP_WORDS
@@ -25,7 +26,7 @@ _MIN_FOR_STOP_WORDS = 0.95  # They are on every page, and sound a little like ma
 _W_BETWEEN_VOWELS = re.compile("(?<=[aeiou])w(?=a)")  # As in dawa, where it is not the English "aw".
 
 
-@lru_cache(maxsize=300_000)
+@memoised(300_000)
 def spelling_terms(word: str) -> str:
     """Terms start with a first letter and a length, so that a word's likely neighbours are read in a few runs."""
     if len(word) > _LONGEST or any(map(str.isdigit, word)):

@@ -1,11 +1,13 @@
 """A text as a row of numbers, from which ranking reads where a query's terms stand: each a term's hash and a zone."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from enum import IntEnum
-from functools import lru_cache
+from itertools import accumulate, chain, pairwise
 
 import numpy as np
 from xxhash import xxh32_intdigest
+
+from topicrawl.models.memo import memoised
 
 ZONE_BITS = 4
 
@@ -33,11 +35,16 @@ class Zone(IntEnum):
     """The texts of the links to it."""
 
 
-@lru_cache(maxsize=300_000)
+@memoised(300_000)
 def code_of(term: str) -> int:
     return xxh32_intdigest(term.encode(errors="replace")) >> ZONE_BITS
 
 
-def tokens_of(zones: Mapping[Zone, Iterable[str]]) -> bytes:
-    parts = [np.fromiter(map(code_of, terms), "<u4") << ZONE_BITS | int(zone) for zone, terms in zones.items() if terms]
-    return b"".join(part.tobytes() for part in parts)
+def tokens_of(texts: Sequence[Mapping[Zone, Sequence[str]]]) -> list[bytes]:
+    """For each of the texts."""
+    parts = [terms for zones in texts for terms in zones.values()]
+    codes = np.fromiter(map(code_of, chain.from_iterable(parts)), "<u4")
+    zones = np.fromiter(chain.from_iterable(texts), "<u4").repeat(list(map(len, parts)))
+    tokens = codes << ZONE_BITS | zones
+    ends = accumulate((sum(map(len, zones.values())) for zones in texts), initial=0)
+    return [tokens[start:end].tobytes() for start, end in pairwise(ends)]

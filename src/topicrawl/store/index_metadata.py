@@ -71,8 +71,8 @@ class IndexMetadata:
         if is_new:
             self.db.executescript(f"PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; {_SCHEMA}")
 
-    def put(self, document: DocumentRow, passages: list[PassageRow]) -> None:
-        self.db.execute("INSERT INTO documents VALUES (?, ?, ?, ?, ?, ?)", document[:-1])
+    def put(self, documents: list[DocumentRow], passages: list[PassageRow]) -> None:
+        self.db.executemany("INSERT INTO documents VALUES (?, ?, ?, ?, ?, ?)", [row[:-1] for row in documents])
         self.db.executemany("INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?)", passages)
         self.state.passages += len(passages)
 

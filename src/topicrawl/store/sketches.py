@@ -17,7 +17,12 @@ _A_ROW = 100_000
 
 def packed(vector: Vector) -> bytes:
     """A byte for each dimension. Only its direction is kept."""
-    return bytes(np.rint(vector * (127 / (np.abs(vector).max() or 1))).astype(np.int8))
+    return packed_rows(vector[None])[0]
+
+
+def packed_rows(vectors: Vector) -> list[bytes]:
+    largest = np.abs(vectors).max(axis=1, keepdims=True)
+    return list(map(bytes, np.rint(vectors * (127 / np.where(largest, largest, 1))).astype(np.int8)))
 
 
 def unpacked(vectors: Sequence[bytes], dimensions: int) -> Vector:
@@ -52,7 +57,7 @@ class SketchTable:
 
     def add(self, vectors: dict[int, bytes]) -> None:
         """`vectors` are `packed`."""
-        if known := {key: vector for key, vector in vectors.items() if any(vector)}:
+        if known := {key: vector for key, vector in vectors.items() if vector.strip(b"\0")}:
             rows = np.frombuffer(b"".join(known.values()), np.int8).reshape(len(known), -1)
             self._insert(np.fromiter(known, np.int64), _signs(rows))
 

@@ -2,6 +2,7 @@
 
 from functools import cache, lru_cache
 
+from topicrawl.models.memo import memoised_by
 from topicrawl.text.glossary import is_read_as_english, language_of_words, means_a_stop_word
 from topicrawl.text.words import STOP_WORDS, fold, script, words
 
@@ -19,6 +20,10 @@ def is_telling(word: str, language: str = "en") -> bool:
     if len(word) == 1 and script(word) not in ("CJK", "HANGUL"):
         return False
     return not is_common(word, language)
+
+
+is_telling_in = memoised_by(is_telling, 50_000)
+"""`is_telling_in(language)` is `is_telling` for many words of a language."""
 
 
 def is_common(word: str, language: str) -> bool:

@@ -4,7 +4,7 @@ They are read straight from the two data files in the wordllama package.
 """
 
 from collections.abc import Mapping, Sequence
-from functools import cache, lru_cache
+from functools import cache
 from importlib.util import find_spec
 from itertools import chain, compress
 from pathlib import Path
@@ -16,6 +16,7 @@ from safetensors.numpy import load_file
 from tokenizers import Tokenizer
 
 from topicrawl.errors import TopicrawlError
+from topicrawl.models.memo import memoised
 from topicrawl.text.glossary import in_english
 from topicrawl.text.words import script
 
@@ -38,15 +39,18 @@ def summed(weights: Mapping[str, float], language: str | None) -> Vector:
 
 def embed_all(bags: Sequence[Mapping[str, float]]) -> Vector:
     """`embed` for each bag of English words, in rows. For many small bags it is several times as fast."""
+    return units(summed_all(bags))
+
+
+def summed_all(bags: Sequence[Mapping[str, float]]) -> Vector:
+    """Likewise for `summed`."""
     from scipy.sparse import csr_array  # It takes long to import, and a search never needs it.
 
     rows, table = [rows_of(word) for bag in bags for word in bag], _model()[1]
     bounds = np.cumsum([0, *map(len, rows)])
     weights = np.array([weight for bag in bags for weight in bag.values()], np.float32).repeat(np.diff(bounds))
     parts = weights, np.fromiter(chain.from_iterable(rows), np.intp), bounds[np.cumsum([0, *map(len, bags)])]
-    vectors = csr_array(parts, shape=(len(bags), len(table))) @ table
-    lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))[:, None]
-    return np.asarray(vectors / np.where(lengths, lengths, np.float32(1)))
+    return np.asarray(csr_array(parts, shape=(len(bags), len(table))) @ table)
 
 
 @cache
@@ -71,11 +75,16 @@ def unit(vector: Vector) -> Vector:
     return vector / np.float32(length) if length else vector
 
 
+def units(rows: Vector) -> Vector:
+    lengths = np.sqrt(np.einsum("ij,ij->i", rows, rows))[:, None]
+    return np.asarray(rows / np.where(lengths, lengths, np.float32(1)))
+
+
 def zeros() -> Vector:
     return np.zeros(DIMENSIONS, np.float32)
 
 
-@lru_cache(maxsize=100_000)
+@memoised(100_000)
 def rows_of(word: str) -> tuple[int, ...]:
     """The rows of the embedding table whose sum is an English word's vector."""
     # The model spells other scripts letter by letter, which would make any two Hindi texts look alike.

@@ -14,6 +14,7 @@ import marisa_trie
 import numpy as np
 
 from topicrawl.errors import TopicrawlError
+from topicrawl.models.memo import memoised
 from topicrawl.text.languages import LANGUAGES
 from topicrawl.text.romanisation import loose_key
 from topicrawl.text.words import is_unspaced, script, stem
@@ -104,7 +105,7 @@ def means_a_stop_word(word: str) -> bool:
     return is_whole_word(word) and bool(_table().entry(word)[2])
 
 
-@lru_cache(maxsize=100_000)
+@memoised(100_000)
 def is_english_word(word: str) -> bool:
     return word.isascii() and word in _trie("spellings")
 

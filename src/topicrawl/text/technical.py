@@ -1,8 +1,9 @@
 """Technical words, which signs hold together: max_connections, os.path.join, C++, ->>, --clean and -j."""
 
 import re
-from functools import lru_cache
 from itertools import chain
+
+from topicrawl.models.memo import memoised
 
 _MAX_CHARACTERS = 200  # Of what stands between two spaces. Anything longer is data.
 _MAX_PARTS = 8
@@ -40,17 +41,21 @@ def is_lone_sign(piece: str) -> bool:
 
 def endings_of(name: str) -> list[str]:
     """By which a qualified name is known: os.path.join, path.join and join."""
+    if name.isidentifier():
+        return [name]
     parts = _JOINT.split(name)
     return ["".join(parts[start:]) for start in range(0, len(parts), 2) if parts[start]][-_MAX_PARTS:]
 
 
 def hump_parts(text: str) -> list[str]:
     """Of the words in camelCase."""
+    if text.islower() or text.istitle():
+        return []
     humped = filter(_HAS_HUMP.search, _LETTERS.findall(text))
     return [part.lower() for word in humped for part in _HUMP.findall(word) if len(part) > 1]
 
 
-@lru_cache(maxsize=100_000)
+@memoised(100_000)
 def _wholes_in(piece: str) -> tuple[str, ...]:
     if piece.isalnum() or len(piece) > _MAX_CHARACTERS:
         return ()
@@ -59,10 +64,12 @@ def _wholes_in(piece: str) -> tuple[str, ...]:
     return (*options, *names, *_OPERATOR.findall(piece))
 
 
-@lru_cache(maxsize=200_000)
+@memoised(200_000)
 def _forms_in(piece: str) -> tuple[str, ...]:
     if len(piece) > _MAX_CHARACTERS:
         return ()
+    if piece.rstrip(".,;").isalpha():  # By far the commonest case.
+        return tuple(hump_parts(piece))
     forms = dict.fromkeys(wholes := _wholes_in(piece))
     for whole in wholes:
         if not _OPERATOR.fullmatch(whole):

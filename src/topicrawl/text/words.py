@@ -6,6 +6,7 @@ from functools import lru_cache
 import regex
 import Stemmer
 
+from topicrawl.models.memo import memoised_by
 from topicrawl.text.korean import without_particles
 from topicrawl.text.languages import LANGUAGES
 
@@ -130,3 +131,7 @@ def stem(word: str, language: str | None = None) -> str:
         return word
     # A stemmer holds state, and making one takes under a microsecond: none is shared between threads.
     return str(Stemmer.Stemmer(known.names[0], 0).stemWord(word)) or word
+
+
+stem_in = memoised_by(stem, 50_000)
+"""`stem_in(language)` is `stem` for many words of a language."""
