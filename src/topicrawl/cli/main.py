@@ -3,6 +3,7 @@
 import re
 import sys
 import warnings
+from copy import copy
 from typing import Annotated
 
 import typer
@@ -73,7 +74,9 @@ def execute(words: list[str] | None) -> None:
         say(f"Warning: {warning}") if isinstance(warning, InputWarning) else usual(warning, *rest, **named)
     )
     try:
-        app(words, prog_name="topicrawl", windows_expand_args=False)  # A * in --exclude is no file's name.
+        _app_for(sys.argv[1:] if words is None else words)(
+            words, prog_name="topicrawl", windows_expand_args=False
+        )  # A * in --exclude is no file's name.
     except TopicrawlError as error:
         say(f"Error: {error}")
         sys.exit(BAD_INPUT if isinstance(error, InputError) else BUSY if isinstance(error, FolderBusyError) else FAILED)
@@ -84,6 +87,18 @@ def execute(words: list[str] | None) -> None:
             raise
         say("Error: The memory has run out. topicrawl needs about 1 GB. Free some, or raise `ulimit -v`.")
         sys.exit(FAILED)
+
+
+def _app_for(words: list[str]) -> typer.Typer:
+    """Typer builds every command that it has at each start, so it is given only the one that is named."""
+    named = [
+        info for info in app.registered_commands if info.callback and [info.name or info.callback.__name__] == words[:1]
+    ]
+    if not named:
+        return app
+    narrowed = copy(app)
+    narrowed.registered_commands, narrowed.registered_groups = named, []
+    return narrowed
 
 
 def _is_lack_of_memory(error: BaseException | None) -> bool:

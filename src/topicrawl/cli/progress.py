@@ -4,13 +4,18 @@ import sys
 import time
 import traceback
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import typer
 
 from topicrawl.cli.terminal import FAILED, INTERRUPTED, command_line, duration, say
 from topicrawl.engine.progress import Progress
+
+if TYPE_CHECKING:
+    from rich.progress import Progress as Bars
 
 _FIRST_LINE_SECONDS, _LINE_SECONDS = 2, 10
 
@@ -51,23 +56,29 @@ def interruptible(crawl: Path | None = None) -> Iterator[Callable[[Progress], No
 @contextmanager
 def count_display(verb: str, *, says_share: bool = False) -> Iterator[Callable[[int, int], None]]:
     """A bar for work of known size, on a terminal. Elsewhere nothing, or with `says_share` a line now and then."""
-    if says_share and not sys.stderr.isatty():
+    if not sys.stderr.isatty():
         due = time.monotonic() + _FIRST_LINE_SECONDS
 
         def say_share(done: int, total: int) -> None:
             nonlocal due
-            if time.monotonic() >= due:
+            if says_share and time.monotonic() >= due:
                 due = time.monotonic() + _LINE_SECONDS
                 say(f"{verb}: {done:,} of {total:,}")
 
         yield say_share
         return
-    from rich.console import Console
-    from rich.progress import Progress as Bars
+    with ExitStack() as stack:
 
-    with Bars(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as bars:
-        task = bars.add_task(verb, total=None)
-        yield lambda done, total: bars.update(task, completed=done, total=total)
+        @cache  # Mostly there is nothing to show, and then nothing waits for rich to load.
+        def bars() -> "Bars":
+            from rich.console import Console
+            from rich.progress import Progress as Bars
+
+            shown = stack.enter_context(Bars(console=Console(stderr=True), transient=True))
+            shown.add_task(verb)
+            return shown
+
+        yield lambda done, total: bars().update(bars().task_ids[0], completed=done, total=total)
 
 
 class _PlainLines:

@@ -8,15 +8,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self, TextIO
 
 from topicrawl.corpus.changes import Change, logged_changes, read_changes
-from topicrawl.corpus.checking import problems_of
 from topicrawl.corpus.chunks import Chunk, check_size, chunks_of
-from topicrawl.corpus.corrections import Removed, page_at, removed
-from topicrawl.corpus.dropped import DroppedGroup, dropped_groups
-from topicrawl.corpus.explanation import Explanation, explain
 from topicrawl.corpus.exports import Format, export
 from topicrawl.corpus.outlines import OutlineEntry, outline_of, section_of
 from topicrawl.corpus.record_exports import RecordFormat, write_records
-from topicrawl.corpus.status import Status, read_status
 from topicrawl.corpus.writers import place_for
 from topicrawl.errors import InputError
 from topicrawl.models.timings import Stage, added_up
@@ -25,15 +20,18 @@ from topicrawl.store.changes import last_page_change
 from topicrawl.store.folder import Folder, one_view
 from topicrawl.store.index_metadata import indexing_seconds
 from topicrawl.store.models import stored_model
-from topicrawl.store.reports import Reports
 from topicrawl.store.state import CrawlState
 from topicrawl.store.stored_pages import StoredPage, read_pages
 from topicrawl.store.stored_records import RecordList, StoredRecords
 from topicrawl.urls.parsing import split_anchor
 
-if TYPE_CHECKING:  # These bring SciPy, autograd and tantivy, which `status` and `export` should not wait for.
+if TYPE_CHECKING:  # Each command should wait only for what it uses, and all of these take over a second to import.
+    from topicrawl.corpus.corrections import Removed
+    from topicrawl.corpus.dropped import DroppedGroup
+    from topicrawl.corpus.explanation import Explanation
     from topicrawl.corpus.hubs import Hubs
     from topicrawl.corpus.searches import Searches
+    from topicrawl.corpus.status import Status
     from topicrawl.corpus.teaching import Teaching
     from topicrawl.pages.classifier.model import BlockModel, ModelChoice
     from topicrawl.pages.page import Page
@@ -103,6 +101,8 @@ class Corpus:
 
     def page(self, url: str) -> StoredPage:
         """One page that was read, kept or not, by any of its URLs."""
+        from topicrawl.corpus.corrections import page_at
+
         with self._snapshot() as db:
             for page in read_pages(db, include_off_topic=True, only=[page_at(db, url).id]):
                 return page
@@ -199,8 +199,10 @@ class Corpus:
         with self._snapshot() as db:
             return Wrapper(StoredRecords(db).rules(list_number))
 
-    def removed(self) -> Removed:
+    def removed(self) -> "Removed":
         """The pages and the sites that `remove` has taken out."""
+        from topicrawl.corpus.corrections import removed
+
         with self._snapshot() as db:
             return removed(db)
 
@@ -259,6 +261,8 @@ class Corpus:
 
     def check(self) -> list[str]:
         """What is wrong with the folder, each with its remedy; nothing if it is sound."""
+        from topicrawl.corpus.checking import problems_of
+
         return problems_of(self._folder)
 
     def record_lists(self, *, include_off_topic: bool = False) -> list[RecordList]:
@@ -289,23 +293,32 @@ class Corpus:
             records = stored.read(list_number, include_off_topic=include_off_topic)
             return write_records(records, [column for own in lists for column in own.columns], to, format)
 
-    def status(self) -> Status:
+    def status(self) -> "Status":
+        from topicrawl.corpus.status import read_status
+
         is_locked = self._folder.is_locked()
         with self._snapshot() as db:
             return read_status(db, str(self._folder.path), is_locked=is_locked)
 
-    def dropped(self, *, site: str | None = None, cause: str | None = None, examples: int = 3) -> list[DroppedGroup]:
+    def dropped(self, *, site: str | None = None, cause: str | None = None, examples: int = 3) -> list["DroppedGroup"]:
         """What was left out on a guess, by site and cause, the largest group first. `restore` takes it back."""
+        from topicrawl.corpus.dropped import dropped_groups
+
         with self._snapshot() as db:
             return dropped_groups(db, site, cause, examples=examples)
 
-    def explain(self, url: str) -> Explanation:
+    def explain(self, url: str) -> "Explanation":
         """What became of a URL, and why. Raises InputError if the crawl never met it."""
+        from topicrawl.corpus.explanation import explain
+
         with self._snapshot() as db:
             return explain(db, url)
 
-    def least_certain(self, limit: int = 10) -> list[Explanation]:
+    def least_certain(self, limit: int = 10) -> list["Explanation"]:
         """The pages in doubt, among others in doubt, which teach most when they are given to `mark`."""
+        from topicrawl.corpus.explanation import explain
+        from topicrawl.store.reports import Reports
+
         with self._snapshot() as db:
             return [explain(db, url) for url in Reports(db).least_certain(limit)]
 

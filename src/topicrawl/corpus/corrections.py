@@ -10,7 +10,7 @@ from topicrawl.corpus.explanation import find_record
 from topicrawl.errors import InputError
 from topicrawl.pages.blocks import tidy
 from topicrawl.pages.facts.names import as_label
-from topicrawl.records.annotators.naming import RESERVED
+from topicrawl.records.tables import RESERVED
 from topicrawl.store.corrections import Correction, Kind, Marks, Removals
 from topicrawl.store.hosts import HostTable
 from topicrawl.store.reasons import JUDGED, Reason

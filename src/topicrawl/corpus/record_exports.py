@@ -8,8 +8,7 @@ from typing import Literal, TextIO, get_args
 from topicrawl.corpus.writers import Columns, Row, format_for, place_for, write_rows
 from topicrawl.pages.facts import kinds
 from topicrawl.pages.facts.values import TYPED, Money
-from topicrawl.records.annotators.naming import SOURCE_URL, free_name
-from topicrawl.records.tables import Column, Record
+from topicrawl.records.tables import SOURCE_URL, Column, Record, free_name
 
 RecordFormat = Literal["csv", "xlsx", "jsonl", "parquet"]
 _LARGEST_EXACT = 2**53

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 
-from topicrawl.corpus.corrections import page_at
 from topicrawl.errors import InputError
 from topicrawl.search.feedback.attributes import AttributeSuggestion, suggest_attributes
 from topicrawl.search.feedback.clicks import evidence_for
@@ -121,5 +120,7 @@ class Searches:
         rows = self.index.use(lambda view: view.metadata.documents(view.metadata.keys_by_number([typed])))
         if rows:
             return rows[0].key
+        from topicrawl.corpus.corrections import page_at  # A search should not wait for all that it brings.
+
         with self._folder.snapshot() as db:
             return page_at(db, typed).url

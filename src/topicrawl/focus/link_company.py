@@ -1,7 +1,5 @@
 """What the pages around a link say of it. Once a chapter proves right, its other pages should come next."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from topicrawl.focus.distiller import Graph
@@ -11,13 +9,8 @@ _USUAL = 0.25  # A neighbour that is less relevant than this speaks against a li
 _MENU_SHARE, _MIN_FOR_MENUS = 0.7, 10
 
 
-class Company(NamedTuple):
-    siblings: float = 0.0
-    """How relevant the fetched pages are that are listed with it, above all in short lists."""
-    beside: float = 0.0
-    """The same for those just before and after it in a list, from below 0 to nearly 1."""
-    vouched: float = 0.0
-    """The relevance of the pages that link to it, each shared out between its links."""
+Company = tuple[float, float, float]
+"""A link's `siblings`, `beside` and `vouched`, as `LinkFeatures` has them."""
 
 
 def company_of_links(graph: Graph, most: int) -> dict[int, Company]:
@@ -49,4 +42,4 @@ def company_of_links(graph: Graph, most: int) -> dict[int, Company]:
     unread = np.flatnonzero(~is_read)
     best = unread[np.argsort(-(siblings + beside + vouched)[unread], kind="stable")[:most]]
     rows = zip(siblings[best].tolist(), beside[best].tolist(), vouched[best].tolist(), strict=True)
-    return dict(zip(ids[best].tolist(), map(Company._make, rows), strict=True))
+    return dict(zip(ids[best].tolist(), rows, strict=True))

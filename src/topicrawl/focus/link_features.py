@@ -45,9 +45,11 @@ class LinkFeatures:
     margin: float | None = None
     """How much closer its name is to the topic than to others: 0 if it has none, and None if not looked at yet."""
     siblings: float = 0.0
-    """This and the next two are its `link_company.Company`."""
+    """How relevant the fetched pages are that are listed with it, above all in short lists."""
     beside: float = 0.0
+    """The same for those just before and after it in a list, from below 0 to nearly 1."""
     vouched: float = 0.0
+    """The relevance of the pages that link to it, each shared out between its links."""
     closeness: float = 0.0
     """Of its name to the topic, as a cosine."""
 

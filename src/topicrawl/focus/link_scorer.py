@@ -23,7 +23,7 @@ _MIN_LESSONS = 8
 _HOPED_PAGES = 1.0
 _MAX_CREDIT, _FINDS_FOR_HALF = 0.8, 4  # An index page's worth, from the kept pages that were first found on it.
 _HUB_IN_SOFT_FOCUS = 0.1
-_ALONE = Company()
+_ALONE: Company = 0.0, 0.0, 0.0
 
 YieldAt = Callable[[str], Yield]
 """What the section of a URL has yielded."""

@@ -1,5 +1,6 @@
 """How this package starts a module of its own in a process that serves it."""
 
+import atexit
 import gc
 import io
 import os
@@ -9,7 +10,7 @@ from contextlib import suppress
 from typing import Any
 
 _WANTED_FILE_LIMIT = 10_000
-_OBJECTS_A_COLLECTION = 20_000  # At the usual 700, a crawl spends about 4% of its time on looking for cycles.
+_OBJECTS_A_COLLECTION = 200_000  # At the usual 700, a crawl spends about 4% of its time on looking for cycles.
 
 
 def command_for(module: str) -> list[str]:
@@ -29,6 +30,7 @@ def prepare_process() -> None:
     for name in "OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS":  # Our products are small, and idle threads spin.
         os.environ.setdefault(name, "1")
     gc.set_threshold(_OBJECTS_A_COLLECTION)
+    atexit.register(gc.freeze)  # Or Python would search all that is loaded for cycles, only to end.
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")

@@ -5,12 +5,15 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from functools import cache
+from typing import TYPE_CHECKING
 from urllib.parse import quote
-
-from markdown_it import MarkdownIt
 
 from topicrawl.pages.formats import HTML, PDF
 from topicrawl.urls.parsing import ROUTE_MARKS
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
 
 _HEADING = re.compile(r"(?P<indent> *)(?:- |\d+\. )?(?P<level>#{1,6}) (?P<text>.*)")
 _ANCHOR = re.compile(r'<a id="([^"]*)"></a>')
@@ -22,7 +25,6 @@ _MAYBE_MARKUP = re.compile(r"[\\`*\[<~&]")
 _SAFE_IN_FRAGMENT = "!$&'()*+,/:;=?@%"
 _TERM_LEVEL = 7
 _MAX_HEADING = 300  # Characters.
-_PARSER = MarkdownIt("commonmark").enable("strikethrough")
 
 
 @dataclass(frozen=True, slots=True)
@@ -106,13 +108,20 @@ def _section_at(line: str, current: Section, anchor: str) -> Section | None:
 def plain_text(markdown: str) -> str:
     """Of a heading."""
     if _MAYBE_MARKUP.search(markdown):
-        tokens = _PARSER.parseInline(markdown[: 10 * _MAX_HEADING])[0].children or []
+        tokens = _parser().parseInline(markdown[: 10 * _MAX_HEADING])[0].children or []
         markdown = "".join(
             "^" if token.content == "<sup>" else token.content
             for token in tokens
             if token.type in ("text", "code_inline") or token.content == "<sup>"
         )
     return " ".join(markdown.split())[:_MAX_HEADING]
+
+
+@cache
+def _parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt  # A search should not wait for it.
+
+    return MarkdownIt("commonmark").enable("strikethrough")
 
 
 def section_url(url: str, path: tuple[Heading, ...]) -> str:

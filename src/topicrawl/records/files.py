@@ -15,9 +15,8 @@ from topicrawl.records.alignment.columns import Source
 from topicrawl.records.alignment.slots import Shape, Slot
 from topicrawl.records.alignment.template import Template
 from topicrawl.records.alignment.units import Grammar
-from topicrawl.records.annotators.naming import RESERVED
 from topicrawl.records.segmentation.cutting import Pattern
-from topicrawl.records.tables import Column
+from topicrawl.records.tables import RESERVED, Column
 
 FORMAT, VERSION = "topicrawl wrapper", 1
 _HELP = "Change a column's name or type, reorder the columns, or remove one. Leave the rest as it is."

@@ -10,10 +10,9 @@ from topicrawl.records.alignment.columns import Source, kind_of_column
 from topicrawl.records.alignment.slots import Shape, Slot
 from topicrawl.records.alignment.template import Template
 from topicrawl.records.alignment.units import Grammar
-from topicrawl.records.annotators.naming import RESERVED, free_name
 from topicrawl.records.crawled import PageRecords
 from topicrawl.records.files import Placed, Rules, to_json
-from topicrawl.records.tables import Column, Record, Records
+from topicrawl.records.tables import RESERVED, Column, Record, Records, free_name
 
 _SAMPLED_ROWS = 200
 

@@ -8,6 +8,9 @@ from xxhash import xxh3_64_intdigest
 from topicrawl.pages.facts.values import Value, value_of
 from topicrawl.urls.parsing import key_of
 
+SOURCE_URL = "source_url"
+RESERVED = (SOURCE_URL,)
+
 RANK = "rank"
 
 
@@ -72,3 +75,9 @@ def identity_of(record: Record, site: str = "") -> int:
     else:
         said = [record.text.replace(fields.get(RANK, ""), "", 1), fields.get("link", "")]
     return xxh3_64_intdigest("\0".join([site, *said]).encode(errors="replace")) - 2**63
+
+
+def free_name(label: str, taken: set[str]) -> str:
+    name = next(own for n in range(1, len(taken) + 2) if (own := f"{label}_{n}" if n > 1 else label) not in taken)
+    taken.add(name)
+    return name

@@ -10,7 +10,7 @@ from xxhash import xxh3_64_intdigest
 from topicrawl.net.messages import Response
 from topicrawl.store.archive import Position
 from topicrawl.store.reasons import READ, Reason, sql_list
-from topicrawl.store.warc import timestamp
+from topicrawl.store.times import timestamp
 
 _ADD = """
     INSERT INTO fetches VALUES (:id, :status, :fetched_at, :file, :offset, :etag, :modified, :hash, :since, :at, 0)

@@ -4,14 +4,17 @@ import json
 import sqlite3
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 from topicrawl.errors import InputError
 from topicrawl.pages.facts.annotations import RECORD, Annotation
-from topicrawl.records.files import Rules, from_json
 from topicrawl.records.tables import Column, Record
 from topicrawl.store.corrections import Kind, corrected
 from topicrawl.store.state import CrawlState
 from topicrawl.store.urls import key_for
+
+if TYPE_CHECKING:
+    from topicrawl.records.files import Rules
 
 _LINKS_TO = """
     SELECT coalesce(final.reason, own.reason) FROM urls AS own LEFT JOIN urls AS final ON final.id = own.target
@@ -114,7 +117,7 @@ class StoredRecords:
             }
         return self._columns[number]
 
-    def rules(self, number: int) -> Rules:
+    def rules(self, number: int) -> "Rules":
         learnt, columns = self.learnt(number), self.columns(number)
         kept = [
             replace(placed, column=columns[placed.column.name])
@@ -123,7 +126,9 @@ class StoredRecords:
         ]
         return replace(learnt, columns=kept)
 
-    def learnt(self, number: int) -> Rules:
+    def learnt(self, number: int) -> "Rules":
+        from topicrawl.records.files import from_json  # A search should not wait for the whole of records.
+
         query = "SELECT rules FROM wrappers WHERE id = ? AND rules IS NOT NULL"
         if (row := self._db.execute(query, [max(0, min(number, 2**62))]).fetchone()) is None:
             raise InputError(f"The crawl has no list {number}. `topicrawl records DIR --lists` shows those it has.")

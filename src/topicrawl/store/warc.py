@@ -6,10 +6,11 @@ import re
 import uuid
 import zlib
 from collections.abc import Iterable
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import cast
 
 from topicrawl.net.messages import Response, Truncation, read_headers
+from topicrawl.store.times import timestamp
 
 _READ_AS = "Topicrawl-Read-As"
 _GZIP_LEVEL = 2  # Under half of the default's time, for files a fifth larger.
@@ -17,10 +18,6 @@ _SET_COOKIE_VALUE = re.compile(rb"(?im)^(set-cookie2?: (?:[^=;\r\n]*=)?)[^;\r\n]
 # The stored body is no longer chunked, and a truncated one is shorter than announced.
 _TRANSFER_ENCODING = re.compile(rb"(?im)^(?=transfer-encoding:)")
 _CONTENT_LENGTH = re.compile(rb"(?im)^(?=content-length:)")
-
-
-def timestamp(seconds: float) -> str:
-    return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
 def info_record(filename: str, software: str, now: float) -> bytes:

@@ -1,7 +1,7 @@
 """Tells what kind of thing a text is, such as money, a date or a phone number, and finds such things in longer text."""
 
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from topicrawl.pages.metadata.dates import month_named
 
@@ -92,11 +92,7 @@ _PATTERNS = {
     SIZE: rf"(?:{DIGITS})(?: ?[x×] ?(?:{DIGITS})){{0,2}} ?(?:{_UNITS}|g|वर्ग फुट|किलो|ग्राम|लीटर)",
     NUMBER: rf"[-+−#]?(?:{DIGITS}|\.\d{{1,9}})(?: ?{_LARGE}|(?-i:[kKM])\+?)?\.?",
 }
-_WHOLE = re.compile("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _PATTERNS.items()), re.I)
-_INSIDE = {
-    kind: re.compile(rf"(?<![\w.,])(?:{_PATTERNS[kind]}){_END}", re.I)
-    for kind in (URL, EMAIL, DATE, MONEY, RATING, PHONE, SIZE)
-}
+_FOUND_INSIDE = (URL, EMAIL, DATE, MONEY, RATING, PHONE, SIZE)
 _TELLING = re.compile(r"[\d@★]|\.[a-z]|ago$|day$", re.I)
 _LONGEST = 70  # Of anything but a URL.
 _MAX_SEARCHED = 1000
@@ -110,19 +106,30 @@ def kind_of(text: str) -> str:
 
 @lru_cache(maxsize=20_000)
 def _kind_of_short(text: str) -> str:
-    match = _TELLING.search(text) and _WHOLE.fullmatch(text)
+    match = _TELLING.search(text) and _whole().fullmatch(text)
     return str(match.lastgroup) if match and _has_real_month(match) else TEXT
 
 
-def things_in(text: str, kinds: tuple[str, ...] = tuple(_INSIDE)) -> list[tuple[int, int, str]]:
+def things_in(text: str, kinds: tuple[str, ...] = _FOUND_INSIDE) -> list[tuple[int, int, str]]:
     """The start, end and kind of each, in order."""
     found: list[tuple[int, int, str]] = []
     if len(text) <= _MAX_SEARCHED and _TELLING.search(text):
         for kind in kinds:
-            for match in filter(_has_real_month, _INSIDE[kind].finditer(text)):
+            for match in filter(_has_real_month, _inside(kind).finditer(text)):
                 if all(match.end() <= start or end <= match.start() for start, end, _ in found):
                     found.append((*match.span(), kind))
     return sorted(found)
+
+
+@cache
+def _whole() -> re.Pattern[str]:
+    """Like the next, it takes long to compile."""
+    return re.compile("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _PATTERNS.items()), re.I)
+
+
+@cache
+def _inside(kind: str) -> re.Pattern[str]:
+    return re.compile(rf"(?<![\w.,])(?:{_PATTERNS[kind]}){_END}", re.I)
 
 
 def _has_real_month(match: re.Match[str]) -> bool:

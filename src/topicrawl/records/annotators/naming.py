@@ -9,6 +9,7 @@ from topicrawl.pages.facts.names import as_label
 from topicrawl.records.alignment.columns import Draft
 from topicrawl.records.annotators import knowledge, markup, searches, tables, wording
 from topicrawl.records.annotators.votes import Setting, Vote
+from topicrawl.records.tables import RESERVED, free_name
 
 ANNOTATORS: dict[str, Callable[[Setting], Iterator[Vote]]] = {
     "table header": tables.from_headers,
@@ -20,8 +21,6 @@ ANNOTATORS: dict[str, Callable[[Setting], Iterator[Vote]]] = {
     "schema.org": markup.from_schema,
     "class name": markup.from_class_names,
 }
-SOURCE_URL = "source_url"
-RESERVED = (SOURCE_URL,)
 _OF_OWN_LINK = 0.9
 _WEAK = 0.4
 
@@ -104,9 +103,3 @@ def _names_of_urls(setting: Setting, names: dict[Draft, Name]) -> Iterator[tuple
         (own for own in setting.drafts if own.kind == kinds.IMAGE), key=lambda own: -own.share * own.variety
     ):
         yield draft, Name("image", _OF_OWN_LINK, ("common knowledge: it is a picture",))
-
-
-def free_name(label: str, taken: set[str]) -> str:
-    name = next(own for n in range(1, len(taken) + 2) if (own := f"{label}_{n}" if n > 1 else label) not in taken)
-    taken.add(name)
-    return name

@@ -10,13 +10,12 @@ from topicrawl.pages.facts.annotations import Annotation
 from topicrawl.pages.page import Page
 from topicrawl.pages.plain import Sheet
 from topicrawl.records.alignment.columns import kind_of_column
-from topicrawl.records.annotators.naming import RESERVED, free_name
 from topicrawl.records.files import Rules
 from topicrawl.records.pages import Parsed, ResultPage
 from topicrawl.records.paging.forms import read_forms, search_url
 from topicrawl.records.paging.next_links import next_url
 from topicrawl.records.sheets import sheet_records
-from topicrawl.records.tables import Column, Records, identity_of
+from topicrawl.records.tables import RESERVED, Column, Records, free_name, identity_of
 from topicrawl.records.wrapping import NO_LIST, apply_rules, learn_rules
 from topicrawl.urls.parsing import key_of
 from topicrawl.urls.scope import site_of

@@ -15,7 +15,7 @@ from topicrawl.store.feedback import open_feedback, vacuum_feedback
 from topicrawl.store.folder import Folder
 from topicrawl.store.search_log import SearchLog, SearchRow
 from topicrawl.store.state import FeedbackState
-from topicrawl.store.warc import timestamp
+from topicrawl.store.times import timestamp
 
 
 @dataclass(frozen=True, slots=True)
