@@ -3,6 +3,7 @@
 The results' links lead to any of 1,000 hosts, so far more of them cross between shards than on a real web.
 
   one_s, shards_s, ratio   pages a second by the clock, after a warm-up and before the pages are gathered
+  apart_ratio              the control: that ratio for as many unrelated crawls at once, the most that the cores give
   shard_ms                 CPU time a page in the shards, after the warm-up
   mb                       the memory of the largest shard, without mapped files
   bytes                    letters and lessons between the shards, for each page
@@ -17,9 +18,11 @@ import os
 import re
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
 from functools import partial
 from importlib import import_module
+from multiprocessing import get_context
 from pathlib import Path
 
 from common import megabytes, parser, verdict
@@ -31,6 +34,7 @@ from topicrawl.engine.background import Control
 from topicrawl.engine.log import logging_to
 from topicrawl.engine.session import Run
 from topicrawl.executor.local import LocalExecutor
+from topicrawl.models.processes import prepare_process
 from topicrawl.shards.runs import run_crawl
 from topicrawl.store.folder import Folder
 
@@ -91,6 +95,13 @@ def measure(home: Path, data: Path, pages: int, engines: int, **options: object)
     }
 
 
+def pages_a_second(home: Path, data: Path, pages: int, count: int) -> float:
+    """Of so many unrelated crawls at once, each in a new process."""
+    with ProcessPoolExecutor(count, get_context("spawn"), prepare_process) as pool:
+        runs = [pool.submit(measure, home / f"{count}-{n}", data, pages, 1) for n in range(count)]
+        return sum(run.result()["pages_s"] for run in runs)
+
+
 def main() -> None:
     arguments = parser(__doc__, "pages")
     arguments.add_argument("--shards", type=int, default=2)
@@ -98,13 +109,15 @@ def main() -> None:
     args = arguments.parse_args()
     os.environ["PYTHONPATH"] = str(Path(__file__).resolve().parent)
     with tempfile.TemporaryDirectory() as scratch:
-        one = measure(Path(scratch, "one"), args.data, args.pages, 1)["pages_s"]
+        one, apart = (pages_a_second(Path(scratch), args.data, args.pages, count) for count in (1, args.shards))
         with LocalCluster(n_workers=args.shards, threads_per_worker=1, dashboard_address="127.0.0.1:0") as cluster:
             many = measure(
                 Path(scratch, "many"), args.data, args.pages, args.shards, shards=args.shards, cluster=cluster
             )
     together = many.pop("pages_s")
-    verdict({"one_s": one, "shards_s": together, "ratio": together / one, **many}, args.want)
+    verdict(
+        {"one_s": one, "shards_s": together, "ratio": together / one, "apart_ratio": apart / one, **many}, args.want
+    )
 
 
 if __name__ == "__main__":

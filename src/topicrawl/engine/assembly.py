@@ -183,7 +183,9 @@ def open_crawl(
     )
     link_queue = LinkQueue(urls, filters, ranking, admission, url_dedup, claims, journal, budget)
     outlinks = OutlinkBuffer(urls, tables.anchors, tables.templates, hosts, admission, scorer, exchange)
-    rescoring = Rescoring(urls, state, hosts, admission, outlinks, scorer, partial(read_graph, tables.db), budget.size)
+    rescoring = Rescoring(
+        urls, state, hosts, admission, outlinks, scorer, partial(read_graph, tables.db), budget.size, exchange.count
+    )
     reconsideration = Reconsideration(urls, state, admission, robots, leaves_recrawls=for_refresh)
     redirects = Redirects(urls, states, hosts, filters, admission, claims, exchange)
     landings = Landings(settings.start_urls, scope, urls, state, reconsideration)

@@ -18,20 +18,20 @@ class Exchange:
     def __init__(self, outbox: Outbox, number: int = 0, count: int = 1) -> None:
         self._outbox = outbox
         self._number = number
-        self._count = count
+        self.count = count
         self.written = 0
         """Letters, in this run."""
 
     def is_foreign(self, url: str) -> bool:
-        return self._count > 1 and shard_of(url, self._count) != self._number
+        return self.count > 1 and shard_of(url, self.count) != self._number
 
     def send_links(self, source: UrlRecord, found: Links, links: Sequence[Outlink]) -> Sequence[Outlink]:
         """Returns those that stay."""
-        if self._count == 1:
+        if self.count == 1:
             return links
         by_shard = defaultdict(list)
         for link in links:
-            by_shard[shard_of(link.url, self._count)].append(link)
+            by_shard[shard_of(link.url, self.count)].append(link)
         staying = by_shard.pop(self._number, [])
         parent = found.parent and astuple(found.parent)
         for shard, leaving in by_shard.items():
@@ -39,14 +39,14 @@ class Exchange:
         return staying
 
     def send_redirect(self, source: UrlRecord, url: str) -> None:
-        self._write(shard_of(url, self._count), "redirect", _described(source), astuple(source.features), url)
+        self._write(shard_of(url, self.count), "redirect", _described(source), astuple(source.features), url)
 
     def send_sitemap(self, url: str, depth: int, standing: int) -> None:
-        self._write(shard_of(url, self._count), "sitemap", url, depth, standing)
+        self._write(shard_of(url, self.count), "sitemap", url, depth, standing)
 
     def send_bearings(self, pinned: dict[str, list[str]], landings: list[str]) -> None:
         """What the start URLs have turned out to be, which draws the scope and the address guard of all."""
-        for shard in set(range(self._count)) - {self._number}:
+        for shard in set(range(self.count)) - {self._number}:
             self._write(shard, "bearings", pinned, landings)
 
     def _write(self, shard: int, *content: object) -> None:

@@ -22,6 +22,7 @@ _BUDGET_A_GAP, _MAX_FIRST_GAP = 1000, 40
 _MUCH_REVISED = 0.5  # Of the pages. Fewer new verdicts than that wait for the next refit.
 _BEST_LINKS = 400
 _MIN_LINKS_A_HOST = 5
+_MAX_SHARING = 4  # Beyond so many shards, each goes on with a quarter, as the best links are seldom spread evenly.
 _SWEEP_ROWS, _SWEEP_SECONDS = 200, 0.25
 # These bound the distiller to some tens of milliseconds, however large the crawl.
 _GRAPH_PAGES, _ENDORSED, _ENDORSED_AT_ONCE = 3000, 20_000, 100
@@ -43,7 +44,9 @@ class Rescoring:
         scorer: LinkScorer,
         read_graph: Callable[[int], Graph],
         budget_size: int,
+        shards: int,
     ) -> None:
+        """Each of several shards fetches only its share of the next pages, and so scores fewer links at once."""
         self._urls = urls
         self._state = state
         self._hosts = hosts
@@ -52,6 +55,7 @@ class Rescoring:
         self._scorer = scorer
         self._read_graph = read_graph
         self._min_gap = max(1, min(_MAX_FIRST_GAP, budget_size // _BUDGET_A_GAP))
+        self._shards = min(shards, _MAX_SHARING)
         self._pages_learnt = self._refitted_at = self._rows_left = self._revised = 0
         self._swept_at = 0.0
         self.on_lesson: Callable[[UrlRecord, float], None] = lambda _record, _worth: None
@@ -65,7 +69,7 @@ class Rescoring:
         self._pages_learnt += 1
 
     def refit_if_due(self) -> None:
-        gap = min(_MAX_GAP, max(self._min_gap, (_GROWTH - 1) * self._refitted_at))
+        gap = min(_MAX_GAP * self._shards, max(self._min_gap, (_GROWTH - 1) * self._refitted_at))
         if self._pages_learnt >= self._refitted_at + gap:
             self.refit()
 
@@ -96,12 +100,11 @@ class Rescoring:
         offers = {
             host.id: best for host in self._hosts if (best := self._urls.best_priority(host.id, is_listing=False))
         }
-        hosts = sorted(offers, key=offers.__getitem__, reverse=True)[: _BEST_LINKS // _MIN_LINKS_A_HOST]
-        records = self._urls.with_ids(
-            [*islice(scorer.hubs, _ENDORSED_AT_ONCE), *islice(scorer.company, _ENDORSED_AT_ONCE)]
-        )
+        best_links, endorsed = _BEST_LINKS // self._shards, _ENDORSED_AT_ONCE // self._shards
+        hosts = sorted(offers, key=offers.__getitem__, reverse=True)[: best_links // _MIN_LINKS_A_HOST]
+        records = self._urls.with_ids([*islice(scorer.hubs, endorsed), *islice(scorer.company, endorsed)])
         for host in hosts:
-            records += self._urls.best(host, is_listing=False, limit=_BEST_LINKS // len(hosts))
+            records += self._urls.best(host, is_listing=False, limit=best_links // len(hosts))
         self._rescore(list({record.id: record for record in records}.values()))
 
     def step(self, now: float) -> None:

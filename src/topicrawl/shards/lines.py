@@ -3,7 +3,6 @@
 import asyncio
 import secrets
 import threading
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from queue import Empty, SimpleQueue
@@ -64,13 +63,16 @@ class DaskLine:
     async def _live(self, on_frame: OnFrame) -> None:
         from distributed import Queue
 
-        name, queues, tasks = f"topicrawl-shard-{secrets.token_hex(8)}", [], []
+        name, queues = f"topicrawl-shard-{secrets.token_hex(8)}", []
+        tasks: list[asyncio.Task[Any]] = []
         self._all_lines.add(self)
         try:
             orders, reports = queues = [await Queue(f"{name}-{way}", client=self._client) for way in ("in", "out")]
             future = self._client.submit(relay, name, key=name, pure=False)
             tasks.append(sending := asyncio.create_task(self._pass_on(orders)))
-            await self._await_start(reports, future)
+            # It is asked for only once, since the scheduler logs an error for each wait that times out.
+            tasks.append(first_batch := asyncio.create_task(_batch(reports, self._patience + 2 * _THREAD_SECONDS)))
+            await self._await_start(first_batch, future)
             if not await self._listen(reports, on_frame):
                 sending.cancel()
                 await asyncio.sleep(SILENCE_SECONDS)  # It may be only cut off, and still at work.
@@ -87,18 +89,15 @@ class DaskLine:
                 queue.close()
             on_frame(None)
 
-    async def _await_start(self, reports: Any, future: Any) -> None:
-        submitted_at = time.monotonic()
-        while not await _batch(reports, _THREAD_SECONDS):
+    async def _await_start(self, first_batch: "asyncio.Task[list[bytes | None]]", future: Any) -> None:
+        while not (await asyncio.wait([first_batch], timeout=_THREAD_SECONDS))[0]:
             if future.status == "error":
                 cause = await future.exception()
                 raise CrawlError(f"A worker cannot run a shard: {cause}. Install this topicrawl on every worker.")
-            if time.monotonic() > submitted_at + self._patience + _THREAD_SECONDS:
-                raise CrawlError(
-                    f"The cluster has had no worker for {self._patience:g} seconds. Start some, and resume."
-                )
             for line in self._all_lines:
                 line.send(_MAKE_ROOM)
+        if not first_batch.result():
+            raise CrawlError(f"The cluster has had no worker for {self._patience:g} seconds. Start some, and resume.")
         self._has_started.set()
 
     async def _listen(self, reports: Any, on_frame: OnFrame) -> bool:
@@ -159,6 +158,8 @@ def relay(name: str) -> None:
             with suppress(Empty):
                 batch.append(frames.get(timeout=HEARTBEAT_SECONDS))
                 batch += [frames.get() for _ in range(frames.qsize())]
+        is_over.set()
+        orders.put([])  # Which ends the thread's wait.
         reports.put(batch)
     finally:
         is_over.set()

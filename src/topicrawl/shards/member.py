@@ -21,6 +21,7 @@ from topicrawl.store.urls import UrlRecord
 _GRACE_SECONDS = 1.0  # For the requests that are under way at a halt.
 _LOOK_SECONDS = 0.1
 _MAX_HASTY_WINDOW = 8  # In a wider one, a letter can wait for the usual commit.
+_REPORT_SECONDS = 0.05  # While it is busy. On a cluster, each report costs about a millisecond.
 
 
 class Member:
@@ -151,6 +152,7 @@ class ShardCheckpoints:
         self._taken: dict[int, int] = {}
         self._bearings = set(engine.guard.pinned), len(engine.parts.landings.urls)
         self._report: Report | None = None
+        self._reported_at = 0.0
 
     def commit_if_due(self) -> None:
         engine, run = self._engine, self._run
@@ -160,7 +162,8 @@ class ShardCheckpoints:
             engine.checkpoint.commit()
         else:
             engine.checkpoint.commit_if_due()
-        self._send_report()
+        if is_waited_for or engine.clock() >= self._reported_at + _REPORT_SECONDS:
+            self._send_report()
 
     def finish(self, ending: Ending) -> None:
         self._engine.checkpoint.finish(ending)
@@ -207,4 +210,5 @@ class ShardCheckpoints:
         run.lessons = []
         if report != self._report:
             self._report = replace(report, letters=[], lessons=[], returned={}, wanted=[])
+            self._reported_at = now
             self._send(report)
