@@ -27,7 +27,7 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from common import megabytes, verdict
+from common import megabytes, run_topicrawl, verdict
 
 import topicrawl
 from topicrawl.text.embeddings import whole_words
@@ -142,6 +142,8 @@ def soak(hosts: int, pages: int, kills: int, shards: int, out: Path) -> dict[str
     with topicrawl.open(out) as corpus:
         found, wanted, problems = Counter(page.url for page in corpus.pages()), web.urls(), corpus.check()
         print(corpus.status().ending, *problems, "MB by tenth:", *(round(peaks[n]) for n in range(10)))
+        for url in sorted(wanted - found.keys())[:10]:
+            print("Missing:", run_topicrawl("explain", out, url).decode())
         return {
             "pages": len(found),
             "kills": killed,

@@ -97,6 +97,16 @@ def test_to_a_user_it_is_one_folder(web, crawl, out, tmp_path):
 
 
 @pytest.mark.slow
+def test_a_page_in_one_shard_is_a_hub_for_its_links_in_another(web, crawl, out):
+    first, second = web(2, 30)
+    first["/"] = html("hub", [f"{second.origin}/{number}" for number in range(30)])
+    crawl(first.url, shards=2, scope="web", topic="fever and diseases", max_pages=8)
+    waiting = query(out, "SELECT hub, vouched FROM urls WHERE reason = 'waiting' AND is_listing = 0")
+    assert len(waiting) == 23
+    assert all(hub > 0 and vouched > 0 for hub, vouched in waiting)
+
+
+@pytest.mark.slow
 def test_the_budget_is_exact_and_links_count_once_whoever_is_killed(web, out):
     sites = web(4, 40)
     words = "crawl", sites[0].url, "--out", out, "--shards", 2, "--scope", "web", "--delay", 0.1, "--max-pages", 120

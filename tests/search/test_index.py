@@ -1,16 +1,20 @@
 """The index looks after itself."""
 
 import shutil
+import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from library import paths
 from running import run_process, start, wait_until
-from web import html
+from web import html, prose
 
 import topicrawl
+from topicrawl.search.analysis import Analysis
 from topicrawl.search.background import follow
+from topicrawl.search.writing import Writer
 from topicrawl.store.folder import Folder
 from topicrawl.store.index_metadata import IndexMetadata
 
@@ -119,3 +123,46 @@ def test_it_follows_what_is_kept(site, crawl, out):
         assert "/a" not in paths(corpus.search("fever"))
         topicrawl.reread(out)
         assert sorted(paths(corpus.search("*"))) == sorted(paths(corpus.pages()))
+
+
+def test_a_new_link_to_a_page_is_indexed_without_reading_its_text_again(site, crawl, out, monkeypatch):
+    site.update({"/a": html("a", ["/b"]), "/b": html("b", text=f'{prose("b")} See <a href="/a">petrichor</a>.')})
+    crawl(f"{site.origin}/a", max_pages=1)
+    analysed = []
+    monkeypatch.setattr(
+        "topicrawl.search.writing.Analysis", lambda number, page: analysed.append(page) or Analysis(number, page)
+    )
+    crawl(max_pages=2)
+    assert paths(analysed) == ["/b"]
+    with topicrawl.open(out) as corpus:
+        assert "/a" in paths(corpus.search("+petrichor"))
+        found = {(hit.url, hit.snippet) for hit in corpus.search("fever")}
+        shutil.rmtree(out / "index")
+        assert {(hit.url, hit.snippet) for hit in corpus.search("fever")} == found
+        assert len(found) == 2
+
+
+def test_a_text_that_comes_back_after_its_indexer_has_died_is_indexed_again(site, crawl, out, monkeypatch):
+    def die(writer, db):
+        take_batch(writer, db)
+        writer._passages.commit()
+        raise KeyboardInterrupt
+
+    site["/"] = first = html(0, text=f"{prose(0)} Wombats.")
+    crawl(site.url)
+    site["/"], take_batch = html(0, text=f"{prose(0)} Aardvarks."), Writer.take_batch
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):  # noqa: PT012
+        patch.setattr(Writer, "take_batch", die)
+        topicrawl.refresh(out)
+    site["/"] = first
+    topicrawl.refresh(out)
+    with topicrawl.open(out) as corpus:
+        assert corpus.passages("wombats")[0].text.endswith("Wombats.")
+
+
+def test_a_search_does_not_wait_for_libraries_that_it_has_no_use_for(library, out):
+    command = [sys.executable, "-X", "importtime", "-m", "topicrawl", "search", out, "fever"]
+    done = subprocess.run(command, capture_output=True, encoding="utf-8", check=True)
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "tantivy" in imported
+    assert not imported & {"scipy", "rich", "markdown_it", "tokenizers", "aiohttp", "topicrawl.config.schema"}

@@ -1,6 +1,6 @@
 """Teaches the link scorer, and brings the frontier's scores up to date as it learns and the distiller finds hubs."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from itertools import islice
 
 from topicrawl.focus.distiller import Graph, distil, endorsements
@@ -11,9 +11,11 @@ from topicrawl.frontier.outlinks import OutlinkBuffer
 from topicrawl.frontier.politeness import Hosts
 from topicrawl.models.threads import one_thread
 from topicrawl.models.timings import Stage, timed
+from topicrawl.store.graph import GraphPage
 from topicrawl.store.reasons import Reason
 from topicrawl.store.state import CrawlState
 from topicrawl.store.urls import UrlRecord, UrlTable
+from topicrawl.urls.scope import site_of
 
 # The scorer moves less with each page, so it is refitted whenever it has seen this many times as many.
 _GROWTH, _MAX_GAP = 1.1, 200
@@ -42,7 +44,7 @@ class Rescoring:
         admission: Admission,
         outlinks: OutlinkBuffer,
         scorer: LinkScorer,
-        read_graph: Callable[[int], Graph],
+        read_graph: Callable[[int, Iterable[GraphPage]], Graph],
         budget_size: int,
         shards: int,
     ) -> None:
@@ -58,6 +60,7 @@ class Rescoring:
         self._shards = min(shards, _MAX_SHARING)
         self._pages_learnt = self._refitted_at = self._rows_left = self._revised = 0
         self._swept_at = 0.0
+        self._elsewhere: dict[int, GraphPage] = {}
         self.on_lesson: Callable[[UrlRecord, float], None] = lambda _record, _worth: None
 
     def learn(self, record: UrlRecord, worth: float) -> None:
@@ -67,6 +70,12 @@ class Rescoring:
     def learn_from_shard(self, record: UrlRecord, worth: float) -> None:
         self._scorer.learn(record, worth)
         self._pages_learnt += 1
+
+    def note_parent_elsewhere(self, record: UrlRecord, relevance: float) -> None:
+        """Another shard's page that links into this one. The latest of them can be hubs here."""
+        self._elsewhere[record.id] = record.id, relevance, site_of(record.url)
+        if len(self._elsewhere) > _GRAPH_PAGES:
+            del self._elsewhere[next(iter(self._elsewhere))]
 
     def refit_if_due(self) -> None:
         gap = min(_MAX_GAP * self._shards, max(self._min_gap, (_GROWTH - 1) * self._refitted_at))
@@ -92,7 +101,7 @@ class Rescoring:
         self._outlinks.flush()
         scorer.refit()
         self._hosts.save()
-        graph = self._read_graph(_GRAPH_PAGES)
+        graph = self._read_graph(_GRAPH_PAGES, self._elsewhere.values())
         scorer.hubs = endorsements(graph, distil(graph)[0], _ENDORSED)
         scorer.company = company_of_links(graph, _ENDORSED) if scorer.is_learning else {}
         self._state.link_weights = scorer.weights

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import chain
 from urllib.parse import unquote
 
 from xxhash import xxh3_64_intdigest
@@ -44,18 +43,12 @@ class Analysis:
         self.language = document.language or language_of_words(words(f"{document.title} {passages[0].text}"))
         self.title_words = words(document.title)
         self.words = set(self.title_words)
-        title, name = unnumbered(document.title), " ".join(unquote(path_of(document.url)).split("/")[-2:])
-        self.zones: Zones = {
-            Zone.TITLE: self.terms_in(title),
-            Zone.URL: _address_terms(name.rpartition(".")[0] or name),
-            Zone.LINKS: list(chain.from_iterable(map(self.terms_in, document.anchors))),
-        }
+        self.zones = _name_zones(document)
         self.passages = [self._analysed(place, passage) for place, passage in enumerate(passages)]
 
-    def terms_in(self, text: str) -> list[str]:
-        """Those of its words, and then those of its other forms."""
+    def _terms_in(self, text: str) -> list[str]:
         if text not in self._terms_by_text:
-            self._terms_by_text[text] = self._terms([*words(text), *_other_forms(text)])
+            self._terms_by_text[text] = terms_in(text, self.document.language)
         return self._terms_by_text[text]
 
     def _terms(self, found: Iterable[str]) -> list[str]:
@@ -69,10 +62,10 @@ class Analysis:
         zones: Zones = {
             Zone.BODY: self._terms(body),
             Zone.FORMS: self._terms(_other_forms(passage.text)),
-            Zone.HEADING: self.terms_in(passage.heading),
-            Zone.OUTER_HEADINGS: self.terms_in(" ".join(outer.text for outer in passage.path[:-1] if outer.level > 1)),
+            Zone.HEADING: self._terms_in(passage.heading),
+            Zone.OUTER_HEADINGS: self._terms_in(" ".join(outer.text for outer in passage.path[:-1] if outer.level > 1)),
             Zone.NAME: self._terms(names if place else names or names_in(unnumbered(self.document.title))),
-            Zone.ENTRY: self.terms_in(" ".join(entries)),
+            Zone.ENTRY: self._terms_in(" ".join(entries)),
             Zone.ENTRY_NAME: self._terms([name for entry in entries for name in names_in(entry)]),
             Zone.SPELT_NAME: spelt_names_in(title, passage.anchor) if passage.opens_section else [],
             Zone.SPELT_ENTRY: [name for entry in entries for name in spelt_names_in(entry)],
@@ -82,6 +75,30 @@ class Analysis:
         digest = xxh3_64_intdigest(f"{self.document.title} {passage.path} {passage.text}".encode(errors="replace")) >> 1
         key, traits = self.number * PASSAGES_A_PAGE + place, _traits(place, passage, len(entries))
         return AnalysedPassage(passage, key, digest, body, [*named, *named, *body[:LEAD_WORDS]], zones, traits)
+
+
+def text_digest(document: Document) -> int:
+    """Of all that an `Analysis` depends on."""
+    read = document.url, document.title, document.language or "", str(document.has_anchors), document.markdown
+    return xxh3_64_intdigest("\0".join(read).encode(errors="replace")) >> 1
+
+
+def terms_in(text: str, language: str | None) -> list[str]:
+    """Those of its words, and then those of its other forms."""
+    return terms_of([*words(text), *_other_forms(text)], language)
+
+
+def page_zones(document: Document) -> Zones:
+    links = [term for anchor in document.anchors for term in terms_in(anchor, document.language)]
+    return _name_zones(document) | {Zone.LINKS: links}
+
+
+def _name_zones(document: Document) -> Zones:
+    name = " ".join(unquote(path_of(document.url)).split("/")[-2:])
+    return {
+        Zone.TITLE: terms_in(unnumbered(document.title), document.language),
+        Zone.URL: _address_terms(name.rpartition(".")[0] or name),
+    }
 
 
 def _other_forms(text: str) -> list[str]:

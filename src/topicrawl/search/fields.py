@@ -7,11 +7,13 @@ from typing import Any, NamedTuple
 import tantivy
 
 from topicrawl.search import terms
-from topicrawl.search.analysis import AnalysedPassage, Analysis, Zones
+from topicrawl.search.analysis import AnalysedPassage, Analysis, Zones, terms_in
 from topicrawl.search.documents import Document
 from topicrawl.search.facet_values import attribute_value, group_values
 from topicrawl.search.vocabulary import SPELLINGS, spelling_terms
 from topicrawl.search.zones import Zone
+from topicrawl.store.index_metadata import TextTerms
+from topicrawl.text.words import words
 from topicrawl.urls.parsing import host_of
 
 ID, BODY, TITLE, TAGS, NUMBERS, RELEVANCE, SHOWN = "id", "body", "title", "tags", "numbers", "relevance", "shown"
@@ -72,23 +74,30 @@ def title_term(title_words: list[str]) -> str:
     return "_".join(title_words)[:200]
 
 
-def entry_of(analysis: Analysis) -> tantivy.Document:
-    entry, number, document = tantivy.Document(), analysis.number, analysis.document
-    facts = [
-        own.text for own in document.annotations if len(own.text) < _LONGEST_SEARCHED_VALUE and own.name != "title"
-    ]
+def text_terms(analysis: Analysis) -> TextTerms:
     text, headings = [], []
     for part in analysis.passages:
         if part.passage.opens_section:
             headings += [part.zones[Zone.HEADING]] * _HEADING_WEIGHT
         text += part.zones[Zone.BODY]
     forms = [[*part.zones[Zone.FORMS], *_names(part.zones)] for part in analysis.passages]
-    titles = [analysis.terms_in(document.title)] * _TITLE_WEIGHT
-    for part_terms in text, *titles, *headings, *forms, *map(analysis.terms_in, [*document.anchors, *facts]):
-        entry.add_text(BODY, " ".join(part_terms))
+    titles = [terms_in(analysis.document.title, analysis.document.language)] * _TITLE_WEIGHT
+    parts = list(map(" ".join, [text, *titles, *headings, *forms]))
+    return TextTerms(parts, " ".join(map(spelling_terms, analysis.words)), len(analysis.passages))
+
+
+def entry_of(number: int, document: Document, text: TextTerms) -> tantivy.Document:
+    entry = tantivy.Document()
+    facts = [
+        own.text for own in document.annotations if len(own.text) < _LONGEST_SEARCHED_VALUE and own.name != "title"
+    ]
+    for part in text.parts:
+        entry.add_text(BODY, part)
+    for said in *document.anchors, *facts:
+        entry.add_text(BODY, " ".join(terms_in(said, document.language)))
     entry.add_integer(ID, number)
-    entry.add_text(TITLE, title_term(analysis.title_words))
-    entry.add_text(SPELLINGS, " ".join(map(spelling_terms, analysis.words)))
+    entry.add_text(TITLE, title_term(words(document.title)))
+    entry.add_text(SPELLINGS, text.spellings)
     entry.add_float(RELEVANCE, document.relevance)
     entry.add_text(TAGS, " ".join(_tags(number, document)))
     _add_values(entry, document)

@@ -2,33 +2,27 @@
 
 import sqlite3
 import threading
-import time
 from collections.abc import Callable
 from contextlib import closing
 
-import tantivy
-
-from topicrawl.models.garbage import without_collections
-from topicrawl.search.analysis import Analysis
-from topicrawl.search.documents import changed_documents
-from topicrawl.search.fields import ID, PAGE, entry_of, passage_entry_of
 from topicrawl.search.parts import Parts
-from topicrawl.search.rows import RowMaker
-from topicrawl.store.changes import changes_after, count_changes_after
+from topicrawl.store.changes import count_changes_after
 from topicrawl.store.folder import Folder, one_view
 from topicrawl.store.index_metadata import IndexMetadata
 
 OnProgress = Callable[[int, int], object]
-_BATCH, _BATCHES_A_COMMIT = 250, 80
+_BATCHES_A_COMMIT = 80
 _WRITER_BYTES = 30_000_000  # For each of the two. More only raises the peak of memory.
-_HELD_CHARACTERS = 300_000  # Of the documents whose rows are made at once.
 _MAX_RANKED = 100_000
 _RANKED_ANEW = 0.1  # Authority is worked out again when this share of the documents has changed.
 
 
 def catch_up(folder: Folder, parts: Parts, on_progress: OnProgress | None, stop: threading.Event) -> None:
     """The metadata commits after tantivy. If we die between the two, the same changes are made again, to no harm."""
+    from topicrawl.search.writing import Writer  # A search with nothing to index should not wait for it.
+
     metadata = parts.metadata
+    was_cut_short = metadata.begin_writing()
     with folder.errors(), closing(folder.read()) as db:
         done, total = 0, count_changes_after(db, metadata.state.change)
         while done < total and not stop.is_set():
@@ -37,7 +31,7 @@ def catch_up(folder: Folder, parts: Parts, on_progress: OnProgress | None, stop:
                 parts.pages.writer(_WRITER_BYTES, 1) as pages,
                 parts.passages.writer(_WRITER_BYTES, 1) as passages,
             ):
-                writer = _Writer(pages, passages, metadata)
+                writer = Writer(pages, passages, metadata, may_reuse=not was_cut_short)
                 for _ in range(_BATCHES_A_COMMIT):
                     done += writer.take_batch(db) or total
                     if on_progress:
@@ -47,52 +41,10 @@ def catch_up(folder: Folder, parts: Parts, on_progress: OnProgress | None, stop:
                 metadata.compact_sketches()
             with metadata.db:
                 metadata.note_files()
+        with metadata.db:
+            metadata.state.is_in_doubt = was_cut_short and done < total
         if not stop.is_set() and metadata.state.unranked > _RANKED_ANEW * metadata.state.count:
             _rank(db, metadata)
-
-
-class _Writer:
-    def __init__(self, pages: tantivy.IndexWriter, passages: tantivy.IndexWriter, metadata: IndexMetadata) -> None:
-        self._pages, self._passages, self._metadata = pages, passages, metadata
-        self._rows = RowMaker()
-
-    @without_collections()
-    def take_batch(self, db: sqlite3.Connection) -> int:
-        state = self._metadata.state
-        held: list[Analysis] = []
-        characters = 0
-        started = time.thread_time()
-        with one_view(db):
-            changes = changes_after(db, state.change, _BATCH)
-            for number, document in changed_documents(db, list(changes.values())):
-                self._pages.delete_documents_by_term(ID, number)
-                self._passages.delete_documents_by_term(PAGE, number)
-                self._metadata.drop(number)
-                if document is not None:
-                    held.append(Analysis(number, document))
-                    characters += len(document.markdown)
-                if characters > _HELD_CHARACTERS:
-                    self._add(held)
-                    held, characters = [], 0
-        self._add(held)
-        if changes:
-            state.change = max(changes)
-            state.count = self._metadata.count()
-            state.unranked += len(changes)
-            state.seconds += time.thread_time() - started
-        return len(changes)
-
-    def _add(self, analyses: list[Analysis]) -> None:
-        if not analyses:
-            return
-        for analysis in analyses:
-            self._pages.add_document(entry_of(analysis))
-            for part in analysis.passages:
-                self._passages.add_document(passage_entry_of(analysis, part))
-        rows = self._rows.rows_of(analyses)
-        self._metadata.put(rows.documents, rows.passages)
-        self._metadata.passage_sketches.add({row.key: row.vector for row in rows.passages if row.key > 0})
-        self._metadata.add_words(rows.words)
 
 
 def _rank(db: sqlite3.Connection, metadata: IndexMetadata) -> None:

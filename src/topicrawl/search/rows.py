@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from topicrawl.search.analysis import Analysis
+from topicrawl.search.analysis import Analysis, page_zones
+from topicrawl.search.documents import Document
 from topicrawl.search.lexicon import Lexicon
 from topicrawl.search.terms import term_of
 from topicrawl.search.zones import tokens_of
@@ -23,7 +24,6 @@ _Languages = tuple[str, str | None]  # What a document is read as, and what it i
 
 @dataclass(slots=True)
 class Rows:
-    documents: list[DocumentRow] = field(default_factory=list)
     passages: list[PassageRow] = field(default_factory=list)
     words: list[tuple[str, str, bytes]] = field(default_factory=list)
     """Those that may be new to the index, each with its term and its vector."""
@@ -34,7 +34,7 @@ class RowMaker:
         self._lexicons: dict[_Languages, Lexicon] = {}
 
     def rows_of(self, analyses: Sequence[Analysis]) -> Rows:
-        rows = Rows(_document_rows(analyses))
+        rows = Rows()
         by_languages: dict[_Languages, list[tuple[Analysis, int]]] = defaultdict(list)
         for analysis in analyses:
             places = range(len(analysis.passages))
@@ -65,11 +65,12 @@ class RowMaker:
         rows.words += zip(new, [term_of(word, languages[1]) for word in new], packed_rows(vectors), strict=True)
 
 
-def _document_rows(analyses: Sequence[Analysis]) -> list[DocumentRow]:
-    stored = np.frombuffer(b"".join(analysis.document.vector for analysis in analyses), "<f2")
+def document_rows(found: Sequence[tuple[int, Document, int]]) -> list[DocumentRow]:
+    """Each document comes between its number and the count of its passages."""
+    stored = np.frombuffer(b"".join(document.vector for _, document, _ in found), "<f2")
     vectors = packed_rows(stored.reshape(-1, DIMENSIONS).astype(np.float32))
-    tokens = tokens_of([analysis.zones for analysis in analyses])
+    tokens = tokens_of([page_zones(document) for _, document, _ in found])
     return [
-        DocumentRow(analysis.number, analysis.document.key, analysis.document.url, len(analysis.passages), vector, row)
-        for analysis, vector, row in zip(analyses, vectors, tokens, strict=True)
+        DocumentRow(number, document.key, document.url, passages, vector, row)
+        for (number, document, passages), vector, row in zip(found, vectors, tokens, strict=True)
     ]

@@ -39,7 +39,9 @@ class Inbox:
 
     def _links(self, source: list[Any], standing: int, parent: list[Any] | None, links: list[list[Any]]) -> None:
         found = Links(list(map(Outlink._make, links)), Standing(standing), Parent(*parent) if parent else None)
-        self._parts.outlinks.add_from_shard(self._stand_in_for(source), found)
+        self._parts.outlinks.add_from_shard(record := self._stand_in_for(source), found)
+        if found.parent:
+            self._parts.rescoring.note_parent_elsewhere(record, found.parent.relevance)
 
     def _redirect(self, source: list[Any], features: list[Any], url: str) -> None:
         record = self._stand_in_for(source)

@@ -1,6 +1,7 @@
 """The index's own database: how far it has got, its files' checksums, and what ranking needs to know."""
 
 import sqlite3
+import zlib
 from collections.abc import Iterable
 from contextlib import closing
 from pathlib import Path
@@ -35,6 +36,7 @@ CREATE UNIQUE INDEX embeddings_by_key ON embeddings (model, key, digest);
 CREATE TABLE authorities (id INTEGER PRIMARY KEY, score REAL NOT NULL);
 {sketches.SCHEMA}
 """
+_TEXTS = "CREATE TABLE IF NOT EXISTS texts (id INTEGER PRIMARY KEY, digest INTEGER NOT NULL, terms BLOB NOT NULL)"
 _SEGMENT_FILES = "**/" + "[0-9a-f]" * 32 + ".*"  # These never change once they are written.
 _AMONG = "IN (SELECT value FROM json_each(?))"
 
@@ -61,6 +63,14 @@ class PassageRow(NamedTuple):
     tokens: bytes
 
 
+class TextTerms(NamedTuple):
+    """What a document's own text gives its entry. Terms are joined by spaces."""
+
+    parts: list[str]
+    spellings: str
+    passages: int
+
+
 class IndexMetadata:
     def __init__(self, home: Path, *, is_new: bool = False) -> None:
         self.home = home
@@ -71,13 +81,39 @@ class IndexMetadata:
         if is_new:
             self.db.executescript(f"PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; {_SCHEMA}")
 
+    def begin_writing(self) -> bool:
+        """Returns whether an earlier writer has died, perhaps with tantivy holding other texts than are noted here."""
+        with self.db:
+            self.db.execute(_TEXTS)  # An earlier release's index has none.
+            was_in_doubt = self.state.is_in_doubt
+            self.state.is_in_doubt = True
+        return was_in_doubt
+
+    def text_terms(self, number: int, digest: int) -> TextTerms | None:
+        """If the document was indexed with that text."""
+        row = self.db.execute("SELECT terms FROM texts WHERE id = ? AND digest = ?", [number, digest]).fetchone()
+        if row is None:
+            return None
+        try:
+            passages, spellings, *parts = zlib.decompress(row[0]).decode(errors="replace").split("\n")
+        except zlib.error as error:
+            raise ValueError("a page's terms are damaged") from error
+        return TextTerms(parts, spellings, int(passages))
+
+    def put_text_terms(self, number: int, digest: int, text: TextTerms) -> None:
+        lines = "\n".join([str(text.passages), text.spellings, *text.parts]).encode(errors="replace")
+        self.db.execute("INSERT OR REPLACE INTO texts VALUES (?, ?, ?)", [number, digest, zlib.compress(lines, 1)])
+
     def put(self, documents: list[DocumentRow], passages: list[PassageRow]) -> None:
-        self.db.executemany("INSERT INTO documents VALUES (?, ?, ?, ?, ?, ?)", [row[:-1] for row in documents])
+        self.db.executemany(
+            "INSERT OR REPLACE INTO documents VALUES (?, ?, ?, ?, ?, ?)", [row[:-1] for row in documents]
+        )
         self.db.executemany("INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?)", passages)
         self.state.passages += len(passages)
 
     def drop(self, number: int) -> None:
         if self.db.execute("DELETE FROM documents WHERE id = ?", [number]).rowcount:
+            self.db.execute("DELETE FROM texts WHERE id = ?", [number])
             span = [number * PASSAGES_A_PAGE, (number + 1) * PASSAGES_A_PAGE - 1]
             self.state.passages -= self.db.execute("DELETE FROM passages WHERE key BETWEEN ? AND ?", span).rowcount
 

@@ -141,6 +141,8 @@ class IndexState(State):
     change = Value[int](0)
     count = Value[int](0)
     passages = Value[int](0)
+    is_in_doubt = Value[bool](False)
+    """It is being written, or its writer has died."""
     unranked = Value[int](0)
     seconds = Value[float](0.0)
     """Of CPU time, that it has taken to make."""
