@@ -93,7 +93,7 @@ class RefreshOptions(TypedDict, total=False):
     cluster: object
     """For this run: a Dask scheduler's address or file, or a Dask client or cluster, whose workers fetch and read."""
     config: _Path | None
-    """A TOML file with any of these options, `urls` and `out`. What is given here goes before it."""
+    """A TOML file with any of these options, `urls` and `out`. What is given here overrides it."""
     url_filter: FilterFunction | str | None
     """Says why a `Candidate` must not be fetched, or gives None."""
     link_scorer: ScoreFunction | str | None

@@ -9,6 +9,7 @@ from contextlib import ExitStack
 
 import pytest
 import trustme
+from distributed import LocalCluster
 from running import archived, kept, run_process, start, wait_until
 from shop import open_shop
 from web import html, redirect
@@ -102,7 +103,16 @@ def test_a_cluster_with_no_worker_is_a_clear_stop(new_cluster, site, crawl, out)
     assert done.returncode == 1
     assert "no worker for 1 seconds" in done.stderr
     assert site.log == []
+    assert topicrawl.open(out).status().fetched == 0
     assert crawl().kept == 2
+
+
+@pytest.mark.parametrize("shards", [None, 2])
+def test_an_adaptive_cluster_with_no_worker_starts_one(site, crawl, shards):
+    with LocalCluster(n_workers=0, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0") as cluster:
+        cluster.adapt(minimum=0, maximum=1, interval="200ms")
+        assert crawl(site.star(20).url, cluster=cluster, shards=shards, delay=0.2, patience=60).kept == 21
+    assert len(site.paths) == 21
 
 
 def test_shards_run_on_workers_and_outlive_one_and_the_controller(new_cluster, new_site, crawl, out, tmp_path):

@@ -1,6 +1,7 @@
 """Crawls in shards, as processes on this machine."""
 
 import os
+import re
 import signal
 from collections import Counter
 from itertools import pairwise
@@ -69,7 +70,11 @@ def test_to_a_user_it_is_one_folder(web, crawl, out, tmp_path):
 
     assert run("check", out).returncode == 0
     assert f"{second.origin}/moved" in run("search", out, "wombat").stdout
-    assert second.url in run("explain", out, f"{third.origin}/2").stdout
+    explained = run("explain", out, f"{third.origin}/2").stdout
+    assert second.url in explained
+    assert (out / re.search(r"Archived +(\S+)", explained)[1]).is_file()
+    assert status.fetched_by_shard == (10, 7)
+    assert "Pages by shard: 10, 7.\n" in run("status", out).stdout
     with serving(out) as app:
         assert "Wombats" in app.get("/", q="wombat").text
     with topicrawl.open(out) as corpus:
@@ -121,6 +126,7 @@ def test_the_budget_is_exact_and_links_count_once_whoever_is_killed(web, out):
     process.communicate()
     wait_until(lambda: not any(Path(f"/proc/{pid}/fd/0").exists() for pid in shards))
     assert len(texts(out)) > 60
+    assert (out / "crawl.log").read_text().count("has died, and is started again") == 2
     status = topicrawl.crawl(out=out)
     assert status.ending == "max_pages"
     assert status.fetched == status.kept == len(asked(sites)) == 120

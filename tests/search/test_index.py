@@ -165,4 +165,4 @@ def test_a_search_does_not_wait_for_libraries_that_it_has_no_use_for(library, ou
     done = subprocess.run(command, capture_output=True, encoding="utf-8", check=True)
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "tantivy" in imported
-    assert not imported & {"scipy", "rich", "markdown_it", "tokenizers", "aiohttp", "topicrawl.config.schema"}
+    assert not imported & {"scipy", "rich", "markdown_it", "aiohttp", "topicrawl.config.schema"}

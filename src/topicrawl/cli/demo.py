@@ -24,7 +24,7 @@ def demo(
 
     out = out or Path(tempfile.mkdtemp(prefix="topicrawl-demo-"))
     if Folder(out).has_crawl():
-        raise topicrawl.InputError(f"{out} already holds a crawl. Give the demo a new folder, or leave --out out.")
+        raise topicrawl.InputError(f"{out} already holds a crawl. Give the demo a new folder, or no --out.")
     with serve_sample_web() as origins, progress_display() as on_progress:
         say(f"Crawling {len(origins)} sample sites on this machine for pages on health, in English and Hindi.\n")
         starts = [f"{origin}/" for origin in origins.values()]

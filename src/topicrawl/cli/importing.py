@@ -43,4 +43,5 @@ def import_pages(
 
 def merge(folder: options.Folder, out: Annotated[Path, Option(metavar="DIR", help="The new folder.")]) -> None:
     """Copy a crawl in shards into an ordinary folder."""
-    say(describe_status(topicrawl.merge(folder, out=out)))
+    status = topicrawl.merge(folder, out=out)
+    say(f"Merged the shards of {folder} into {out}.\n\n{describe_status(status)}")

@@ -94,7 +94,8 @@ def export(
                 changes=changes,
                 since=since,
             )
-        say(f"Exported {counted(count, 'page' if size is None else 'chunk')}{f' to {to}' if to else ''}.")
+        kind = "chunk" if size is not None else "change" if changes or since is not None else "page"
+        say(f"Exported {counted(count, kind)}{f' to {to}' if to else ''}.")
         if since is not None:
             say(f"To get the next changes: --changes --since {cursor}")
         elif not (count or changes):

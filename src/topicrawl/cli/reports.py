@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from topicrawl import Explanation, Refreshed, Status
 
 _MAX_LISTED = 5
+_MAX_SHARDS_LISTED = 16
 _COMPLETE = (Ending.RUNNING, Ending.EXHAUSTED, Ending.IMPORTED, Ending.REFRESHED, Ending.RESTORED)
 
 
@@ -27,6 +28,8 @@ def describe_status(status: "Status") -> str:
         "",
         *(f"Paused: {host}: {problem}" for host, problem in list(status.paused_hosts.items())[:_MAX_LISTED]),
     ]
+    if any(status.fetched_by_shard):
+        lines.append(_of_shards(status.fetched_by_shard))
     if status.dropped:
         lines.append("Dropped on a guess:")
         for group in status.dropped[:_MAX_LISTED]:
@@ -56,6 +59,15 @@ def describe_status(status: "Status") -> str:
     elif status.ending not in _COMPLETE or (status.ending == Ending.RESTORED and Reason.WAITING in status.reasons):
         lines.append(f"To go on:         {command_line('resume', folder)}")
     return "\n".join(lines).rstrip()
+
+
+def _of_shards(fetched: tuple[int, ...]) -> str:
+    if len(fetched) <= _MAX_SHARDS_LISTED:
+        shares = ", ".join(f"{count:,}" for count in fetched)
+    else:
+        shares = f"from {min(fetched):,} to {max(fetched):,}"
+    idle = "" if all(fetched) else " A site is never split, so shards help only with many sites."
+    return f"Pages by shard: {shares}.{idle}"
 
 
 def _outlook(likely_more: int, fetched: int) -> str:
@@ -113,16 +125,20 @@ def describe_explanation(found: "Explanation") -> str:
         "Because": found.grounds,
         "Best node": found.node,
         "Fetched": found.fetched_at and f"{found.fetched_at}, HTTP {found.status}",
-        "Archived": found.archived_at and "archive/{} at byte {}".format(*found.archived_at),
+        "Archived": found.archived_at and _archive_place(*found.archived_at),
         "Depth": str(found.depth),
         "Reached by": _column(found.path),
         "Anchor text": found.anchor,
         "Linked from": linked,
-        "Link score": None if found.score is None else f"{found.score:.2f}{rank}",
+        "Link score": None if found.score is None else f"{found.score:.2f}{rank} (higher is fetched sooner)",
         "Made up of": _column(tuple(f"{part:+.2f}  {SIGNALS[name].meaning}" for name, part in found.signals.items())),
         "Also at": _column(found.aliases[:_MAX_LISTED]) + (" ..." if len(found.aliases) > _MAX_LISTED else ""),
     }
     return "\n".join([found.url, *(f"  {name:<14}{value}" for name, value in facts.items() if value)])
+
+
+def _archive_place(file: str, offset: int) -> str:
+    return f"{file if '/' in file else f'archive/{file}'} at byte {offset}"
 
 
 def _column(urls: tuple[str, ...]) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from topicrawl.corpus.status import paused_hosts
 from topicrawl.errors import InputError
 from topicrawl.focus.link_model import SIGNALS, first_weights, signals_of
-from topicrawl.store.archive import archive_name
+from topicrawl.store.archive import archive_label
 from topicrawl.store.reasons import Reason
 from topicrawl.store.reports import Reports
 from topicrawl.store.state import CrawlState
@@ -40,7 +40,7 @@ class Explanation:
     """The HTTP status."""
     fetched_at: str | None
     archived_at: tuple[str, int] | None
-    """The file in `archive/`, and the offset of the response in it."""
+    """The file in `archive/`, or a shard's by its path from the crawl's folder, and the response's offset in it."""
     title: str | None
     relevance: float | None
     min_relevance: float
@@ -78,7 +78,7 @@ def explain(db: sqlite3.Connection, typed: str) -> Explanation:
         on_topic_parents=record.features.on_topic_parents,
         status=fetch.status,
         fetched_at=fetch.fetched_at,
-        archived_at=(archive_name(fetch.archive_file), fetch.archive_offset) if fetch.archive_file else None,
+        archived_at=(archive_label(fetch.archive_file), fetch.archive_offset) if fetch.archive_file else None,
         title=page.title,
         relevance=page.relevance,
         min_relevance=state.min_relevance,

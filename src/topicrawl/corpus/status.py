@@ -10,6 +10,7 @@ from topicrawl.store.corrections import Marks
 from topicrawl.store.reasons import Ending, Reason
 from topicrawl.store.reports import Reports
 from topicrawl.store.state import CrawlState
+from topicrawl.urls.scope import shard_of
 
 _MAX_HOSTS_NAMED = 20
 _MAX_GROUPS = 10
@@ -51,6 +52,8 @@ class Status:
     """Pages and prefixes that you have marked."""
     dropped: tuple[DroppedGroup, ...] = ()
     """The ten largest groups of URLs that were left out on a guess."""
+    fetched_by_shard: tuple[int, ...] = ()
+    """Of a crawl in shards that is not running: the page URLs of each."""
 
     @property
     def harvest_rate(self) -> float:
@@ -100,7 +103,15 @@ def read_status(db: sqlite3.Connection, folder: str, *, is_locked: bool) -> Stat
         likely_more=state.likely_more if ending in _AT_A_LIMIT else None,
         marks=len((marks := Marks(db)).keys) + len(marks.prefixes),
         dropped=tuple(dropped_groups(db, limit=_MAX_GROUPS)),
+        fetched_by_shard=_fetched_by_shard(db, state.shards) if state.shards and state.shard_tally is None else (),
     )
+
+
+def _fetched_by_shard(db: sqlite3.Connection, count: int) -> tuple[int, ...]:
+    fetched = [0] * count
+    for host, pages in Reports(db).pages_by_host():
+        fetched[shard_of(f"http://{host}/", count)] += pages
+    return tuple(fetched)
 
 
 def paused_hosts(db: sqlite3.Connection, only: str | None = None) -> dict[str, str]:

@@ -8,6 +8,8 @@ from contextvars import ContextVar
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
+from topicrawl.errors import TopicrawlError
+
 MAX_BYTES = 1_000_000
 """Of the log, and of the one older file that is kept beside it."""
 FORMAT = "%(asctime)s %(levelname)s %(message)s"
@@ -63,3 +65,9 @@ def logging_to(path: Path, secrets: Callable[[], Iterable[str]]) -> Iterator[Non
         _current.reset(token)
         with suppress(OSError):
             handler.close()
+
+
+def log_failure(error: Exception) -> None:
+    """One of our own errors says all there is to say, and needs no traceback."""
+    is_expected = isinstance(error, TopicrawlError)
+    run_log.error("The run was stopped by an error: %s", error, exc_info=None if is_expected else error)

@@ -230,7 +230,7 @@ def take_corrections(folder: Folder) -> None:
 def store_corrections(folder: Folder, corrections: list[Correction]) -> None:
     """Those that a running crawl cannot take in."""
     with folder.write() as db:
-        refuse_shards(db)
+        refuse_shards(folder, db)
         for correction in corrections:
             store_correction(db, correction)
         Tables(db).commit()
@@ -239,7 +239,7 @@ def store_corrections(folder: Folder, corrections: list[Correction]) -> None:
 def rejudge(folder: Folder, config: RunConfig) -> None:
     """By another topic or threshold, or else by the same. In one transaction."""
     with folder.write() as db:
-        refuse_shards(db)
+        refuse_shards(folder, db)
         tables = Tables(db)
         has_new_topic = change_topic(tables, config)
         judging = assembly.assemble_judging(folder, tables, stored_settings(db))

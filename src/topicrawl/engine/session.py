@@ -15,7 +15,7 @@ from topicrawl.engine.background import Control
 from topicrawl.engine.checkpoint import Checkpoint
 from topicrawl.engine.clock import Clock, steady_clock
 from topicrawl.engine.coordinator import Checkpoints, Coordinator, Source
-from topicrawl.engine.log import run_log
+from topicrawl.engine.log import log_failure, run_log
 from topicrawl.engine.membership import Membership
 from topicrawl.engine.progress import Meter
 from topicrawl.engine.work import Network, Work
@@ -49,6 +49,7 @@ class Run:
 class Session:
     def __init__(self, run: Run, tables: Tables, journal: ClaimJournal) -> None:
         self._run = run
+        self._on_cluster: DaskExecutor | None = None
         self._savers: list[Callable[[], None]] = [run.shard.fence] if run.shard else []
         self.tables = tables
         self.journal = journal
@@ -68,7 +69,7 @@ class Session:
         if self._run.make_executor:
             executor = self._run.make_executor(config)
         elif cluster is not None:
-            executor = DaskExecutor(cluster, tables.state.identity, config, settings.patience)
+            executor = self._on_cluster = DaskExecutor(cluster, tables.state.identity, config, settings.patience)
         else:
             executor = local_executor(config, plugins.fetcher)
         async with AsyncExitStack() as stack:
@@ -116,9 +117,11 @@ class Session:
         self._run.control.has_begun.set()
         run_log.info("topicrawl %s: %s begins", VERSION, name)
         try:
+            if self._on_cluster:  # Or pages would count as fetched that nothing can fetch.
+                await self._on_cluster.await_worker(self._is_asked_to_stop)
             await Coordinator(source, work, checkpoints, self.clock, self._is_asked_to_stop, max_time).run()
-        except Exception:
-            run_log.exception("The run was stopped by an error")
+        except Exception as error:
+            log_failure(error)
             roll_back(self.tables.db)
             raise
 
@@ -143,11 +146,11 @@ class Session:
         return guard
 
 
-def refuse_shards(db: sqlite3.Connection) -> None:
+def refuse_shards(folder: Folder, db: sqlite3.Connection) -> None:
     if CrawlState(db).shards:
         raise InputError(
             "That cannot be done to a crawl in shards. Nothing was changed. "
-            "Make an ordinary folder of it with `topicrawl merge DIR --out NEW`."
+            f"Make an ordinary folder of it with `topicrawl merge {folder.path} --out NEW`."
         )
 
 
@@ -155,6 +158,6 @@ def refuse_shards(db: sqlite3.Connection) -> None:
 def open_session(run: Run) -> Iterator[Session]:
     """A shard's commits outlast a power cut, since others have acted on its letters."""
     with run.folder.write(is_durable=bool(run.shard)) as db, closing(ClaimJournal(run.folder.claims)) as journal:
-        refuse_shards(db)
+        refuse_shards(run.folder, db)
         run.folder.stop_request.unlink(missing_ok=True)
         yield Session(run, Tables(db), journal)

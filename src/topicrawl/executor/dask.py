@@ -1,6 +1,7 @@
 """A Dask cluster as a crawl's executor. Workers may come and go; each host is leased to one of them at a time."""
 
 import asyncio
+import logging
 import os
 import re
 import time
@@ -13,7 +14,7 @@ from typing import Any
 from aiohttp import ThreadedResolver
 
 from topicrawl.errors import CrawlError, InputError, MissingExtraError
-from topicrawl.executor.dask_channel import WorkerChannel
+from topicrawl.executor.dask_channel import WorkerChannel, look_busy
 from topicrawl.executor.dask_worker import LEASE_SECONDS
 from topicrawl.executor.jobs import Answer, FetchJob, ReadJob, WorkerConfig, WorkerLostError
 from topicrawl.net.messages import ErrorKind, Failure
@@ -23,6 +24,8 @@ from topicrawl.pipeline.records import RecordsJob, RecordsResult
 from topicrawl.urls.parsing import host_of
 
 _LOOK_SECONDS, _CONNECT_SECONDS = 1.0, 15
+_STOP_SECONDS = 0.1
+_log = logging.getLogger(__name__)
 
 
 async def connect(cluster: Any) -> Any:
@@ -65,11 +68,20 @@ class DaskExecutor:
         self._patience = patience
         self._channels: dict[str, tuple[WorkerChannel, asyncio.Task[None]]] = {}
         self._leases: dict[str, WorkerChannel] = {}
+        self._call_for_workers: asyncio.Task[None] | None = None
         self._watching = asyncio.create_task(self._watch())
 
     @property
     def size(self) -> int:
         return max(1, len(self._channels))
+
+    async def await_worker(self, is_asked_to_stop: Callable[[], bool]) -> None:
+        waiting = asyncio.create_task(self._open_channels())
+        while not (await asyncio.wait([waiting], timeout=_STOP_SECONDS))[0]:
+            if is_asked_to_stop():
+                waiting.cancel()
+                return
+        _log.info("Workers of the cluster so far: %d", len(waiting.result()))
 
     async def address_of(self, url: str) -> str | None:
         return await GuardedResolver(ThreadedResolver(), self._config.guard).address_of(url)
@@ -102,7 +114,8 @@ class DaskExecutor:
 
     async def close(self) -> None:
         closings = [channel.close() for channel, _ in self._channels.values() if channel.is_open]
-        tasks = [self._watching, *(task for _, task in self._channels.values())]
+        tasks = [self._watching, *filter(None, [self._call_for_workers])]
+        tasks += [task for _, task in self._channels.values()]
         for task in tasks:
             task.cancel()
         await asyncio.gather(*tasks, *closings, return_exceptions=True)
@@ -140,6 +153,11 @@ class DaskExecutor:
                 raise CrawlError("The Dask scheduler has gone. Start it again, and resume: nothing is lost.")
             with suppress(OSError):
                 workers = await self._client.nthreads() if self._client.scheduler else {}
+                if workers and self._call_for_workers:
+                    self._call_for_workers.cancel()
+                    self._call_for_workers = None
+                elif not (workers or self._call_for_workers):  # An adaptive cluster starts one only for a task.
+                    self._call_for_workers = asyncio.create_task(look_busy(self._client, None))
                 for worker in workers.keys() - self._channels.keys():
                     readers = replace(self._config.readers, count=self._config.readers.count or workers[worker])
                     channel = WorkerChannel(self._client, worker, self._crawl, replace(self._config, readers=readers))

@@ -5,6 +5,7 @@ import logging
 import pickle
 import secrets
 import time
+from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from itertools import count
@@ -19,6 +20,14 @@ from topicrawl.version import VERSION
 _FIRST_CALL_SECONDS = 120  # The worker imports the package.
 _BUSY_SECONDS = 2.0
 _log = logging.getLogger(__name__)
+
+
+async def look_busy(client: Any, workers: list[str] | None) -> None:
+    """Dask's idle timeout and adaptive scaling count only tasks. Each is sent before the last has ended."""
+    tasks: deque[Any] = deque(maxlen=2)
+    while client.status == "running":
+        tasks.append(client.submit(time.sleep, _BUSY_SECONDS, workers=workers, pure=False))
+        await asyncio.sleep(0.9 * _BUSY_SECONDS)
 
 
 class WorkerChannel:
@@ -41,16 +50,18 @@ class WorkerChannel:
 
     async def run(self) -> None:
         """Until the worker is lost. Raises CrawlError if it is not fit for the work."""
+        busy = asyncio.create_task(look_busy(self._client, [self._worker]))
         try:
             await self._check_version()
             await self._call("open")
             self.is_open = True
             async with asyncio.TaskGroup() as group:
-                for work in self._send, self._collect, self._look_busy:
+                for work in self._send, self._collect:
                     group.create_task(work())
         except* WorkerLostError:
             _log.warning("Lost the worker %s, with %d jobs", self._worker, len(self.waiting))
         finally:
+            busy.cancel()
             self.is_open = False
             for future in self.waiting.values():
                 if not future.done():
@@ -106,13 +117,6 @@ class WorkerChannel:
                     self._listeners[number](result)
                 else:
                     (future.set_exception if isinstance(result, Exception) else future.set_result)(result)
-
-    async def _look_busy(self) -> None:
-        """Dask's idle timeout and adaptive scaling count only tasks."""
-        while True:
-            task = self._client.submit(time.sleep, _BUSY_SECONDS, workers=[self._worker], pure=False)
-            await asyncio.sleep(_BUSY_SECONDS)
-            del task
 
     async def _call(self, verb: str, part: bytes = b"") -> bytes:
         try:

@@ -21,10 +21,10 @@ class Signal(NamedTuple):
 # `training/links.py` fits the weights. It gives none to best_context and section, as its sites have few copies or traps
 # to steer away from. Those two keep a weight, since one of nothing could not grow, and the bias makes up for it.
 SIGNALS = {
-    "name": Signal(5.1, 0.17, "its anchor and URL are nearer to the topic than to other subjects"),
+    "name": Signal(5.1, 0.17, "how near its anchor and URL are to the topic, beside other subjects"),
     "unlike": Signal(3.9, 0.17, "they are far nearer to another subject"),
     "closeness": Signal(3.5, 0.17, "what its anchor and URL mean"),
-    "named": Signal(0.4, 0.25, "it has a name"),
+    "named": Signal(0.4, 0.25, "its anchor or URL has words that mean something"),
     "echo": Signal(12.1, 0.04, "how pages with like names turned out"),
     "parents": Signal(4.8, 0.25, "the relevance of the pages that link to it"),
     "context": Signal(2.2, 0.17, "the words around it"),

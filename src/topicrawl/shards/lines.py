@@ -1,6 +1,7 @@
 """The controller's line to one life of a shard: a process here, or one under a long task on a Dask worker."""
 
 import asyncio
+import contextvars
 import secrets
 import threading
 from collections.abc import Callable
@@ -30,9 +31,9 @@ class Line(Protocol):
 
 class LocalLine:
     def __init__(self, on_frame: OnFrame) -> None:
-        loop = asyncio.get_running_loop()
+        loop, context = asyncio.get_running_loop(), contextvars.copy_context()  # It says what folder to log to.
         self.error: Exception | None = None
-        self._pipe = Pipe(lambda frame: loop.call_soon_threadsafe(on_frame, frame))
+        self._pipe = Pipe(lambda frame: loop.call_soon_threadsafe(on_frame, frame, context=context))
 
     def send(self, frame: bytes) -> None:
         self._pipe.send(frame)

@@ -10,7 +10,7 @@ from topicrawl.config.plugins import Plugins
 from topicrawl.config.run_config import RunConfig
 from topicrawl.config.settings import Settings, stored_settings
 from topicrawl.engine import recovery, runs
-from topicrawl.engine.log import run_log
+from topicrawl.engine.log import log_failure, run_log
 from topicrawl.engine.progress import Counts, Meter
 from topicrawl.engine.session import Run
 from topicrawl.engine.sources.refresh import begin_refresh, close_refresh
@@ -25,6 +25,7 @@ from topicrawl.shards.lines import DaskLine, Line, LocalLine, OnFrame
 from topicrawl.shards.messages import RefreshTerms, Start
 from topicrawl.store.models import stored_model
 from topicrawl.store.reasons import Ending, Reason
+from topicrawl.store.reports import Reports
 from topicrawl.store.state import CrawlState
 from topicrawl.store.tables import Tables
 from topicrawl.version import VERSION
@@ -113,11 +114,15 @@ async def _run_shards(run: Run, count: int, refresh: RefreshTerms | None) -> Non
             ending = Ending.INTERRUPTED
             try:
                 ending = await controller.run(watch.why_stop, watch.tick)
+            except Exception as error:
+                log_failure(error)
+                raise
             finally:
                 tables.state.ending = ending
                 watch.save()
-            run_log.info("The shards have ended, after %d bytes of letters and lessons", controller.post.bytes_carried)
+            run_log.info("The shards have ended, after %d bytes sent between them", controller.post.bytes_carried)
             gather(run.folder, db)
+            watch.show(Reports(db).tally().get(Reason.KEPT, 0))
             run_log.info("The run has ended: %s", ending.meaning)
 
 
@@ -199,8 +204,12 @@ class _Watch:
             self._meter = self._meter or Meter(
                 self._counts, on_progress.call_here if on_progress else None, self._max_time
             )
-            self._meter.show(tally[Reason.KEPT], seconds)
+            self.show(tally[Reason.KEPT])
         self._tables.commit()
+
+    def show(self, kept: int) -> None:
+        if self._meter:
+            self._meter.show(kept, time.monotonic() - self._started_at)
 
     def _counts(self) -> Counts:
         return Counts(self._leases.used, self._leases.size, self._controller.tally()[Reason.WAITING], self._is_refresh)

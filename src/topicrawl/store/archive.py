@@ -86,6 +86,11 @@ def archive_path(folder: Path, number: int) -> Path:
     return (folder.with_name("shards") / str(shard - 1) / folder.name if shard else folder) / archive_name(number)
 
 
+def archive_label(number: int) -> str:
+    """Its name; or if it is a shard's, its path from the crawl's folder."""
+    return archive_name(number) if number < _FILES_A_SHARD else archive_path(Path("archive"), number).as_posix()
+
+
 def read_archived(folder: Path, position: Position) -> Response:
     path = archive_path(folder, position.file)
     with suppress(FileNotFoundError), closing(records_in(path, position.offset)) as records:

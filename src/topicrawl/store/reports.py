@@ -92,6 +92,9 @@ class Reports:
         """
         return [url for (url,) in self._db.execute(query, [CrawlState(self._db).min_relevance, limit])]
 
+    def pages_by_host(self) -> list[tuple[str, int]]:
+        return self._db.execute("SELECT name, pages FROM hosts WHERE pages").fetchall()
+
     def paused_hosts(self, only: str | None, limit: int) -> list[PausedHost]:
         """Those that still have URLs to fetch."""
         query = """
