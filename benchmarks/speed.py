@@ -26,6 +26,8 @@ from pathlib import Path
 from common import parser, read_jsonl, run_topicrawl, serve, verdict
 
 PR_SET_CHILD_SUBREAPER = 36
+# A topic, and a query.
+OF_MANUALS, OF_OPEN_WEB = ("databases and system administration", "backup"), ("technology and business", "software")
 SPIDER = """
 import json, sys, scrapy, trafilatura
 from scrapy.crawler import CrawlerProcess
@@ -60,10 +62,9 @@ def children_cpu() -> float:
     return times.children_user + times.children_system
 
 
-def crawl_and_search(origin: str, out: str, flags: list[str]) -> None:
-    topic = "databases and system administration"
+def crawl_and_search(origin: str, out: str, topic: str, query: str, flags: list[str]) -> None:
     run_topicrawl("crawl", f"{origin}/", "--out", out, "--topic", topic, "--delay", 0, "--max-pages", 100_000, *flags)
-    if not run_topicrawl("search", out, "backup", "--json").strip():
+    if not run_topicrawl("search", out, query, "--json").strip():
         sys.exit("the crawl's index found nothing")
 
 
@@ -98,8 +99,9 @@ def main() -> None:
     site, log = open_web(args.data) if args.open_web else manuals([args.data, *args.others]), []
     followed = r"/saved/\d+\.html$" if args.open_web else "/"
     flags = ["--include", followed, "--render", "never"] * args.open_web
+    subject = OF_OPEN_WEB if args.open_web else OF_MANUALS
     with tempfile.TemporaryDirectory() as folder, serve(site, log) as origin:
-        ours = timed(lambda: crawl_and_search(origin, f"{folder}/crawl", flags), log, len(site))
+        ours = timed(lambda: crawl_and_search(origin, f"{folder}/crawl", *subject, flags), log, len(site))
         spider = [args.peer_python, "-c", SPIDER, origin, f"{folder}/peer.jsonl", followed]
         peer = timed(lambda: subprocess.run(spider, check=True), log, len(site))
     print(len(site), "pages")

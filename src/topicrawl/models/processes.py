@@ -10,7 +10,8 @@ from contextlib import suppress
 from typing import Any
 
 _WANTED_FILE_LIMIT = 10_000
-_OBJECTS_A_COLLECTION = 200_000  # At the usual 700, a crawl spends about 4% of its time on looking for cycles.
+_OBJECTS_A_COLLECTION = 20_000  # At the usual 700, a crawl spends about 4% of its time on looking for cycles.
+_OBJECTS_AT_START = 200_000  # Imports make about as many, and all of them last.
 
 
 def command_for(module: str) -> list[str]:
@@ -29,7 +30,8 @@ def prepare_process() -> None:
     """For one that is all ours: the command's, or a shard's."""
     for name in "OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS":  # Our products are small, and idle threads spin.
         os.environ.setdefault(name, "1")
-    gc.set_threshold(_OBJECTS_A_COLLECTION)
+    gc.set_threshold(_OBJECTS_AT_START)
+    gc.callbacks.append(_end_start_up)
     atexit.register(gc.freeze)  # Or Python would search all that is loaded for cycles, only to end.
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):
@@ -42,3 +44,8 @@ def prepare_process() -> None:
             with suppress(ValueError, OSError):
                 wanted = _WANTED_FILE_LIMIT if hard < 0 else min(hard, _WANTED_FILE_LIMIT)
                 resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
+
+
+def _end_start_up(*_: object) -> None:
+    gc.set_threshold(_OBJECTS_A_COLLECTION)
+    gc.callbacks.remove(_end_start_up)
