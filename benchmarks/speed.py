@@ -98,7 +98,7 @@ def main() -> None:
     ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)  # Orphaned workers become ours, and are counted.
     site, log = open_web(args.data) if args.open_web else manuals([args.data, *args.others]), []
     followed = r"/saved/\d+\.html$" if args.open_web else "/"
-    flags = ["--include", followed, "--render", "never"] * args.open_web
+    flags = ["--include", f"re:{followed}", "--render", "never"] * args.open_web
     subject = OF_OPEN_WEB if args.open_web else OF_MANUALS
     with tempfile.TemporaryDirectory() as folder, serve(site, log) as origin:
         ours = timed(lambda: crawl_and_search(origin, f"{folder}/crawl", *subject, flags), log, len(site))
