@@ -95,7 +95,7 @@ SAYS = {
     "demo": "Dengue fever: symptoms and treatment",
     "dropped": "To take a group back|Nothing was dropped",
     "explain": "Reason +kept",
-    "export": r"Exported \d+ (page|chunk)",
+    "export": r"Exported \d+ (page|chunk|change)",
     "extract": r"\w+ \w+|^$",
     "history": "The history is on",
     "hubs": "Authorities|There are none yet",
