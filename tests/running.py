@@ -51,6 +51,11 @@ def start(*words, stderr=subprocess.PIPE, **options):
     return subprocess.Popen([*COMMAND, *map(str, words)], stderr=stderr, encoding="utf-8", **options)
 
 
+def children_of(process):
+    lists = Path(f"/proc/{process.pid}/task").glob("*/children")
+    return [int(pid) for file in lists for pid in file.read_text().split()]
+
+
 def wait_until(condition):
     deadline = time.monotonic() + 60
     while not condition():

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 from app import serving
-from running import archived, query, run, start, wait_until
+from running import archived, children_of, query, run, start, wait_until
 from web import Reply, html, prose, redirect
 
 import topicrawl
@@ -43,9 +43,7 @@ def texts(out):
 
 
 def shard_processes(parent):
-    lists = Path(f"/proc/{parent.pid}/task").glob("*/children")
-    children = [int(pid) for file in lists for pid in file.read_text().split()]
-    return [pid for pid in children if b"shards.process" in Path(f"/proc/{pid}/cmdline").read_bytes()]
+    return [pid for pid in children_of(parent) if b"shards.process" in Path(f"/proc/{pid}/cmdline").read_bytes()]
 
 
 @pytest.mark.slow

@@ -5,10 +5,9 @@ import resource
 import shutil
 import signal
 import subprocess
-from pathlib import Path
 
 import pytest
-from running import COMMAND, kept, query, run, run_process, start, wait_until
+from running import COMMAND, children_of, kept, query, run, run_process, start, wait_until
 from web import HANG_UP, Reply, html, in_turn
 
 import topicrawl
@@ -67,10 +66,7 @@ def test_killed_readers_cost_no_page(site, out):
     with start("crawl", site.star(40).url, "--out", out, "--delay", 0.05, "--workers", 1) as process:
         for count in 3, 15, 30:
             wait_until(lambda count=count: len(site.paths) > count)
-            children = [
-                pid for own in Path(f"/proc/{process.pid}/task").glob("*/children") for pid in own.read_text().split()
-            ]
-            os.kill(int(children[0]), signal.SIGKILL)
+            os.kill(children_of(process)[0], signal.SIGKILL)
         process.communicate()
     assert topicrawl.open(out).status().reasons == {"kept": 41}
 

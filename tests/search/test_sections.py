@@ -83,6 +83,21 @@ def test_passages_keep_within_their_size(manual, size):
     assert size / 3 < sum(len(passage.text) for passage in found) <= size
 
 
+def test_a_shortened_passage_begins_with_its_sentence(site, crawl, out):
+    sentence = (
+        "When the rains have gone on for many days and the tanks on the roofs stand open, mosquitoes breed in them, "
+        "and the wards of the town fill within a fortnight."
+    )
+    site["/"] = page("Rains", f"<p>The season is long, and it wears on all who live here. {sentence} Nets help.")
+    crawl(site.url)
+    with topicrawl.open(out) as corpus:
+        (early,) = corpus.passages("mosquitoes", size=120)
+        (late,) = corpus.passages("fortnight", size=120)
+    assert early.text.startswith("When the rains")
+    assert "mosquitoes" in early.text
+    assert "fortnight" in late.text
+
+
 def test_a_passage_is_markdown_and_a_bad_size_is_refused(manual):
     (passage,) = manual.passages("--clean", 1)
     assert "`--clean`" in passage.text

@@ -7,7 +7,7 @@ from typer import Argument, Exit, Option
 
 import topicrawl
 from topicrawl.cli import fetch_options, options, plugin_options
-from topicrawl.cli.fetch_options import Delay, MaxTime
+from topicrawl.cli.fetch_options import Delay, MaxTime, UserAgent
 from topicrawl.cli.options import Folder, Workers
 from topicrawl.cli.progress import interruptible
 from topicrawl.cli.reports import describe_refresh, describe_status
@@ -65,9 +65,7 @@ def crawl(
     ] = None,
     rules: Annotated[list[Path] | None, Option(metavar="FILE", help="URL rules from `rules --to`. May repeat.")] = None,
     delay: Delay = None,
-    user_agent: Annotated[
-        str | None, Option(metavar="TEXT", help='Who is asking, such as "mybot/1.0 (+https://example.org/bot)".')
-    ] = None,
+    user_agent: UserAgent = None,
     workers: Workers = None,
     model: Annotated[
         str | None, Option(metavar="FILE", help="A block model from `blocks adapt`.  [default: built-in]")

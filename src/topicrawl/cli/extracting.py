@@ -33,7 +33,7 @@ def extract(
     model: Annotated[str | None, Option(metavar="FILE", help="A block model to use.  [default: built-in]")] = None,
     content: Content = None,
     drop: Drop = None,
-    user_agent: Annotated[str | None, Option(metavar="TEXT", help="Who is asking, for a URL.")] = None,
+    user_agent: fetch_options.UserAgent = None,
     timeout: fetch_options.Timeout = None,
     render: fetch_options.Render = None,
     proxy: fetch_options.Proxy = None,

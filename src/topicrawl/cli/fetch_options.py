@@ -11,6 +11,9 @@ Delay = Annotated[
     float | None,
     Option(metavar="SECONDS", help="Least gap between requests to a host; with 0, several at once.  [default: 1]"),
 ]
+UserAgent = Annotated[
+    str | None, Option(metavar="TEXT", help='Who is asking, such as "mybot/1.0 (+https://example.org/bot)".')
+]
 Timeout = Annotated[float | None, Option(metavar="SECONDS", help="Most time for one request.  [default: 60]")]
 Patience = Annotated[
     float | None, Option(metavar="SECONDS", help="Wait this long with no page coming, as in an outage.  [default: 240]")

@@ -44,7 +44,7 @@ def records(
     include_off_topic: Annotated[bool, Option("--include-off-topic", help="Of a crawl: all its records.")] = False,
     url: Annotated[str | None, Option("--url", metavar="URL", help="Where files came from, for their links.")] = None,
     delay: Annotated[float | None, Option(metavar="SECONDS", help="Least gap between requests.  [default: 1]")] = None,
-    user_agent: Annotated[str | None, Option(metavar="TEXT", help="Who is asking.")] = None,
+    user_agent: fetch_options.UserAgent = None,
     timeout: fetch_options.Timeout = None,
     render: fetch_options.Render = None,
     proxy: fetch_options.Proxy = None,

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 
 from typer import Option
 
+from topicrawl.cli.fetch_options import UserAgent
 from topicrawl.cli.options import Searxng, Wiki
 from topicrawl.cli.streams import file_in, file_or_stream, output_path
 from topicrawl.cli.terminal import counted, say, show
@@ -30,7 +31,7 @@ def words(
     searxng: Searxng = None,
     features: Features = None,
     delay: Annotated[float, Option(metavar="SECONDS", help="Least gap between searches.")] = 1.0,
-    user_agent: Annotated[str | None, Option(metavar="TEXT", help="Who is asking, with a way to reach you.")] = None,
+    user_agent: UserAgent = None,
     limit: Annotated[int, Option(metavar="N", min=1, help="Entries, not counting synonyms.")] = 100,
     to: Annotated[
         Path | None, Option(metavar="FILE", parser=output_path, help="A new file.  [default: standard output]")

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 
-from topicrawl.pages.chunks import passages_of as passages_of_page
 from topicrawl.pages.facts.annotations import Annotation
 from topicrawl.pages.markdown_text import entry_terms, text_of
 from topicrawl.search.concepts import Concepts
+from topicrawl.search.excerpts import excerpt_of
 from topicrawl.search.facets import facets_of
 from topicrawl.search.fields import ShownPassage
 from topicrawl.search.hits import AsRead, Hit, Hits, Passage, Passages, SectionHit
@@ -73,11 +73,7 @@ class Search:
         found.suggestion = self._correction or suggested(self._view, self._asked, matching)
 
     def _within(self, passage: Passage, size: int) -> str:
-        """The part of it that has the most of the query's terms."""
-        if len(passage.text) <= size:
-            return passage.text
-        parts = [part.text for part in passages_of_page(passage.text, size)] or [passage.text[:size]]
-        return max(parts, key=lambda part: len(terms_in(part, passage.language) & self._wanted))
+        return excerpt_of(passage.text, size, lambda part: len(terms_in(part, passage.language) & self._wanted))
 
     def _passages(self, limit: int) -> Iterator[Passage]:
         if self._matching.has_words:
