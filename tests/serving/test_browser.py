@@ -177,12 +177,26 @@ def test_a_crawl_is_started_watched_stopped_continued_and_taught(site, out, page
         assert len(kept(out)) == int(promised)
 
         page.get_by_role("link", name="Export").click()
+        page.wait_for_load_state()  # The progress is shown by the script.
         page.get_by_label("Also those").check()
         with page.expect_download() as download:
             page.get_by_role("button", name="Download").click()
         expect(page.locator("#export")).to_contain_text("The file is complete")
         with zipfile.ZipFile(download.value.path()) as archive:
             assert len(archive.namelist()) == len(kept(out, include_off_topic=True))
+
+
+def test_a_slider_that_is_moved_before_the_script_has_come_gets_its_preview(site, crawl, out, page):
+    crawl(site.star(3).url, topic="diseases")
+    held = []
+    page.route("**/app.js", lambda route: held.append(route))
+    with serving_process(out) as app:
+        page.goto(f"{app.origin}/strictness", wait_until="commit")
+        page.get_by_role("slider").press("End")
+        expect(page.get_by_role("slider")).to_have_value("1")
+        (script,) = held
+        script.continue_()
+        expect(page.locator("#preview")).to_contain_text("At 100%")
 
 
 def test_a_lost_server_is_shown_and_times_are_the_browsers(site, out, browser):

@@ -102,16 +102,20 @@ for (const kind of ["click", "auxclick"]) {
   });
 }
 
-// The slider shows what would change while it is moved.
+// The slider shows what would change while it is moved. It may have been moved before this script came.
+const slider = document.querySelector("[data-preview] [type=range]");
 let latestPreview = 0;
-document.querySelector("[data-preview]")?.addEventListener("input", async (event) => {
-  const form = event.currentTarget;
+slider?.addEventListener("input", showPreview);
+if (slider && slider.valueAsNumber !== Number(slider.defaultValue)) showPreview();
+
+async function showPreview() {
+  const form = slider.form;
   const number = ++latestPreview;
   await new Promise((resolve) => setTimeout(resolve, 80));
   const html = number === latestPreview && (await look(`${form.action}?${new URLSearchParams(new FormData(form))}`));
   const fresh = html && number === latestPreview && parsed(html).getElementById("preview");
   if (fresh) document.getElementById("preview").replaceChildren(...fresh.childNodes);
-});
+}
 
 // The browser saves an export by itself. How far it has got is asked of the server.
 document.getElementById("export")?.addEventListener("submit", (event) => {
