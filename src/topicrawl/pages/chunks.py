@@ -15,7 +15,8 @@ _MIN_CHARACTERS = 100  # A shorter chunk says too little to be found by, or to a
 _LEAD_IN = re.compile(r"(?:[^\n]{1,100}  \n){0,9}[^\n]{0,300}[^.!?।。\n]")  # Such as the terms of a definition.
 _TABLE_HEAD = re.compile(r".*\n[ >]*\| --- \|.*\n")
 _CODE_HEAD = re.compile(r"([ >]*`{3,})[^`\n]*\n")
-_CUT_PLACES = [re.compile(place) for place in (r"\n", r"[.!?।]\s|[。！？]", r"\s")]  # Best first.
+SENTENCE_END = r"[.!?।]\s|[。！？]"
+_CUT_PLACES = [re.compile(place) for place in (r"\n", SENTENCE_END, r"\s")]  # Best first.
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Callable
 
-from topicrawl.pages.chunks import passages_of
+from topicrawl.pages.chunks import SENTENCE_END, passages_of
 
-_UP_TO_LAST_SENTENCE = re.compile(r".*(?:\n|[.!?।]\s+|[。！？])", re.DOTALL)
+_UP_TO_LAST_SENTENCE = re.compile(rf".*(?:\n|{SENTENCE_END})", re.DOTALL)
 
 
 def excerpt_of(markdown: str, size: int, count_terms: Callable[[str], int]) -> str:
